@@ -1,0 +1,54 @@
+/* The built-in filters. Each is a true derivative by default: a ramp of slope 1 gives 1.
+ *
+ * stencl_NAME() filters once. stencl_NAME_create() makes an operator for a loop, for arrays of
+ * `ndim` axes (the extra axis of an array of components is not counted). stencl_run() has the rules
+ * for the arrays of both. */
+#ifndef STENCL_FILTER_H
+#define STENCL_FILTER_H
+
+#include <stencl/operator.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Finite differences, or Gaussian derivatives with `sigma`. One output for each result. */
+STENCL_API stencl_status stencl_gradient(stencl_context *context, const stencl_array *input,
+                                         const stencl_array *outputs,
+                                         const stencl_options *options);
+STENCL_API stencl_status stencl_gradient_create(stencl_context *context, int ndim,
+                                                const stencl_options *options,
+                                                stencl_operator **op);
+
+/* A difference along each axis, smoothed along the others. One output for each result. */
+STENCL_API stencl_status stencl_sobel(stencl_context *context, const stencl_array *input,
+                                      const stencl_array *outputs, const stencl_options *options);
+STENCL_API stencl_status stencl_sobel_create(stencl_context *context, int ndim,
+                                             const stencl_options *options, stencl_operator **op);
+
+/* The sum of the second derivatives, of a Gaussian with `sigma`. */
+STENCL_API stencl_status stencl_laplacian(stencl_context *context, const stencl_array *input,
+                                          const stencl_array *output,
+                                          const stencl_options *options);
+STENCL_API stencl_status stencl_laplacian_create(stencl_context *context, int ndim,
+                                                 const stencl_options *options,
+                                                 stencl_operator **op);
+
+/* Exactly minus the adjoint of the gradient with the same options. It reads an array of components,
+ * and takes the borders clamp, wrap and constant 0. */
+STENCL_API stencl_status stencl_divergence(stencl_context *context, const stencl_array *input,
+                                           const stencl_array *output,
+                                           const stencl_options *options);
+STENCL_API stencl_status stencl_divergence_create(stencl_context *context, int ndim,
+                                                  const stencl_options *options,
+                                                  stencl_operator **op);
+
+/* Copies between any two layouts and memories, converting to the output's type. */
+STENCL_API stencl_status stencl_copy(stencl_context *context, const stencl_array *input,
+                                     const stencl_array *output);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

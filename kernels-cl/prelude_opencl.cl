@@ -1,0 +1,1 @@
+/* What the neutral macros of the kernels mean in OpenCL C. */
