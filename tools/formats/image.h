@@ -1,0 +1,163 @@
+/* Image files, read and written in slabs, so that memory does not grow with the file.
+ *
+ * To the caller every file is one array of (components, axes..., channels), in C order and native
+ * byte order, however it lies on disk. A slab is the same range of elements from each component:
+ * `count` elements from `first`, then the next component's, with no gap. `first` and `count` are
+ * in elements of one component, channels included, and may be any range.
+ *
+ * Calls return false or NULL on failure. A handle is for one thread at a time. */
+#ifndef FORMATS_IMAGE_H
+#define FORMATS_IMAGE_H
+
+#include <stencl/array.h>
+
+#include <stdbool.h>
+
+/* The library's types under the same numbers, then those that only files have. */
+typedef enum image_type {
+    IMAGE_UINT8 = STENCL_UINT8,
+    IMAGE_INT8 = STENCL_INT8,
+    IMAGE_UINT16 = STENCL_UINT16,
+    IMAGE_INT16 = STENCL_INT16,
+    IMAGE_UINT32 = STENCL_UINT32,
+    IMAGE_INT32 = STENCL_INT32,
+    IMAGE_FLOAT32 = STENCL_FLOAT32,
+    IMAGE_FLOAT64 = STENCL_FLOAT64,
+    IMAGE_UINT64,
+    IMAGE_INT64,
+    IMAGE_FLOAT16,
+    IMAGE_BOOL,
+} image_type;
+
+typedef enum image_format {
+    IMAGE_FORMAT_UNKNOWN,
+    IMAGE_PNG,
+    IMAGE_JPEG,
+    IMAGE_TIFF,
+    IMAGE_NIFTI,
+    IMAGE_NRRD,
+    IMAGE_METAIMAGE,
+    IMAGE_NPY,
+    IMAGE_RAW,
+} image_format;
+
+#define IMAGE_MAX_AXES STENCL_MAX_DIMS
+#define IMAGE_UNIT_SIZE 32
+
+/* Where the grid lies in the world, as ITK has it: x, y, z towards left, posterior, superior. */
+typedef struct image_placement {
+    int dimensions; /* of the world, 1 to 3; 0 if the file does not say */
+    double origin[3];
+    double direction[3][3]; /* unit vectors; [0] is that of the fastest axis (x) */
+} image_placement;
+
+/* To describe a result, copy the input's description and change what differs. */
+typedef struct image_info {
+    image_format format;    /* ignored when writing: the extension decides */
+    image_type type;        /* of the elements in slabs */
+    image_type stored_type; /* on disk; ignored when writing */
+
+    int ndim;      /* axes, without channels and components */
+    int time_axes; /* how many of the first axes are time or another batch; the rest are spatial */
+    int64_t shape[IMAGE_MAX_AXES];
+    int64_t channels; /* at least 1 */
+    bool rgb;         /* the first three channels are red, green and blue */
+    bool alpha;       /* the last channel is opacity */
+    /* 0, or the number of a gradient's components, in the order of the axes (z, y, x). .npy and raw
+     * store them as a first axis. The other formats store them as ITK does, as channels in the
+     * order x, y, z, for each channel of the image in turn. This library does the reordering. PNG
+     * refuses them. */
+    int components;
+
+    double spacing[IMAGE_MAX_AXES]; /* finite and positive; 1 where the file does not say */
+    char unit[IMAGE_UNIT_SIZE];     /* of spacing and origin: "mm", "um", ...; "" if unknown */
+    char time_unit[IMAGE_UNIT_SIZE];
+    double time_origin;
+    image_placement placement;
+} image_info;
+
+/* Why this thread's latest call failed, starting with the file's name. One printable line. */
+const char *image_error(void);
+
+size_t image_type_size(image_type type);
+const char *image_type_name(image_type type);                /* as in NumPy */
+bool image_type_by_name(const char *name, image_type *type); /* sets no error */
+const char *image_format_name(image_format format);          /* "PNG", "NIfTI", ... */
+image_format image_format_of(const char *path);              /* by its extension, in any case */
+int64_t image_elements(const image_info *info); /* in one component, channels included */
+
+/* The type in which a filter takes this image: its own if the library has it; uint8 for bool,
+ * float32 for float16, float64 for 64-bit integers; for a scaled NIfTI file, the type of the
+ * arithmetic on its stored type. */
+stencl_dtype image_filter_type(const image_info *info);
+
+/* Integers are rounded half to even and saturated, and NaN gives 0. The ranges must not overlap. */
+void image_convert(void *to, image_type to_type, const void *from, image_type from_type,
+                   size_t count);
+
+/* Reading */
+
+typedef struct image_reader image_reader;
+
+/* What a file with no header holds. Its size must match exactly. */
+typedef struct image_raw {
+    int ndim;
+    int64_t shape[IMAGE_MAX_AXES];
+    image_type type;
+    bool big_endian;
+} image_raw;
+
+/* From "64x128x128:int16", with an optional ":be" or ":le". */
+bool image_parse_raw(const char *text, image_raw *raw);
+
+/* Reads and checks the header; memory for the data is not taken before the first slab. The format
+ * is told by the contents. `raw` is NULL, unless the file has no header. */
+image_reader *image_open(const char *path, const image_raw *raw);
+
+/* Valid until the reader is closed. The next two calls change it. */
+const image_info *image_describe(const image_reader *reader);
+
+/* Makes slabs come in `type`, converted as by image_convert(). */
+void image_read_as(image_reader *reader, image_type type);
+
+/* Takes the image for a gradient of `components` components (0: as many as the first axis of .npy
+ * and raw is long, and elsewhere as there are spatial axes). The first axis, or channels, then
+ * become `components`. Fails if the file has no such shape. */
+bool image_read_components(image_reader *reader, int components);
+
+/* The most memory that the reader will hold, in bytes. It is a few MiB, but for what can only be
+ * decoded whole: interlaced PNG, progressive or rotated JPEG, a row of TIFF tiles. */
+uint64_t image_reader_memory(const image_reader *reader);
+
+/* Any order works; going back in a compressed file costs decoding it again. */
+bool image_read(image_reader *reader, int64_t first, int64_t count, void *slab);
+
+void image_close(image_reader *reader); /* NULL is fine */
+
+/* Writing */
+
+typedef struct image_writer image_writer;
+
+/* Starts a file beside `path`, which may be an open input. Refuses, by name, a shape or type that
+ * the format cannot hold; bool and float16 are widened where it lacks them. PNG takes one picture
+ * of uint8 or uint16 with up to 4 channels. */
+image_writer *image_create(const char *path, const image_info *info);
+
+/* What of the description the format has no place for, such as "spacing, origin"; "" if nothing. */
+const char *image_writer_losses(const image_writer *writer);
+
+uint64_t image_writer_memory(const image_writer *writer);
+
+/* Slabs come in order, once each. */
+bool image_write(image_writer *writer, int64_t first, int64_t count, const void *slab);
+
+/* Gives the finished file its name. Frees the writer; on failure it is as image_discard(). */
+bool image_commit(image_writer *writer);
+
+/* Frees the writer and removes what it wrote. An older file at the path stays. NULL is fine. */
+void image_discard(image_writer *writer);
+
+/* Removes the files of all open writers. Async-signal-safe, for a handler that then exits. */
+void image_remove_unfinished(void);
+
+#endif
