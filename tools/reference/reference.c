@@ -1,0 +1,152 @@
+#include "reference.h"
+
+#include "estimate.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A filter's sums: one for each component of a gradient, and otherwise one alone. */
+typedef struct sums {
+    const filter *filter;
+    stencl_dtype arithmetic;
+    int count;
+    field fields[MAX_FILTERED_AXES];
+} sums;
+
+/* Pads, then applies a row along each filtered axis: the derivative along number `derived`. */
+static field apply_rows(const filter *f, const stencl_array *input, int rank, int derived)
+{
+    taps rows[MAX_FILTERED_AXES];
+    position radius = {0};
+    for (int k = 0; k < rank; k++) {
+        rows[k] = taps_of_row(f, k, k == derived);
+        taps_reach(&rows[k], &radius);
+    }
+    field result = field_pad(f, input, &radius);
+    for (int k = 0; k < rank; k++) {
+        position reach = {0};
+        taps_reach(&rows[k], &reach);
+        const field filtered = field_correlate(&result, &rows[k], &reach);
+        free(result.samples);
+        free(rows[k].list);
+        result = filtered;
+    }
+    return result;
+}
+
+static field apply_kernel(const filter *f, const stencl_array *input)
+{
+    const taps kernel = taps_of_kernel(f);
+    position radius = {0};
+    taps_reach(&kernel, &radius);
+    const field padded = field_pad(f, input, &radius);
+    const field result = field_correlate(&padded, &kernel, &radius);
+    free(padded.samples);
+    free(kernel.list);
+    return result;
+}
+
+static field apply_transposed_derivative(const filter *f, const stencl_array *input, int k)
+{
+    const stencl_array component = array_component(input, f->options.layout, k);
+    const taps derivative = taps_of_row(f, k, true);
+    const field result = field_transposed(f, &component, &derivative, k);
+    free(derivative.list);
+    return result;
+}
+
+static sums compute(const filter *f, const stencl_array *input, stencl_dtype arithmetic)
+{
+    int axes[MAX_FILTERED_AXES];
+    const int rank = filter_axes(f, axes);
+    sums s = {.filter = f, .arithmetic = arithmetic, .count = 1};
+    switch (f->kind) {
+    case FILTER_GRADIENT:
+    case FILTER_SOBEL:
+        s.count = rank;
+        for (int k = 0; k < rank; k++)
+            s.fields[k] = apply_rows(f, input, rank, k);
+        break;
+    case FILTER_LAPLACIAN:
+        for (int k = 0; k < rank; k++)
+            field_accumulate(&s.fields[0], 1, apply_rows(f, input, rank, k));
+        break;
+    case FILTER_DIVERGENCE:
+        for (int k = 0; k < rank; k++)
+            field_accumulate(&s.fields[0], -1, apply_transposed_derivative(f, input, k));
+        break;
+    case FILTER_TAPS:
+    case FILTER_CORRELATE: s.fields[0] = apply_kernel(f, input); break;
+    case FILTER_SEPARABLE: s.fields[0] = apply_rows(f, input, rank, 0); break;
+    case FILTER_COPY: s.fields[0] = field_pad(f, input, &(position){0}); break;
+    }
+    return s;
+}
+
+static estimate estimate_result(const sums *s, uint32_t result, int64_t index)
+{
+    estimate parts[MAX_FILTERED_AXES] = {0};
+    for (int k = 0; k < s->count; k++)
+        parts[k] = estimate_sample(&s->fields[k], index, s->arithmetic);
+    switch (result) {
+    case STENCL_RESULT_MAGNITUDE:
+        return estimate_magnitude(parts, s->count, s->filter->options.norm, s->arithmetic);
+    case STENCL_RESULT_ANGLE: return estimate_angle(parts[0], parts[1], s->arithmetic);
+    case STENCL_RESULT_COMPONENT_1: return parts[1];
+    case STENCL_RESULT_COMPONENT_2: return parts[2];
+    default: return parts[0];
+    }
+}
+
+static bool allows(const sums *s, estimate e, stencl_dtype output, double actual)
+{
+    const stencl_options *options = &s->filter->options;
+    return estimate_allows(estimate_scaled(e, options, s->arithmetic), options, s->arithmetic,
+                           output, actual);
+}
+
+/* `output` has no axis of components. */
+static bool check_result(const sums *s, uint32_t result, stencl_array output, complaint *why)
+{
+    output = array_with_strides(output);
+    int64_t index = 0;
+    position p = {0};
+    do {
+        const double actual = element_read(&output, &p);
+        estimate e = estimate_result(s, result, index++);
+        if (allows(s, e, output.dtype, actual) ||
+            (result == STENCL_RESULT_ANGLE &&
+             allows(s, estimate_across_cut(e), output.dtype, actual)))
+            continue;
+        e = estimate_scaled(e, &s->filter->options, s->arithmetic);
+        int used =
+            snprintf(why->text, sizeof why->text, "result %#x is %.17g, not %.17g +- %.2g, at",
+                     (unsigned)result, actual, e.value, e.error);
+        for (int axis = 0; axis < output.ndim && used < (int)sizeof why->text; axis++)
+            used += snprintf(why->text + used, sizeof why->text - (size_t)used, " %lld",
+                             (long long)p.at[axis]);
+        return false;
+    } while (position_next(&p, output.ndim, output.shape));
+    return true;
+}
+
+bool reference_check(const filter *f, const stencl_array *input, const stencl_array *outputs,
+                     complaint *why)
+{
+    const bool float64 = filter_uses_float64(f, input, outputs);
+    const sums s = compute(f, input, float64 ? STENCL_FLOAT64 : STENCL_FLOAT32);
+    uint32_t results[MAX_RESULTS];
+    const int result_count = filter_results(f, results);
+    bool right = true;
+    for (int i = 0; i < result_count && right; i++) {
+        if (results[i] != STENCL_RESULT_COMPONENTS)
+            right = check_result(&s, results[i], outputs[i], why);
+        else
+            for (int k = 0; k < s.count && right; k++)
+                right = check_result(&s, (uint32_t)STENCL_RESULT_COMPONENT_0 << k,
+                                     array_component(&outputs[i], f->options.layout, k), why);
+    }
+    for (int k = 0; k < s.count; k++)
+        free(s.fields[k].samples);
+    return right;
+}

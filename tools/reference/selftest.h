@@ -1,0 +1,12 @@
+/* What `stencl selftest` runs. */
+#ifndef REFERENCE_SELFTEST_H
+#define REFERENCE_SELFTEST_H
+
+#include <stencl/context.h>
+
+/* Checks every operator on the context's device against the reference. Prints a line for each
+ * check, then digests of the results, which are equal on all devices that promise the same bits.
+ * Returns the number of checks that failed. */
+int selftest_run(stencl_context *context);
+
+#endif
