@@ -1,0 +1,65 @@
+/* An operator: a stencil, and how callers' arrays map to its inputs and outputs. */
+#ifndef OPS_OPERATOR_H
+#define OPS_OPERATOR_H
+
+#include "stencil/stencil.h"
+
+/* One array that the caller passes. */
+typedef struct port {
+    int components; /* the length of its extra axis, each a stencil array; 0 if it has none */
+} port;
+
+struct stencl_operator {
+    stencl_context *context;
+    int ndim;
+    stencl_layout layout;
+    int input_count;
+    int output_count;
+    port ports[MAX_ARRAYS]; /* inputs, then outputs */
+    stencil stencil;
+};
+
+/* The groups of options that not every operator takes. */
+enum {
+    TAKES_SPACING = 1 << 0,
+    TAKES_SCHEME = 1 << 1,
+    TAKES_ACCURACY = 1 << 2,
+    TAKES_SIGMA = 1 << 3,
+    TAKES_SOBEL = 1 << 4,
+    TAKES_RESULT = 1 << 5,
+    TAKES_LAYOUT = 1 << 6,
+};
+
+/* Options once checked, with their lists and defaults filled in. */
+typedef struct settings {
+    stencl_options given;
+    int axis_count;
+    int axes[STENCIL_AXES];
+    stencl_border borders[STENCIL_AXES];
+    double spacing[STENCIL_AXES];
+    double sigma[STENCIL_AXES];
+    bool smooths; /* some sigma is not 0 */
+} settings;
+
+/* One kind of operator. `build` fills the stencil's passes; its axes and borders are set, and the
+ * operator starts with one plain input, one plain output and one pass. */
+typedef struct operator_kind {
+    const char *name;
+    unsigned takes;
+    stencl_status (*build)(stencl_operator *op, const settings *chosen, const void *data);
+} operator_kind;
+
+stencl_status settings_read(const operator_kind *kind, int ndim, const stencl_options *options,
+                            settings *chosen);
+
+/* Also applies scale, offset, max and threshold to the outputs that `build` made. */
+stencl_status operator_create(const operator_kind *kind, const void *data, stencl_context *context,
+                              int ndim, const stencl_options *options, stencl_operator **op);
+
+/* Checks the caller's arrays and makes a job of them. With `in_memory` false it looks only at their
+ * types and shapes, and the views have no memory. */
+stencl_status operator_bind(const stencl_operator *op, const stencl_array *inputs,
+                            const stencl_array *outputs, const double *scalars, bool in_memory,
+                            job *work);
+
+#endif
