@@ -25,6 +25,7 @@ typedef struct device {
     size_t max_group_shape[3];
     size_t max_group_count[3];
     size_t max_argument_bytes;
+    char toolchain[256]; /* what shapes a binary besides its source and `info`: options, versions */
 } device;
 
 typedef enum memory_kind {
@@ -79,9 +80,17 @@ typedef struct launch {
     size_t group_count[3];
 } launch;
 
+/* The objects that a session works on, as their own API names them. */
+typedef struct native_handles {
+    void *context;
+    void *device; /* as in a device's `handle` */
+    void *queue;
+} native_handles;
+
 struct backend {
     const char *name;
     const char *prelude; /* defines the kernels' neutral macros; NULL if it has no compiler */
+    bool has_driver;     /* which may race in discovery, take signals, and hang after a fork */
 
     /* Gives a malloc'd list, or fails with the reason why there is no device. */
     stencl_status (*list)(device **devices, int *count);
@@ -113,6 +122,13 @@ struct backend {
     stencl_status (*await)(void *session, lane in, int fence);
     /* Waits for every lane, and reports any work that failed since the last wait. */
     stencl_status (*wait)(void *session);
+
+    /* For sharing objects with the caller's own code; NULL where that makes no sense. `adopt` opens
+     * a session on those of `theirs` that its API needs, and describes their device. */
+    stencl_status (*adopt)(const native_handles *theirs, device *found, void **session);
+    native_handles (*handles)(void *session);
+    /* Moves the compute lane to another queue, after the work in the old one. */
+    stencl_status (*move)(void *session, void *queue);
 };
 
 extern const backend cuda_backend;

@@ -15,8 +15,12 @@
 /* Sets the message. Its arguments may include the current one. */
 void error_set(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Between these, the message stays as it is: for work whose failure is no error. They nest. */
+void error_mute(void);
+void error_unmute(void);
+
 /* Sets the message and gives `status`. A macro, so that analysers see which status it is. */
-#define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
+#define FAIL(status, ...) (error_set(__VA_ARGS__), (stencl_status)(status))
 #define FAIL_ARGUMENT(...) FAIL(STENCL_ERROR_ARGUMENT, __VA_ARGS__)
 #define FAIL_MEMORY(what) FAIL(STENCL_ERROR_MEMORY, "out of host memory for %s", what)
 

@@ -1,4 +1,4 @@
-/* A context, for the layers above. Functions here but the first four need it entered. */
+/* A context, for the layers above. Functions that work on its memory or queue need it entered. */
 #ifndef RUNTIME_CONTEXT_H
 #define RUNTIME_CONTEXT_H
 
@@ -17,12 +17,20 @@ typedef enum scratch_slot {
     SCRATCH_SLOT_COUNT,
 } scratch_slot;
 
+enum { PROGRAM_BUCKETS = 64 };
+
 struct stencl_context {
     device device; /* a copy, so tests can give it another device's limits */
     void *session;
     atomic_int references;
     stencl_counters counters;
     memory scratch[SCRATCH_SLOT_COUNT];
+    os_mutex mutex;
+    unsigned epoch;        /* of the process that made it */
+    uint64_t device_bytes; /* of MEMORY_DEVICE now held */
+    struct pinned_block *pinned;
+    struct cached_program *programs[PROGRAM_BUCKETS];
+    int unsaved_programs;
 };
 
 struct stencl_buffer {
@@ -37,9 +45,22 @@ void context_retain(stencl_context *context);
 stencl_status context_enter(stencl_context *context);
 void context_leave(stencl_context *context);
 
+/* The same without the driver, for the context's own fields. */
+stencl_status context_lock(stencl_context *context);
+void context_unlock(stencl_context *context);
+
+/* Enters, frees the block and leaves, even if the device is lost. */
+void context_enter_and_free(stencl_context *context, memory *block);
+
+/* Makes a context that owns `session`, or closes the session. Needs nothing entered. */
+stencl_status context_wrap(const device *chosen, void *session, stencl_context **context);
+
 /* These count in `counters`, and refuse by name what is beyond the device's limits. */
 stencl_status context_allocate(stencl_context *context, memory *block);
 stencl_status context_wait(stencl_context *context);
+
+/* Makes a buffer of the block that `wanted` asks for. It enters the context itself. */
+stencl_status context_buffer(stencl_context *context, memory wanted, stencl_buffer **buffer);
 
 /* Zeroes `block`. A zeroed block is ignored. */
 void context_free(stencl_context *context, memory *block);

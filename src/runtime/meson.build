@@ -1,0 +1,8 @@
+library_sources += files(
+  'context.c',
+  'devices.c',
+  'disk_cache.c',
+  'memory.c',
+  'programs.c',
+  'selector.c',
+)

@@ -21,4 +21,9 @@ size_t programs_group_limit(const cached_program *cached, int kernel);
 /* Checks the launch against the limits, and queues it. */
 stencl_status programs_launch(stencl_context *context, cached_program *cached, const launch *work);
 
+/* For the context itself. Once all work is done, the first writes new programs that have run to the
+ * disk cache. The second writes the rest, and discards them all. */
+void programs_save(stencl_context *context);
+void programs_close(stencl_context *context);
+
 #endif
