@@ -1,0 +1,1 @@
+library_sources += files('host_arrays.c', 'reach.c')
