@@ -16,6 +16,7 @@ typedef struct device {
     stencl_device_info info;
     const backend *backend;
     void *handle;
+    int number; /* in its selector; a back end with a driver sets it */
     bool discrete;
     bool simulator;
     bool shares_host_memory; /* MEMORY_BORROWED works, with no copy */
@@ -83,7 +84,8 @@ typedef struct launch {
 /* The objects that a session works on, as their own API names them. */
 typedef struct native_handles {
     void *context;
-    void *device; /* as in a device's `handle` */
+    void *device; /* OpenCL's */
+    int ordinal;  /* CUDA's device */
     void *queue;
 } native_handles;
 
@@ -112,7 +114,7 @@ struct backend {
     /* Compiles `source`, or loads `binary` if that is not NULL. */
     stencl_status (*build)(void *session, const program_source *source, const void *binary,
                            size_t binary_size, program *built);
-    /* Gives a malloc'd binary that `build` can load. NULL if the back end has none. */
+    /* Gives, once, a malloc'd binary that `build` can load. NULL if the back end has none. */
     stencl_status (*save)(void *session, const program *built, void **binary, size_t *size);
     void (*discard)(void *session, program *built);
     stencl_status (*launch)(void *session, const program *built, const launch *work);

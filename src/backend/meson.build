@@ -18,3 +18,38 @@ if has_opencl
   library_dependencies += opencl
   library_arguments += '-DSTENCL_HAS_OPENCL'
 endif
+
+# Only the toolkit's headers are needed: the libraries are opened at run time.
+has_cuda = false
+cuda_headers = declare_dependency()
+if get_option('cuda').allowed()
+  cuda_roots = run_command(
+    find_program('python3'),
+    '-c', 'import os; print(os.getenv("CUDA_PATH", ""), os.getenv("CUDA_HOME", ""), sep="\\n")',
+    check: true,
+  ).stdout().split('\n')
+  foreach root : cuda_roots + ['/usr/local/cuda', '/opt/cuda']
+    if root != '' and import('fs').is_file(root / 'include/nvrtc.h')
+      cuda_headers = declare_dependency(compile_args: '-isystem' + (root / 'include'))
+      break
+    endif
+  endforeach
+  has_cuda = true
+  foreach header : ['cuda.h', 'nvrtc.h']
+    found = cc.has_header(header, dependencies: cuda_headers, required: get_option('cuda'))
+    has_cuda = has_cuda and found
+  endforeach
+endif
+if has_cuda
+  library_sources += files(
+    'cuda/compiler.c',
+    'cuda/devices.c',
+    'cuda/driver.c',
+    'cuda/memory.c',
+    'cuda/programs.c',
+    'cuda/session.c',
+    'cuda/streams.c',
+  )
+  library_dependencies += cuda_headers
+  library_arguments += '-DSTENCL_HAS_CUDA'
+endif

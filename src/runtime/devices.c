@@ -63,7 +63,7 @@ stencl_status devices_list(const backend *source, device **devices, int *count)
     if (status != STENCL_OK)
         return status == STENCL_ERROR_MEMORY ? status : STENCL_ERROR_NO_DEVICE;
     for (int index = 0; index < *count; index++)
-        label(&(*devices)[index], source, index);
+        label(&(*devices)[index], source, (*devices)[index].number);
     return STENCL_OK;
 }
 
@@ -84,7 +84,7 @@ stencl_status devices_adopt(const backend *source, const native_handles *theirs,
     if (devices_list(source, &listed, &count) == STENCL_OK) {
         for (int index = 0; index < count; index++)
             if (listed[index].handle == found->handle)
-                label(found, source, index);
+                label(found, source, listed[index].number);
         free(listed);
     }
     return STENCL_OK;

@@ -103,10 +103,10 @@ static bool next_term(const char **cursor, term *wanted)
 }
 
 /* 0 if the device does not match; else the higher, the better. */
-static int merit(const term *wanted, const device *candidate, int index)
+static int merit(const term *wanted, const device *candidate)
 {
     const stencl_device_info *info = &candidate->info;
-    if ((wanted->index >= 0 && wanted->index != index) ||
+    if ((wanted->index >= 0 && wanted->index != candidate->number) ||
         (wanted->type && wanted->type != info->type) ||
         !(contains(info->name, wanted->name) || contains(info->platform, wanted->name)))
         return 0;
@@ -133,7 +133,7 @@ static stencl_status choose(const term *wanted, device *chosen)
         TRY(status);
         int best = 0;
         for (int index = 0; index < count; index++) {
-            const int score = merit(wanted, &devices[index], index);
+            const int score = merit(wanted, &devices[index]);
             if (score > best) {
                 best = score;
                 *chosen = devices[index];

@@ -173,6 +173,7 @@ static stencl_status list_platform(cl_platform_id platform, device **devices, in
     stencl_status status = STENCL_OK;
     for (cl_uint index = 0; index < id_count && status != STENCL_ERROR_MEMORY; index++) {
         status = opencl_describe(ids[index], &grown[*count]);
+        grown[*count].number = *count;
         *count += status == STENCL_OK;
     }
     return status;

@@ -60,7 +60,7 @@ static stencl_status ask(cl_mem buffer, cl_mem_info name, void *answer, size_t s
 {
     const cl_int code = clGetMemObjectInfo(buffer, name, size, answer, NULL);
     if (code == CL_INVALID_MEM_OBJECT)
-        return FAIL_ARGUMENT("memory is not a valid cl_mem");
+        return FAIL_ARGUMENT("handle is not a valid cl_mem");
     return opencl_check(code, "clGetMemObjectInfo");
 }
 
@@ -68,6 +68,8 @@ static stencl_status ask(cl_mem buffer, cl_mem_info name, void *answer, size_t s
 static stencl_status retain_foreign(const opencl_session *session, memory *block)
 {
     cl_mem buffer = block->handle;
+    if (!buffer)
+        return FAIL_ARGUMENT("handle is NULL");
     cl_mem_object_type type = 0;
     cl_context context = NULL;
     cl_mem parent = NULL;
@@ -76,9 +78,9 @@ static stencl_status retain_foreign(const opencl_session *session, memory *block
     TRY(ask(buffer, CL_MEM_TYPE, &type, sizeof type));
     TRY(ask(buffer, CL_MEM_CONTEXT, &context, sizeof(cl_context)));
     if (type != CL_MEM_OBJECT_BUFFER)
-        return FAIL_ARGUMENT("memory is an OpenCL image or pipe, not a buffer");
+        return FAIL_ARGUMENT("the cl_mem is an OpenCL image or pipe, not a buffer");
     if (context != session->context)
-        return FAIL_ARGUMENT("memory belongs to another OpenCL context");
+        return FAIL_ARGUMENT("the cl_mem belongs to another OpenCL context");
     TRY(ask(buffer, CL_MEM_SIZE, &block->size, sizeof block->size));
     TRY(ask(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, &parent, sizeof(cl_mem)));
     TRY(ask(buffer, CL_MEM_OFFSET, &offset, sizeof offset));

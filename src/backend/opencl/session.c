@@ -89,6 +89,7 @@ static stencl_status ask_queue(cl_command_queue queue, cl_command_queue_info nam
 static stencl_status adopt_queue(const native_handles *theirs, device *found, void **opaque)
 {
     cl_command_queue queue = theirs->queue;
+    REQUIRE(queue);
     cl_command_queue_properties properties = 0;
     cl_context context = NULL;
     cl_device_id id = NULL;
@@ -106,7 +107,9 @@ static stencl_status adopt_queue(const native_handles *theirs, device *found, vo
 static native_handles handles(void *opaque)
 {
     const opencl_session *session = opaque;
-    return (native_handles){session->context, session->device, session->queues[LANE_COMPUTE]};
+    return (native_handles){.context = session->context,
+                            .device = session->device,
+                            .queue = session->queues[LANE_COMPUTE]};
 }
 
 const backend opencl_backend = {
