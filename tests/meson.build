@@ -11,3 +11,6 @@ test_support_dep = declare_dependency(
 )
 
 subdir('runtime')
+if build_tools
+  subdir('conformance')
+endif

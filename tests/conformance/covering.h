@@ -1,0 +1,11 @@
+/* A short list of variants that still has every two levels of any two factors together. */
+#ifndef CONFORMANCE_COVERING_H
+#define CONFORMANCE_COVERING_H
+
+#include "variant.h"
+
+/* Calls `take` for each. Another seed gives another list. Recipes count one by one against the two
+ * kinds of kernel, and by their operator against the other factors. */
+void cover_pairs(uint64_t seed, void (*take)(const variant *));
+
+#endif

@@ -1,0 +1,86 @@
+#include "recipes.h"
+
+/* Not smoothed, smoothed, and too narrow to reach a neighbour. */
+static const double uneven_sigmas[] = {0, 0.9, 0.004};
+
+const recipe recipes[] = {
+    {"gradient", FILTER_GRADIENT, .options = {0}},
+    {"gradient-forward", FILTER_GRADIENT, .options = {.scheme = STENCL_SCHEME_FORWARD}},
+    {"gradient-backward", FILTER_GRADIENT, .options = {.scheme = STENCL_SCHEME_BACKWARD}},
+    {"gradient-4", FILTER_GRADIENT, .options = {.accuracy = 4}},
+    {"gradient-6", FILTER_GRADIENT, .options = {.accuracy = 6}},
+    {"gradient-8", FILTER_GRADIENT, .options = {.accuracy = 8}},
+    {"gradient-sigma-small", FILTER_GRADIENT, .options = {.sigma = 0.35}},
+    {"gradient-sigma", FILTER_GRADIENT, .options = {.sigma = 1.2}},
+    {"gradient-sigmas", FILTER_GRADIENT, .options = {.sigmas = uneven_sigmas}},
+    {"sobel", FILTER_SOBEL, .options = {0}},
+    {"sobel-5", FILTER_SOBEL, .options = {.size = 5}},
+    {"sobel-7", FILTER_SOBEL, .options = {.size = 7}},
+    {"scharr", FILTER_SOBEL, .options = {.weights = STENCL_WEIGHTS_SCHARR}},
+    {"prewitt", FILTER_SOBEL, .options = {.weights = STENCL_WEIGHTS_PREWITT}},
+    {"sobel-unnormalized", FILTER_SOBEL, .options = {.unnormalized = 1}},
+    {"sobel-5-unnormalized", FILTER_SOBEL, .options = {.size = 5, .unnormalized = 1}},
+    {"scharr-unnormalized", FILTER_SOBEL,
+     .options = {.weights = STENCL_WEIGHTS_SCHARR, .unnormalized = 1}},
+    {"laplacian", FILTER_LAPLACIAN, .options = {0}},
+    {"laplacian-4", FILTER_LAPLACIAN, .options = {.accuracy = 4}},
+    {"laplacian-6", FILTER_LAPLACIAN, .options = {.accuracy = 6}},
+    {"laplacian-8", FILTER_LAPLACIAN, .options = {.accuracy = 8}},
+    {"laplacian-sigma-small", FILTER_LAPLACIAN, .options = {.sigma = 0.35}},
+    {"laplacian-sigma", FILTER_LAPLACIAN, .options = {.sigma = 1.2}},
+    {"laplacian-sigmas", FILTER_LAPLACIAN, .options = {.sigmas = uneven_sigmas}},
+    {"divergence", FILTER_DIVERGENCE, .options = {0}},
+    {"divergence-forward", FILTER_DIVERGENCE, .options = {.scheme = STENCL_SCHEME_FORWARD}},
+    {"divergence-backward", FILTER_DIVERGENCE, .options = {.scheme = STENCL_SCHEME_BACKWARD}},
+    {"divergence-4", FILTER_DIVERGENCE, .options = {.accuracy = 4}},
+    {"divergence-6", FILTER_DIVERGENCE, .options = {.accuracy = 6}},
+    {"divergence-8", FILTER_DIVERGENCE, .options = {.accuracy = 8}},
+    {"tap", FILTER_TAPS, .span = {5, 5, 5}, .tap_count = 1},
+    {"taps", FILTER_TAPS, .span = {5, 3, 3}, .tap_count = 9},
+    {"taps-far", FILTER_TAPS, .span = {41, 15, 7}, .growth = 2, .tap_count = 6},
+    {"correlate", FILTER_CORRELATE, .span = {3, 3, 3}},
+    {"correlate-even", FILTER_CORRELATE, .span = {4, 2, 1}, .growth = 1},
+    {"correlate-large", FILTER_CORRELATE, .span = {170, 13, 5}, .growth = 1},
+    {"separable", FILTER_SEPARABLE, .span = {5, 2, 1}, .growth = 2},
+    {"separable-long", FILTER_SEPARABLE, .span = {33, 18, 9}, .growth = 1},
+    {"copy", FILTER_COPY, .options = {0}},
+};
+
+const int recipe_count = COUNT(recipes);
+_Static_assert(COUNT(recipes) <= MAX_RECIPES, "raise MAX_RECIPES");
+
+bool recipe_is_gaussian(const recipe *r)
+{
+    return r->options.sigma > 0 || r->options.sigmas;
+}
+
+filter recipe_filter(const recipe *r, int rank, ingredients *store)
+{
+    /* Zeros and ones are the weights that a generator is tempted to treat specially. */
+    static const double special[] = {0, 1, -1};
+    uint64_t random = 7;
+    for (int i = 0; i < MAX_WEIGHTS; i++)
+        store->weights[i] = i % 3 == 1 ? special[i / 3 % 3] : random_between(&random, -1, 1);
+
+    int64_t shape[MAX_FILTERED_AXES];
+    const double *row = store->weights;
+    for (int k = 0; k < rank; k++) {
+        const int32_t span = r->span[rank - 1] + k * r->growth;
+        shape[k] = store->lengths[k] = span;
+        store->rows[k] = row;
+        row += span;
+        for (int i = 0; i < r->tap_count; i++)
+            store->offsets[i * rank + k] = (int32_t)random_below(&random, span) - span / 2;
+    }
+    store->kernel = stencl_host_array(store->weights, STENCL_FLOAT64, rank, shape);
+    return (filter){
+        .kind = r->kind,
+        .options = r->options,
+        .tap_count = r->tap_count,
+        .offsets = store->offsets,
+        .weights = store->weights,
+        .kernel = &store->kernel,
+        .rows = store->rows,
+        .lengths = store->lengths,
+    };
+}

@@ -1,0 +1,37 @@
+/* The operators and their own options, as the sweeps try them. */
+#ifndef CONFORMANCE_RECIPES_H
+#define CONFORMANCE_RECIPES_H
+
+#include "suite.h"
+
+enum { MAX_RECIPES = 48, MAX_WEIGHTS = 256 };
+
+typedef struct recipe {
+    const char *name;
+    filter_kind kind;
+    stencl_options options;
+    /* For weights given as data: how many elements they span on each axis, by the number of axes.
+     * Each axis after the first spans `growth` more. */
+    int span[MAX_FILTERED_AXES];
+    int growth;
+    int tap_count;
+} recipe;
+
+extern const recipe recipes[];
+extern const int recipe_count;
+
+/* What a filter made from a recipe points to. */
+typedef struct ingredients {
+    double weights[MAX_WEIGHTS];
+    int32_t offsets[MAX_WEIGHTS * MAX_FILTERED_AXES];
+    const double *rows[MAX_FILTERED_AXES];
+    int32_t lengths[MAX_FILTERED_AXES];
+    stencl_array kernel;
+} ingredients;
+
+bool recipe_is_gaussian(const recipe *r);
+
+/* The filter for `rank` axes, with no `ndim` yet. */
+filter recipe_filter(const recipe *r, int rank, ingredients *store);
+
+#endif
