@@ -1,0 +1,87 @@
+#include "job.h"
+
+#include "elements.h"
+
+static stencl_status create_operator(job *task)
+{
+    stencl_context *context = task->bench->context;
+    const filter *f = &task->filter;
+    if (task->work->function)
+        return stencl_point_function_create(context, f->ndim, task->work->function, &f->options,
+                                            &task->op);
+    switch (f->kind) {
+    case FILTER_GRADIENT: return stencl_gradient_create(context, f->ndim, &f->options, &task->op);
+    case FILTER_SOBEL: return stencl_sobel_create(context, f->ndim, &f->options, &task->op);
+    case FILTER_LAPLACIAN: return stencl_laplacian_create(context, f->ndim, &f->options, &task->op);
+    default:
+        return stencl_taps_create(context, f->ndim, f->tap_count, f->offsets, f->weights,
+                                  &f->options, &task->op);
+    }
+}
+
+/* Shifts a dense array by some elements, and returns its size. */
+static size_t shift_array(stencl_array *array, int shift)
+{
+    const size_t element = stencl_dtype_size(array->dtype);
+    array->offset = shift * (int64_t)element;
+    return (size_t)shape_count(array->ndim, array->shape) * element;
+}
+
+static job describe_job(rig *bench, const workload *work)
+{
+    job task = {.bench = bench, .work = work, .filter = work->filter};
+    filter *f = &task.filter;
+    f->options.struct_size = sizeof f->options;
+    f->ndim = work->rank;
+    int64_t grid[STENCL_MAX_DIMS] = {0};
+    memcpy(grid, work->shape, sizeof work->shape);
+    if (work->channels) {
+        grid[f->ndim++] = work->channels;
+        f->options.axes = STENCL_AXIS(work->rank) - 1;
+    }
+    task.input = filter_input(f, work->input_dtype, grid);
+    task.output = filter_output(f, f->options.result, work->output_dtype, grid);
+    task.input_size = shift_array(&task.input, work->shift);
+    task.output_size = shift_array(&task.output, work->shift);
+    return task;
+}
+
+static bool place_arrays(job *task, placement place, outcome *result)
+{
+    rig *bench = task->bench;
+    const size_t output_end = (size_t)task->output.offset + task->output_size;
+    if (!rig_prepare(bench, task->input.dtype, (size_t)task->input.offset + task->input_size,
+                     output_end, result))
+        return false;
+    if (place == PLACE_AT_DEVICE && !bench->is_cpu) {
+        task->input.buffer = bench->input.buffer;
+        task->output.buffer = bench->output.buffer;
+        return true;
+    }
+    if (!rig_prepare_host_output(bench, output_end, result))
+        return false;
+    task->input.data = bench->input.host;
+    task->output.data = bench->output.host;
+    return true;
+}
+
+bool with_job(rig *bench, const workload *work, placement place, job_use *use, outcome *result)
+{
+    job task = describe_job(bench, work);
+    const bool done = outcome_accept(result, create_operator(&task)) &&
+                      place_arrays(&task, place, result) && use(&task, result);
+    stencl_operator_release(task.op);
+    return done;
+}
+
+bool job_run(void *task, outcome *result)
+{
+    const job *self = task;
+    return outcome_accept(result, stencl_run(self->op, &self->input, &self->output, NULL));
+}
+
+bool job_run_and_wait(void *task, outcome *result)
+{
+    const job *self = task;
+    return job_run(task, result) && outcome_accept(result, stencl_wait(self->bench->context));
+}

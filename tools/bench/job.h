@@ -1,0 +1,35 @@
+/* A filter workload, made ready to run. */
+#ifndef BENCH_JOB_H
+#define BENCH_JOB_H
+
+#include "workloads.h"
+
+typedef enum placement {
+    PLACE_AT_DEVICE, /* where the device works: host memory for a CPU, else buffers */
+    PLACE_IN_HOST,
+} placement;
+
+typedef struct job {
+    rig *bench;
+    const workload *work;
+    filter filter;
+    stencl_operator *op;
+    stencl_array input;
+    stencl_array output;
+    size_t input_size;
+    size_t output_size;
+} job;
+
+/* What to do with a job; it may point the arrays at other memory that holds the same input. */
+typedef bool job_use(job *task, outcome *result);
+
+/* Prepares the job on the rig's memory, hands it to `use`, and releases it. */
+bool with_job(rig *bench, const workload *work, placement place, job_use *use, outcome *result);
+
+/* Runs the job once. It fits timed_work. */
+bool job_run(void *task, outcome *result);
+
+/* The same, then waits for the device. */
+bool job_run_and_wait(void *task, outcome *result);
+
+#endif

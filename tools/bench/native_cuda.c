@@ -1,0 +1,157 @@
+#include "native.h"
+
+#include "machine.h"
+
+#include <cuda.h>
+#include <stencl/cuda.h>
+
+#include <stdlib.h>
+
+/* As PTX, which the driver compiles with no NVRTC. `copy` is to[i] = from[i] on 16-byte vectors. */
+static const char PTX[] = ".version 6.0\n"
+                          ".target sm_50\n"
+                          ".address_size 64\n"
+                          ".visible .entry copy(.param .u64 from, .param .u64 to) {\n"
+                          "    .reg .b32 group, size, thread, index, a, b, c, d;\n"
+                          "    .reg .b64 source, target;\n"
+                          "    mov.u32 group, %ctaid.x;\n"
+                          "    mov.u32 size, %ntid.x;\n"
+                          "    mov.u32 thread, %tid.x;\n"
+                          "    mad.lo.u32 index, group, size, thread;\n"
+                          "    ld.param.u64 source, [from];\n"
+                          "    ld.param.u64 target, [to];\n"
+                          "    mad.wide.u32 source, index, 16, source;\n"
+                          "    mad.wide.u32 target, index, 16, target;\n"
+                          "    ld.global.nc.v4.u32 {a, b, c, d}, [source];\n"
+                          "    st.global.v4.u32 [target], {a, b, c, d};\n"
+                          "    ret;\n"
+                          "}\n"
+                          ".visible .entry empty() { ret; }\n";
+
+/* cuda.h turns some of these names into those of their current versions. */
+#define DRIVER_FUNCTIONS(X)                                                                        \
+    X(cuCtxPushCurrent)                                                                            \
+    X(cuCtxPopCurrent)                                                                             \
+    X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleUnload) X(cuLaunchKernel)                 \
+        X(cuMemcpyDtoDAsync) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuStreamSynchronize)
+#define QUOTE(name) #name
+
+typedef struct cuda {
+    native calls;
+#define DECLARE(name) __typeof__(name) *(name);
+    DRIVER_FUNCTIONS(DECLARE)
+    CUstream stream;
+    bool is_current;
+    CUmodule module;
+    CUfunction copy;
+    CUfunction empty;
+} cuda;
+
+static bool accept(outcome *result, CUresult error)
+{
+    return error == CUDA_SUCCESS ||
+           outcome_stop(result, VERDICT_FAILED, "a direct CUDA call gave error %d", (int)error);
+}
+
+static bool address_of(stencl_buffer *buffer, CUdeviceptr *address, outcome *result)
+{
+    void *pointer = NULL;
+    const bool found = outcome_accept(result, stencl_cuda_buffer_handle(buffer, &pointer));
+    *address = (uintptr_t)pointer;
+    return found;
+}
+
+static bool driver_copy(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
+                        outcome *result)
+{
+    const cuda *cu = (cuda *)self;
+    CUdeviceptr source = 0;
+    CUdeviceptr target = 0;
+    return address_of(from, &source, result) && address_of(to, &target, result) &&
+           accept(result, cu->cuMemcpyDtoDAsync(target, source, size, cu->stream));
+}
+
+static bool kernel_copy(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
+                        outcome *result)
+{
+    const cuda *cu = (cuda *)self;
+    CUdeviceptr source = 0;
+    CUdeviceptr target = 0;
+    void *arguments[] = {&source, &target};
+    const unsigned groups = (unsigned)(size / NATIVE_THREAD_BYTES / NATIVE_GROUP_SIZE);
+    return address_of(from, &source, result) && address_of(to, &target, result) &&
+           accept(result, cu->cuLaunchKernel(cu->copy, groups, 1, 1, NATIVE_GROUP_SIZE, 1, 1, 0,
+                                             cu->stream, arguments, NULL));
+}
+
+static bool launch_empty(native *self, outcome *result)
+{
+    const cuda *cu = (cuda *)self;
+    return accept(result,
+                  cu->cuLaunchKernel(cu->empty, 1, 1, 1, 1, 1, 1, 0, cu->stream, NULL, NULL));
+}
+
+static bool wait_for_stream(native *self, outcome *result)
+{
+    const cuda *cu = (cuda *)self;
+    return accept(result, cu->cuStreamSynchronize(cu->stream));
+}
+
+static bool upload(native *self, const void *from, stencl_buffer *to, size_t size, outcome *result)
+{
+    const cuda *cu = (cuda *)self;
+    CUdeviceptr target = 0;
+    return address_of(to, &target, result) &&
+           accept(result, cu->cuMemcpyHtoDAsync(target, from, size, cu->stream)) &&
+           wait_for_stream(self, result);
+}
+
+static bool download(native *self, stencl_buffer *from, void *to, size_t size, outcome *result)
+{
+    const cuda *cu = (cuda *)self;
+    CUdeviceptr source = 0;
+    return address_of(from, &source, result) &&
+           accept(result, cu->cuMemcpyDtoHAsync(to, source, size, cu->stream)) &&
+           wait_for_stream(self, result);
+}
+
+static void close_cuda(native *self)
+{
+    cuda *cu = (cuda *)self;
+    CUcontext popped = NULL;
+    if (cu->module)
+        cu->cuModuleUnload(cu->module);
+    if (cu->is_current)
+        cu->cuCtxPopCurrent(&popped);
+    free(cu);
+}
+
+static machine_function find_function(const char *name, outcome *result)
+{
+    const machine_function function = machine_cuda_function(name);
+    if (!function)
+        outcome_stop(result, VERDICT_FAILED, "the CUDA driver has no %s", name);
+    return function;
+}
+
+bool native_open_cuda(stencl_context *context, native **driver, outcome *result)
+{
+    cuda *cu = calloc(1, sizeof *cu);
+    if (!cu)
+        return outcome_stop(result, VERDICT_FAILED, "out of host memory");
+    cu->calls = (native){driver_copy, kernel_copy,     launch_empty, upload,
+                         download,    wait_for_stream, close_cuda};
+    *driver = &cu->calls;
+#define FIND(name) cu->name = (__typeof__(name) *)find_function(QUOTE(name), result);
+    DRIVER_FUNCTIONS(FIND)
+
+    /* The context stays current, as in a program of the driver's own. */
+    CUcontext own = NULL;
+    cu->is_current =
+        result->verdict == VERDICT_OK &&
+        outcome_accept(result, stencl_cuda_context_handles(context, &own, NULL, &cu->stream)) &&
+        accept(result, cu->cuCtxPushCurrent(own));
+    return cu->is_current && accept(result, cu->cuModuleLoadData(&cu->module, PTX)) &&
+           accept(result, cu->cuModuleGetFunction(&cu->copy, cu->module, "copy")) &&
+           accept(result, cu->cuModuleGetFunction(&cu->empty, cu->module, "empty"));
+}

@@ -1,0 +1,143 @@
+#include "native.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <stencl/opencl.h>
+
+#include <stdlib.h>
+
+static const char *const SOURCE =
+    "kernel void copy(global const uint4 *restrict from, global uint4 *restrict to)\n"
+    "{\n"
+    "    to[get_global_id(0)] = from[get_global_id(0)];\n"
+    "}\n"
+    "kernel void empty(int unused) {}\n";
+
+typedef struct opencl {
+    native calls;
+    cl_command_queue queue;
+    cl_program program;
+    cl_kernel copy;
+    cl_kernel empty;
+    size_t group_size;
+} opencl;
+
+static bool accept(outcome *result, cl_int error)
+{
+    return error == CL_SUCCESS ||
+           outcome_stop(result, VERDICT_FAILED, "a direct OpenCL call gave error %d", error);
+}
+
+static bool memory_of(stencl_buffer *buffer, cl_mem *memory, outcome *result)
+{
+    return outcome_accept(result, stencl_opencl_buffer_handle(buffer, memory));
+}
+
+static bool driver_copy(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
+                        outcome *result)
+{
+    const opencl *cl = (opencl *)self;
+    cl_mem source = NULL;
+    cl_mem target = NULL;
+    return memory_of(from, &source, result) && memory_of(to, &target, result) &&
+           accept(result,
+                  clEnqueueCopyBuffer(cl->queue, source, target, 0, 0, size, 0, NULL, NULL));
+}
+
+static bool launch(const opencl *cl, cl_kernel kernel, size_t threads, size_t group_size,
+                   outcome *result)
+{
+    return accept(result, clEnqueueNDRangeKernel(cl->queue, kernel, 1, NULL, &threads, &group_size,
+                                                 0, NULL, NULL));
+}
+
+static bool kernel_copy(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
+                        outcome *result)
+{
+    const opencl *cl = (opencl *)self;
+    cl_mem source = NULL;
+    cl_mem target = NULL;
+    return memory_of(from, &source, result) && memory_of(to, &target, result) &&
+           accept(result, clSetKernelArg(cl->copy, 0, sizeof(cl_mem), &source)) &&
+           accept(result, clSetKernelArg(cl->copy, 1, sizeof(cl_mem), &target)) &&
+           launch(cl, cl->copy, size / NATIVE_THREAD_BYTES, cl->group_size, result);
+}
+
+static bool launch_empty(native *self, outcome *result)
+{
+    const opencl *cl = (opencl *)self;
+    return launch(cl, cl->empty, 1, 1, result);
+}
+
+static bool upload(native *self, const void *from, stencl_buffer *to, size_t size, outcome *result)
+{
+    cl_mem target = NULL;
+    return memory_of(to, &target, result) &&
+           accept(result, clEnqueueWriteBuffer(((opencl *)self)->queue, target, CL_FALSE, 0, size,
+                                               from, 0, NULL, NULL)) &&
+           self->wait(self, result);
+}
+
+static bool download(native *self, stencl_buffer *from, void *to, size_t size, outcome *result)
+{
+    cl_mem source = NULL;
+    return memory_of(from, &source, result) &&
+           accept(result, clEnqueueReadBuffer(((opencl *)self)->queue, source, CL_TRUE, 0, size, to,
+                                              0, NULL, NULL));
+}
+
+static bool wait_for_queue(native *self, outcome *result)
+{
+    return accept(result, clFinish(((opencl *)self)->queue));
+}
+
+static void close_opencl(native *self)
+{
+    opencl *cl = (opencl *)self;
+    if (cl->copy)
+        clReleaseKernel(cl->copy);
+    if (cl->empty)
+        clReleaseKernel(cl->empty);
+    if (cl->program)
+        clReleaseProgram(cl->program);
+    free(cl);
+}
+
+static cl_int build_kernels(opencl *cl, cl_context context, cl_device_id device)
+{
+    const char *source = SOURCE;
+    const cl_int unused = 0;
+    size_t limit = 0;
+    cl_int error = CL_SUCCESS;
+    cl->program = clCreateProgramWithSource(context, 1, &source, NULL, &error);
+    if (error == CL_SUCCESS)
+        error = clBuildProgram(cl->program, 1, &device, "", NULL, NULL);
+    if (error == CL_SUCCESS)
+        cl->copy = clCreateKernel(cl->program, "copy", &error);
+    if (error == CL_SUCCESS)
+        cl->empty = clCreateKernel(cl->program, "empty", &error);
+    if (error == CL_SUCCESS)
+        error = clSetKernelArg(cl->empty, 0, sizeof unused, &unused);
+    if (error == CL_SUCCESS)
+        error = clGetKernelWorkGroupInfo(cl->copy, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
+                                         &limit, NULL);
+    cl->group_size = NATIVE_GROUP_SIZE;
+    while (cl->group_size > limit && cl->group_size > 1)
+        cl->group_size /= 2;
+    return error;
+}
+
+bool native_open_opencl(stencl_context *context, native **driver, outcome *result)
+{
+    opencl *cl = calloc(1, sizeof *cl);
+    if (!cl)
+        return outcome_stop(result, VERDICT_FAILED, "out of host memory");
+    cl->calls = (native){driver_copy, kernel_copy,    launch_empty, upload,
+                         download,    wait_for_queue, close_opencl};
+    *driver = &cl->calls;
+    cl_context own = NULL;
+    cl_device_id device = NULL;
+    return outcome_accept(result,
+                          stencl_opencl_context_handles(context, &own, &device, &cl->queue)) &&
+           accept(result, build_kernels(cl, own, device));
+}

@@ -1,0 +1,50 @@
+# mypy: disable-error-code="import-not-found,import-untyped"
+"""CuPy: ndimage, and conjugate gradients on a sparse matrix."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import cupy
+from cupyx.scipy import ndimage, sparse
+from cupyx.scipy.sparse.linalg import cg
+from scipy import sparse as host_sparse
+
+from peers.ndimage import forward_differences, ways
+from peers.problems import TOLERANCE, Case, Poisson, Problem
+
+VERSION = cupy.__version__
+
+
+def _wait(_: object) -> None:
+    cupy.cuda.Device().synchronize()
+
+
+def filling(output: Any, how: str, run: Callable[[], object]) -> Case:
+    """Make a case that queues work to fill `output`, a CuPy array, which is cleared here."""
+    output.fill(0)
+    return Case(how, run, lambda _: cupy.asnumpy(output), _wait)
+
+
+def _conjugate_gradients(problem: Poisson) -> Case:
+    # CG needs a positive matrix, so both sides change sign.
+    rows, columns = (
+        host_sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (n, n)) for n in problem.shape
+    )
+    matrix = sparse.csr_matrix(host_sparse.kronsum(columns, rows, format="csr"))
+    ones = cupy.ones(matrix.shape[0])
+    tolerance = {"rtol" if "rtol" in inspect.signature(cg).parameters else "tol": TOLERANCE}
+    return Case("sparse CG", lambda: cg(matrix, ones, **tolerance)[0], cupy.asnumpy, _wait)
+
+
+def cases(problem: Problem) -> Iterator[Case]:
+    """Yield the ways to do `problem`."""
+    if isinstance(problem, Poisson):
+        yield _conjugate_gradients(problem)
+        return
+    output = cupy.empty(problem.output_shape, problem.output_dtype)
+    source = cupy.asarray(problem.source())
+    for how, run in ways(cupy, ndimage, problem, source, output):
+        yield filling(output, how, run)
+    if problem.kind == "gradient":
+        yield filling(output, *forward_differences(cupy, source, output))

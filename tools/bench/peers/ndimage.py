@@ -1,0 +1,78 @@
+"""The filters through the ndimage interface, which SciPy and CuPy share."""
+
+from collections.abc import Callable, Iterator
+from types import ModuleType
+from typing import Any
+
+from peers.problems import FORWARD, SIGMA, Filter
+
+Way = tuple[str, Callable[[], object]]
+
+
+def forward_differences(xp: ModuleType, source: Any, output: Any) -> Way:
+    """Give the way to a gradient that needs no ndimage."""
+
+    def subtract() -> None:
+        for axis in range(source.ndim):
+            along = xp.moveaxis(source, axis, 0)
+            component = xp.moveaxis(output[axis], axis, 0)
+            xp.subtract(along[1:], along[:-1], out=component[:-1])
+            component[-1] = 0
+
+    return "subtract on slices", subtract
+
+
+def _sobel_ways(
+    xp: ModuleType, ndimage: ModuleType, problem: Filter, source: Any, output: Any
+) -> Iterator[Way]:
+    parts = output
+    if problem.result == "magnitude":
+        parts = xp.full((source.ndim, *source.shape), 0, output.dtype)
+    kernels = [xp.asarray(kernel, xp.float32) for kernel in problem.kernels]
+
+    def combine() -> None:
+        if problem.result == "magnitude":
+            xp.multiply(parts, parts, out=parts)
+            xp.add(parts[0], parts[1], out=output)
+            for square in parts[2:]:
+                xp.add(output, square, out=output)
+            xp.sqrt(output, out=output)
+            xp.multiply(output, problem.scale, out=output)
+
+    def separable() -> None:
+        for axis, part in enumerate(parts):
+            ndimage.sobel(source, axis, part, mode="nearest")
+        combine()
+
+    def dense() -> None:
+        for kernel, part in zip(kernels, parts, strict=True):
+            ndimage.correlate(source, kernel, part, mode="nearest")
+        combine()
+
+    yield "ndimage.sobel", separable
+    yield "ndimage.correlate", dense
+
+
+def ways(
+    xp: ModuleType, ndimage: ModuleType, problem: Filter, source: Any, output: Any
+) -> Iterator[Way]:
+    """Yield the ways to fill `output`, where `xp` is NumPy or CuPy."""
+    if problem.kind == "gradient":
+        row = xp.asarray(FORWARD, xp.float32)
+        yield (
+            "ndimage.correlate1d",
+            lambda: [
+                ndimage.correlate1d(source, row, axis, part, mode="nearest")
+                for axis, part in enumerate(output)
+            ],
+        )
+    elif problem.kind == "laplacian":
+        kernel = xp.asarray(sum(problem.kernels), xp.float32)
+        yield "ndimage.laplace", lambda: ndimage.laplace(source, output, mode="nearest")
+        yield "ndimage.correlate", lambda: ndimage.correlate(source, kernel, output, mode="nearest")
+    elif problem.kind == "sobel":
+        yield from _sobel_ways(xp, ndimage, problem, source, output)
+    else:
+        name = "gaussian_laplace" if problem.result == "sum" else "gaussian_gradient_magnitude"
+        gaussian = getattr(ndimage, name)
+        yield f"ndimage.{name}", lambda: gaussian(source, SIGMA, output, mode="nearest")

@@ -1,0 +1,38 @@
+# mypy: disable-error-code="import-not-found,import-untyped"
+"""SimpleITK, with its own threads. Its filters always make their own outputs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import SimpleITK
+
+from peers.problems import CENTRE, DIFFERENCE, Array, Case, Filter, along_each_axis
+
+itk: Any = SimpleITK  # its functions have no types
+VERSION = itk.__version__
+
+
+def _components(image: Any) -> Array:
+    interleaved: Array = itk.GetArrayFromImage(image)
+    return np.moveaxis(interleaved, -1, 0)[::-1]
+
+
+def cases(problem: Filter) -> Iterator[Case]:
+    """Yield the ways to do `problem`."""
+    image = itk.GetImageFromArray(problem.source())
+    if problem.kind == "gradient":
+        central = replace(problem, kernels=along_each_axis(3, DIFFERENCE, CENTRE), scale=0.5)
+        yield Case("Gradient, central", lambda: itk.Gradient(image), _components, problem=central)
+    elif problem.kind == "laplacian":
+        yield Case("Laplacian", lambda: itk.Laplacian(image), itk.GetArrayFromImage)
+    else:
+        kernel = np.multiply.outer(DIFFERENCE, [[1, 3, 1], [3, 6, 3], [1, 3, 1]])
+        kernels = [np.moveaxis(kernel, 0, axis) for axis in range(3)]
+        yield Case(
+            "SobelEdgeDetection, with ITK's weights",
+            lambda: itk.SobelEdgeDetection(image),
+            itk.GetArrayFromImage,
+            problem=replace(problem, kernels=kernels, scale=1),
+        )

@@ -1,0 +1,96 @@
+"""The speeds that stencl is meant to reach."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from peers.registry import CORE, GAUSSIAN, VOLUMES
+from results import Results
+
+FASTEST = "the fastest peer"
+FIGURES = {
+    "share": "share of the floor",
+    "of_core": "rate over the core workload's",
+    "of_bare": "time over a bare launch's",
+    "of_slower_copy": "time over the slower one-way copy's",
+    "speedup": "speed over plain upload, run, download",
+    "growth_mib": "resident growth in MiB",
+}
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bound that each of some workloads must keep."""
+
+    workloads: Sequence[str] | str  # names, or a group
+    measure: str  # one of FIGURES, or the peer whose time is divided by stencl's
+    bound: float
+    at_most: bool = False
+
+    def worst(self, results: Results, device: str) -> tuple[float, str] | None:
+        """Give the worst value and its workload; nothing unless all that apply were measured."""
+        names = self.workloads
+        if isinstance(names, str):
+            names = results.workloads(names)
+        values = []
+        for name in names:
+            if results.row(device, name).get("status") == "skipped":
+                continue
+            if self.measure in FIGURES:
+                value = results.figure(device, name, self.measure)
+            else:
+                value = results.speedup(
+                    device, name, None if self.measure == FASTEST else self.measure
+                )
+            if value is None:
+                return None
+            values.append((value, name))
+        return (max if self.at_most else min)(values) if values else None
+
+    def is_met(self, value: float) -> bool:
+        """Tell whether a value keeps the bound."""
+        return value <= self.bound if self.at_most else value >= self.bound
+
+
+def _shares(**bounds: float) -> list[Target]:
+    return [Target([name], "share", bound) for name, bound in bounds.items()]
+
+
+_COMPILED = [Target("cliffs", "of_core", 0.8), Target("custom", "of_core", 0.9)]
+_NO_COPIES = Target("memory", "growth_mib", 16, at_most=True)
+
+_OPENCL_CPU = [
+    *_shares(lap2=0.85, sob2=0.75, lap3=0.75, grad3=0.70, sob2u8=0.60, sob3=0.45),
+    Target(CORE, "Halide", 1),
+    Target(["sob2"], "OpenCV", 6),
+    Target(["lap2", "sob2u8"], "OpenCV", 2),
+    Target(VOLUMES, "SimpleITK", 50),
+    Target(VOLUMES, "SciPy", 50),
+    *_COMPILED,
+    Target(["call-64"], "of_bare", 2, at_most=True),
+    _NO_COPIES,
+    Target(GAUSSIAN, "SciPy", 20),
+    Target(["poisson2-1024"], "ViennaCL", 25),
+]
+
+_HOST = [Target(VOLUMES, "SciPy", 20), Target(["sob2", "lap2"], "OpenCV", 1), _NO_COPIES]
+
+_GPU = [
+    *_shares(grad3=0.93, lap2=0.93, lap3=0.90, sob2=0.90, sob2u8=0.80, sob3=0.75),
+    Target(CORE, FASTEST, 1),
+    Target(["sob2", "sob2u8"], "NPP", 2.5),
+    Target(["sob3"], FASTEST, 5),
+    *_COMPILED,
+    Target("types", "share", 0.6),
+    Target(["enqueue"], "of_bare", 1.5, at_most=True),
+    Target(["lap3-pinned"], "of_slower_copy", 1.3, at_most=True),
+    Target(["lap3-ordinary"], "speedup", 2),
+    Target(GAUSSIAN, "CuPy", 4),
+    Target(["poisson2-2048"], "CuPy", 100),
+]
+
+
+def targets_for(suite: str, device: str) -> list[Target]:
+    """List the targets of a device."""
+    if suite == "gpu":
+        return _GPU
+    return _HOST if device == "host" else _OPENCL_CPU

@@ -1,0 +1,47 @@
+/* The list of what the benchmark measures. */
+#ifndef BENCH_WORKLOADS_H
+#define BENCH_WORKLOADS_H
+
+#include "filter.h"
+#include "rig.h"
+
+enum { MAX_WORKLOADS = 96 };
+
+typedef enum audience { FOR_ANY_DEVICE, FOR_CPU, FOR_GPU } audience;
+
+typedef struct workload workload;
+
+typedef bool measurement(rig *bench, const workload *work, outcome *result);
+
+struct workload {
+    char name[32];
+    const char *group;
+    measurement *measure;
+    audience audience;
+    const workload *baseline; /* the workload whose rate this one should keep, if any */
+
+    int rank;
+    int64_t shape[3];
+    int channels; /* interleaved, and not filtered; 0 for no such axis */
+    int shift;    /* elements by which both arrays miss their alignment */
+    stencl_dtype input_dtype;
+    stencl_dtype output_dtype;
+    filter filter;
+    const stencl_point_function *function; /* runs in place of `filter`, which it equals */
+};
+
+/* Returns the number of workloads. `quick` makes them tiny. */
+int list_workloads(workload list[MAX_WORKLOADS], bool quick);
+
+/* Makes the workload tiny, but keeps its sizes odd or even. */
+void shrink_workload(workload *work);
+
+measurement measure_throughput;
+measurement measure_resident_growth;
+measurement measure_small_call;
+measurement measure_enqueue;
+measurement measure_frame;
+measurement measure_pinned_transfer;
+measurement measure_ordinary_transfer;
+
+#endif
