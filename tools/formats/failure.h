@@ -1,0 +1,33 @@
+/* The thread's error message. Formats give the cause; the entry points put the name before it. */
+#ifndef FORMATS_FAILURE_H
+#define FORMATS_FAILURE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#if defined(__MINGW32__)
+#define FORMAT_CHECKED(string, first) __attribute__((format(gnu_printf, string, first)))
+#elif defined(__GNUC__)
+#define FORMAT_CHECKED(string, first) __attribute__((format(printf, string, first)))
+#else
+#define FORMAT_CHECKED(string, first)
+#endif
+
+void failure_set(const char *format, ...) FORMAT_CHECKED(1, 2);
+
+/* Sets the message and gives false. A macro, so that analysers see the value. */
+#define FAILURE(...) (failure_set(__VA_ARGS__), false)
+
+/* Puts "name: " before the message, and gives false. */
+bool failure_in(const char *name);
+
+/* For a build that lacks the library which `what` needs. Gives false. */
+bool failure_without(const char *library, const char *what);
+
+/* Zeroed memory, or NULL with the message set. */
+void *allocate_or_fail(size_t bytes);
+
+/* The first `length` bytes of `start` and then all of `end`, in new memory. */
+char *join_or_fail(const char *start, size_t length, const char *end);
+
+#endif

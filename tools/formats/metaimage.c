@@ -1,0 +1,237 @@
+/* ITK's MetaImage (.mha, .mhd): lines of "Key = value", with lists that have x first. */
+#include "reader.h"
+#include "writer.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    OBJECT_TYPE, DIMENSIONS, SIZES, TYPE, CHANNELS, SPACING, ELEMENT_SIZE, ORIGIN, MATRIX, UNIT,
+    BINARY, BIG_ENDIAN_ORDER, COMPRESSED, COMPRESSED_SIZE, HEADER_SIZE, DATA_FILE, KEY_COUNT
+};
+
+static const header_word keys[] = {
+    {"ObjectType", OBJECT_TYPE},
+    {"NDims", DIMENSIONS},
+    {"DimSize", SIZES},
+    {"ElementType", TYPE},
+    {"ElementNumberOfChannels", CHANNELS},
+    {"ElementSpacing", SPACING},
+    {"ElementSize", ELEMENT_SIZE},
+    {"Offset", ORIGIN},
+    {"Position", ORIGIN},
+    {"Origin", ORIGIN},
+    {"TransformMatrix", MATRIX},
+    {"Orientation", MATRIX},
+    {"Rotation", MATRIX},
+    {"DistanceUnits", UNIT},
+    {"BinaryData", BINARY},
+    {"BinaryDataByteOrderMSB", BIG_ENDIAN_ORDER},
+    {"ElementByteOrderMSB", BIG_ENDIAN_ORDER},
+    {"CompressedData", COMPRESSED},
+    {"CompressedDataSize", COMPRESSED_SIZE},
+    {"HeaderSize", HEADER_SIZE},
+    {"ElementDataFile", DATA_FILE},
+    {NULL, 0},
+};
+
+static const header_word types[] = {
+    {"MET_UCHAR", IMAGE_UINT8},       {"MET_CHAR", IMAGE_INT8},
+    {"MET_USHORT", IMAGE_UINT16},     {"MET_SHORT", IMAGE_INT16},
+    {"MET_UINT", IMAGE_UINT32},       {"MET_INT", IMAGE_INT32},
+    {"MET_ULONG", IMAGE_UINT32},      {"MET_LONG", IMAGE_INT32},
+    {"MET_ULONG_LONG", IMAGE_UINT64}, {"MET_LONG_LONG", IMAGE_INT64},
+    {"MET_FLOAT", IMAGE_FLOAT32},     {"MET_DOUBLE", IMAGE_FLOAT64},
+    {NULL, 0},
+};
+
+/* The header ends with ElementDataFile. */
+static bool read_fields(header_lines *lines, char **values)
+{
+    while (!values[DATA_FILE]) {
+        char *line;
+        if (!header_next_line(lines, &line))
+            return false;
+        if (!line)
+            return FAILURE("the MetaImage header is cut short: it has no ElementDataFile");
+        if (!*line || *line == '#' || header_starts_with(line, "//"))
+            continue;
+        char *separator = strpbrk(line, "=:");
+        if (!separator)
+            return FAILURE("the line \"%.60s\" of the MetaImage header is not Key = value", line);
+        *separator = 0;
+        if (!header_keep(keys, values, line, header_trim(separator + 1)))
+            return false;
+    }
+    for (int key = DIMENSIONS; key <= TYPE; key++)
+        if (!values[key])
+            return FAILURE("the MetaImage header has no %s", header_word_for(keys, key));
+    return !values[OBJECT_TYPE] || header_equals(values[OBJECT_TYPE], "Image") ||
+           FAILURE("ObjectType %.40s is not supported, only Image", values[OBJECT_TYPE]);
+}
+
+static bool get_integers(char **values, int key, int64_t *integers, int count, int64_t lowest)
+{
+    return header_integers(header_word_for(keys, key), values[key], integers, count, lowest);
+}
+
+static bool get_numbers(char **values, int key, double *numbers, int count)
+{
+    return header_numbers(header_word_for(keys, key), values[key], numbers, count);
+}
+
+static bool get_flag(char **values, int key, bool *flag)
+{
+    static const header_word flags[] = {{"True", 1}, {"T", 1}, {"1", 1}, {"False", 0},
+                                        {"F", 0},    {"0", 0}, {NULL, 0}};
+    const int meaning = values[key] ? header_meaning(flags, values[key], -1) : *flag;
+    *flag = meaning == 1;
+    return meaning >= 0 || FAILURE("%s must be True or False, not \"%.40s\"",
+                                   header_word_for(keys, key), values[key]);
+}
+
+static bool parse_array(char **values, image_info *info)
+{
+    int64_t ndim = 0;
+    int64_t sizes[IMAGE_MAX_AXES];
+    if (!get_integers(values, DIMENSIONS, &ndim, 1, 1))
+        return false;
+    if (ndim > IMAGE_MAX_AXES)
+        return FAILURE("NDims is %" PRId64 ", and the limit is %d", ndim, IMAGE_MAX_AXES);
+    if (!get_integers(values, SIZES, sizes, (int)ndim, 1) ||
+        !get_integers(values, CHANNELS, &info->channels, 1, 1))
+        return false;
+    description_set_shape(info, (int)ndim, sizes);
+
+    char *type = values[TYPE];
+    if (header_ends_with(type, "_ARRAY"))
+        type[strlen(type) - strlen("_ARRAY")] = 0;
+    info->stored_type = (image_type)header_meaning(types, type, 0);
+    return info->stored_type || FAILURE("ElementType %.40s is not supported", type);
+}
+
+static bool parse_geometry(char **values, image_info *info)
+{
+    const int ndim = info->ndim;
+    const int spatial = description_spatial_axes(info);
+    double spacing[IMAGE_MAX_AXES];
+    double origin[IMAGE_MAX_AXES] = {0};
+    double matrix[IMAGE_MAX_AXES * IMAGE_MAX_AXES] = {0};
+    for (int axis = 0; axis < ndim; axis++)
+        spacing[axis] = matrix[axis * ndim + axis] = 1;
+    if (!get_numbers(values, values[SPACING] ? SPACING : ELEMENT_SIZE, spacing, ndim) ||
+        !get_numbers(values, ORIGIN, origin, ndim) ||
+        !get_numbers(values, MATRIX, matrix, ndim * ndim))
+        return false;
+
+    info->placement = placement_identity(spatial);
+    for (int axis = 0; axis < ndim; axis++) {
+        const bool untimed = axis >= spatial && spacing[axis] == 0;
+        info->spacing[ndim - 1 - axis] = untimed ? 1 : fabs(spacing[axis]);
+    }
+    for (int axis = 0; axis < spatial; axis++) {
+        double step[3] = {0};
+        for (int i = 0; i < spatial; i++)
+            step[i] = copysign(1, spacing[axis]) * matrix[axis * ndim + i];
+        placement_set_direction(&info->placement, axis, step);
+        info->placement.origin[axis] = origin[axis];
+    }
+    info->time_origin = origin[3];
+    unit_set(info->unit, values[UNIT] ? values[UNIT] : "");
+    return true;
+}
+
+static bool parse_storage(char **values, image_reader *reader, array_layout *layout)
+{
+    bool binary = true;
+    bool compressed = false;
+    int64_t header_size = 0;
+    int64_t compressed_size = 0;
+    if (!get_flag(values, BINARY, &binary) || !get_flag(values, COMPRESSED, &compressed) ||
+        !get_flag(values, BIG_ENDIAN_ORDER, &layout->big_endian) ||
+        !get_integers(values, HEADER_SIZE, &header_size, 1, -1) ||
+        !get_integers(values, COMPRESSED_SIZE, &compressed_size, 1, 0))
+        return false;
+    if ((compressed && !binary) || (header_size < 0 && (compressed || !binary)))
+        return FAILURE("%s is not supported with compressed or text data",
+                       header_size < 0 ? "HeaderSize = -1" : "BinaryData = False");
+    if (compressed || !binary)
+        layout->encoding = compressed ? SOURCE_DEFLATE : SOURCE_TEXT;
+    layout->offset = larger(header_size, 0);
+    layout->byte_skip = smaller(header_size, 0);
+    if (!header_equals(values[DATA_FILE], "LOCAL"))
+        return data_files_parse(&reader->data_files, values[DATA_FILE], &reader->lines);
+
+    if (header_size > 0 && header_size < (int64_t)reader->lines.next)
+        return FAILURE("HeaderSize %" PRId64 " puts the data inside the header", header_size);
+    layout->offset = larger(header_size, (int64_t)reader->lines.next);
+    return !compressed || compressed_size <= reader->file.size - layout->offset ||
+           FAILURE("the file is cut short: CompressedDataSize is %" PRId64
+                   ", and there are only %" PRId64 " bytes",
+                   compressed_size, larger(reader->file.size - layout->offset, 0));
+}
+
+bool metaimage_open(image_reader *reader)
+{
+    char *values[KEY_COUNT] = {0};
+    array_layout layout = {0};
+    return header_load(&reader->lines, &reader->file) && read_fields(&reader->lines, values) &&
+           parse_array(values, &reader->info) && parse_geometry(values, &reader->info) &&
+           parse_storage(values, reader, &layout) && array_open(reader, &layout);
+}
+
+static void draft_geometry(image_writer *writer)
+{
+    const image_info *info = &writer->info;
+    header_draft *header = &writer->header;
+    const int ndim = info->ndim;
+    const image_placement placement = placement_in(info, (int)smaller(ndim, 3));
+    writer_store_placement(writer, &placement);
+
+    draft_text(header, "TransformMatrix =");
+    for (int axis = 0; axis < ndim; axis++)
+        for (int i = 0; i < ndim; i++)
+            draft_number(header, " ", axis < 3 && i < 3 ? placement.direction[axis][i] : axis == i,
+                         "");
+    draft_text(header, "\nOffset =");
+    for (int axis = 0; axis < ndim; axis++)
+        draft_number(header, " ", axis < 3 ? placement.origin[axis] : (axis == 3) * info->time_origin,
+                     "");
+    draft_text(header, "\nElementSpacing =");
+    for (int axis = ndim - 1; axis >= 0; axis--)
+        draft_number(header, " ", info->spacing[axis], "");
+    draft_text(header, "\n");
+
+    const char *unit = info->unit;
+    if (strcmp(unit, "um") == 0 || strcmp(unit, "mm") == 0 || strcmp(unit, "cm") == 0)
+        draft_text(header, "DistanceUnits = %s\n", unit);
+    else
+        writer->unheld |= DETAIL_UNIT;
+}
+
+bool metaimage_start(image_writer *writer)
+{
+    image_info *info = &writer->info;
+    header_draft *header = &writer->header;
+    /* Only its place as the fourth axis tells time from z. */
+    if (info->time_axes && !description_pad(info, 3))
+        return false;
+    writer->unheld = DETAIL_TIME_UNIT | DETAIL_ALPHA;
+    draft_text(header,
+               "ObjectType = Image\nNDims = %d\nBinaryData = True\nBinaryDataByteOrderMSB = %s\n"
+               "CompressedData = False\n",
+               info->ndim, host_is_big_endian() ? "True" : "False");
+    draft_geometry(writer);
+    draft_text(header, "DimSize =");
+    for (int axis = info->ndim - 1; axis >= 0; axis--)
+        draft_text(header, " %" PRId64, info->shape[axis]);
+    if (writer_pixel_values(writer) > 1)
+        draft_text(header, "\nElementNumberOfChannels = %" PRId64, writer_pixel_values(writer));
+    draft_text(header, "\nElementType = %s\nElementDataFile = ",
+               header_word_for(types, (int)info->stored_type));
+    if (!header_ends_with(writer->path, ".mhd"))
+        draft_text(header, "LOCAL\n");
+    else if (!writer_detach(writer))
+        return false;
+    return array_start(writer, &(array_plan){0});
+}

@@ -1,0 +1,203 @@
+#include "os.h"
+
+#include "failure.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#define OPEN_FLAGS (O_BINARY | O_NOINHERIT)
+#define SEPARATORS "/\\:"
+#else
+/* Without O_NONBLOCK, opening a pipe would wait for its writer. */
+#define OPEN_FLAGS (O_CLOEXEC | O_NONBLOCK)
+#define SEPARATORS "/"
+#endif
+
+/* Some systems refuse to move more in one call. */
+#define LARGEST_TRANSFER ((size_t)1 << 30)
+
+#ifdef _WIN32
+static ssize_t pread(int descriptor, void *to, size_t bytes, int64_t offset)
+{
+    return _lseeki64(descriptor, offset, SEEK_SET) < 0 ? -1 : read(descriptor, to, (unsigned)bytes);
+}
+
+static ssize_t pwrite(int descriptor, const void *from, size_t bytes, int64_t offset)
+{
+    if (_lseeki64(descriptor, offset, SEEK_SET) < 0)
+        return -1;
+    return write(descriptor, from, (unsigned)bytes);
+}
+#endif
+
+static bool cannot(const char *verb)
+{
+    return FAILURE("cannot %s: %s", verb, strerror(errno));
+}
+
+static bool check_regular(const struct stat *status)
+{
+    if (S_ISDIR(status->st_mode))
+        return FAILURE("is a folder, not a file");
+    return S_ISREG(status->st_mode) || FAILURE("is a pipe or a device, not a regular file");
+}
+
+bool system_open(system_file *file, const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | OPEN_FLAGS);
+    if (descriptor < 0)
+        return cannot("open");
+    struct stat status = {0};
+    if (!(fstat(descriptor, &status) == 0 ? check_regular(&status) : cannot("open"))) {
+        close(descriptor);
+        return false;
+    }
+    *file = (system_file){.open = true, .descriptor = descriptor, .size = status.st_size};
+    return true;
+}
+
+bool system_create(system_file *file, const char *path, const char *like)
+{
+    struct stat status;
+    const bool replacing = stat(like, &status) == 0;
+    const mode_t mode = replacing ? status.st_mode & 0777 : 0666;
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | OPEN_FLAGS, mode);
+    if (descriptor < 0)
+        return cannot("create");
+#ifndef _WIN32
+    if (replacing)
+        (void)fchmod(descriptor, mode); /* undoes the umask, where the file system has modes */
+#endif
+    *file = (system_file){.open = true, .descriptor = descriptor};
+    return true;
+}
+
+bool system_reserve(const system_file *file, int64_t bytes)
+{
+#ifdef __linux__
+    /* Not posix_fallocate(), whose fallback writes the whole file once more. */
+    if (fallocate(file->descriptor, 0, 0, bytes) != 0 &&
+        (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+        return FAILURE("cannot write %" PRId64 " bytes: %s", bytes, strerror(errno));
+#else
+    (void)file;
+    (void)bytes;
+#endif
+    return true;
+}
+
+bool system_read(const system_file *file, int64_t offset, void *to, size_t bytes)
+{
+    for (size_t done = 0; done < bytes;) {
+        const size_t step = bytes - done < LARGEST_TRANSFER ? bytes - done : LARGEST_TRANSFER;
+        const ssize_t got = pread(file->descriptor, (char *)to + done, step, offset + (int64_t)done);
+        if (got == 0)
+            return FAILURE("the file is cut short: it ends before byte %" PRIu64,
+                           (uint64_t)offset + bytes);
+        if (got < 0 && errno != EINTR)
+            return cannot("read");
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+bool system_write(const system_file *file, int64_t offset, const void *from, size_t bytes)
+{
+    for (size_t done = 0; done < bytes;) {
+        const size_t step = bytes - done < LARGEST_TRANSFER ? bytes - done : LARGEST_TRANSFER;
+        const ssize_t put =
+            pwrite(file->descriptor, (const char *)from + done, step, offset + (int64_t)done);
+        if (put < 0 && errno != EINTR)
+            return cannot("write");
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return true;
+}
+
+bool system_close(system_file *file)
+{
+    const bool was_open = file->open;
+    file->open = false;
+    return !was_open || close(file->descriptor) == 0 || cannot("write");
+}
+
+char *system_destination(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return errno == ENOENT || cannot("create") ? join_or_fail("", 0, path) : NULL;
+    if (!check_regular(&status) || !(access(path, W_OK) == 0 || cannot("write")))
+        return NULL;
+#ifdef _WIN32
+    char *resolved = _fullpath(NULL, path, 0);
+#else
+    char *resolved = realpath(path, NULL);
+#endif
+    return resolved || cannot("write") ? resolved : NULL;
+}
+
+bool system_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool system_rename(const char *from, const char *to)
+{
+#ifdef _WIN32
+    return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ||
+           FAILURE("cannot put the new file in place: Windows error %lu", GetLastError());
+#else
+    return rename(from, to) == 0 || cannot("put the new file in place");
+#endif
+}
+
+void system_remove(const char *path)
+{
+    unlink(path);
+}
+
+size_t system_folder_length(const char *path)
+{
+    size_t length = strlen(path);
+    while (length && !strchr(SEPARATORS, path[length - 1]))
+        length--;
+    return length;
+}
+
+bool system_is_absolute(const char *path)
+{
+#ifdef _WIN32
+    if (path[0] == '\\' || (path[0] && path[1] == ':'))
+        return true;
+#endif
+    return path[0] == '/';
+}
+
+long system_process_id(void)
+{
+    return getpid();
+}
+
+bool system_uninterrupted(bool (*step)(void *argument), void *argument)
+{
+#ifdef _WIN32
+    return step(argument);
+#else
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    const bool done = step(argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return done;
+#endif
+}

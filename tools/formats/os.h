@@ -1,0 +1,48 @@
+/* The tools' calls to the operating system. Failures set the message of image_error(). */
+#ifndef FORMATS_OS_H
+#define FORMATS_OS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* All zero is a closed file. */
+typedef struct system_file {
+    bool open;
+    int descriptor;
+    int64_t size; /* when it was opened */
+} system_file;
+
+/* Opens a regular file for reading. */
+bool system_open(system_file *file, const char *path);
+
+/* Creates a new file, with the permissions of the file `like` if there is one. */
+bool system_create(system_file *file, const char *path, const char *like);
+
+/* Claims disk space, where the system can, so that a full disk shows before the work is done. */
+bool system_reserve(const system_file *file, int64_t bytes);
+
+/* Both move all of the bytes, or fail. */
+bool system_read(const system_file *file, int64_t offset, void *to, size_t bytes);
+bool system_write(const system_file *file, int64_t offset, const void *from, size_t bytes);
+
+bool system_close(system_file *file);
+
+/* The name to rename onto so as to write `path`, in new memory: symbolic links are followed.
+ * Fails if something is there that is not a writable regular file. */
+char *system_destination(const char *path);
+
+bool system_exists(const char *path);
+bool system_rename(const char *from, const char *to);
+void system_remove(const char *path); /* async-signal-safe */
+
+/* The length of the folder at the start of `path`, with its last separator. */
+size_t system_folder_length(const char *path);
+bool system_is_absolute(const char *path);
+
+long system_process_id(void);
+
+/* Calls `step` with this thread's signals held back, and gives its result. */
+bool system_uninterrupted(bool (*step)(void *argument), void *argument);
+
+#endif

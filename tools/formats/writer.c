@@ -1,0 +1,219 @@
+/* The entry points for writing. */
+#include "writer.h"
+
+#include "format.h"
+#include "reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int64_t writer_pixel_values(const image_writer *writer)
+{
+    return writer->info.channels * larger(writer->info.components, 1);
+}
+
+static unsigned placement_details(const image_info *info, const image_placement *other)
+{
+    return (placement_origin_differs(info, other) ? DETAIL_ORIGIN : 0U) |
+           (placement_direction_differs(info, other) ? DETAIL_DIRECTION : 0U);
+}
+
+void writer_store_placement(image_writer *writer, const image_placement *stored)
+{
+    writer->unheld |= placement_details(&writer->info, stored);
+}
+
+/* The details in which the image differs from a bare array. */
+static unsigned details_of(const image_info *info)
+{
+    const image_placement identity = placement_identity(3);
+    unsigned details = placement_details(info, &identity);
+    for (int axis = 0; axis < info->ndim; axis++)
+        if (info->spacing[axis] != 1)
+            details |= axis < info->time_axes ? DETAIL_TIME_STEP : DETAIL_SPACING;
+    details |= *info->unit ? DETAIL_UNIT : 0U;
+    details |= info->alpha ? DETAIL_ALPHA : 0U;
+    details |= info->time_axes && info->time_origin != 0 ? DETAIL_TIME_ORIGIN : 0U;
+    details |= info->time_axes && *info->time_unit ? DETAIL_TIME_UNIT : 0U;
+    return details;
+}
+
+static void list_losses(image_writer *writer)
+{
+    static const char *const names[] = {
+        "spacing",   "origin",      "direction", "unit",
+        "time step", "time origin", "time unit", "the marking of alpha",
+    };
+    const unsigned lost = details_of(&writer->info) & writer->unheld;
+    size_t length = 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (lost >> i & 1)
+            length += (size_t)snprintf(writer->losses + length, sizeof writer->losses - length,
+                                       "%s%s", length ? ", " : "", names[i]);
+}
+
+/* Whether `data_path` is free, or is the data of the header that is being replaced. Any other
+ * file there may be an input, or the data of another header. */
+static bool may_replace(const char *header_path, const char *data_path)
+{
+    if (!system_exists(data_path))
+        return true;
+    image_reader *old = image_open(header_path, NULL);
+    char *old_path = old && old->data_files.count == 1
+                         ? data_files_path(&old->data_files, 0, header_path)
+                         : NULL;
+    const bool same = old_path && strcmp(old_path + system_folder_length(old_path),
+                                         data_path + system_folder_length(data_path)) == 0;
+    const bool beside = same && strlen(old_path) <= strlen(data_path) + strlen("./");
+    free(old_path);
+    image_close(old);
+    return beside;
+}
+
+/* The first `length` bytes of the header's path and ".raw", less what readers of the header would
+ * take for a line end, a pattern or padding. */
+static char *data_path_from(const char *header_path, size_t length)
+{
+    char *path = join_or_fail(header_path, length, ".raw");
+    char *name = path ? path + system_folder_length(path) : NULL;
+    for (char *at = name; at && *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '%' || (at == name && strchr(" =:", *at)))
+            *at = '_';
+    return path;
+}
+
+bool writer_detach(image_writer *writer)
+{
+    const size_t lengths[] = {(size_t)(strrchr(writer->path, '.') - writer->path),
+                              strlen(writer->path)};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        char *path = data_path_from(writer->path, lengths[i]);
+        if (!path)
+            return false;
+        const bool usable = may_replace(writer->path, path);
+        const char *name = path + system_folder_length(path);
+        if (usable)
+            draft_text(&writer->header, "%s%s\n", strncmp(name, "LIST", 4) == 0 ? "./" : "", name);
+        else
+            failure_set("its data would overwrite %s, which belongs to something else", path);
+        const bool created = usable && (staged_create(&writer->data_file, path) || failure_in(path));
+        free(path);
+        if (usable)
+            return created;
+    }
+    return false;
+}
+
+static image_type type_on_disk(image_type type, image_format format)
+{
+    if (format == IMAGE_NPY || format == IMAGE_RAW)
+        return type;
+    if (type == IMAGE_FLOAT16)
+        return IMAGE_FLOAT32;
+    return type == IMAGE_BOOL ? IMAGE_UINT8 : type;
+}
+
+static bool start_format(image_writer *writer, const char *path, const image_info *given)
+{
+    image_info *info = &writer->info;
+    *info = *given;
+    info->format = image_format_of(path);
+    info->stored_type = type_on_disk(info->type, info->format);
+    unit_set(info->unit, given->unit);
+    unit_set(info->time_unit, given->time_unit);
+    if (info->components)
+        info->rgb = info->alpha = false;
+    info->rgb = info->rgb && info->channels == 3 + info->alpha;
+    writer->path = join_or_fail("", 0, path);
+    if (!writer->path || !description_check(info) || !format_start(info->format, writer))
+        return false;
+    list_losses(writer);
+    return true;
+}
+
+image_writer *image_create(const char *path, const image_info *info)
+{
+    image_writer *writer = allocate_or_fail(sizeof *writer);
+    if (writer && start_format(writer, path, info))
+        return writer;
+    image_discard(writer);
+    failure_in(path);
+    return NULL;
+}
+
+const char *image_writer_losses(const image_writer *writer)
+{
+    return writer->losses;
+}
+
+uint64_t image_writer_memory(const image_writer *writer)
+{
+    return writer->memory + writer->header.length + CHUNK_BYTES;
+}
+
+static bool write_widened(image_writer *writer, int64_t first, int64_t count, const char *slab)
+{
+    const image_info *info = &writer->info;
+    const int64_t components = larger(info->components, 1);
+    const size_t stored_size = image_type_size(info->stored_type);
+    if (!writer->chunk)
+        writer->chunk = allocate_or_fail(CHUNK_BYTES);
+    for (int64_t done = 0, step; writer->chunk && done < count; done += step) {
+        step = smaller(count - done, (int64_t)(CHUNK_BYTES / stored_size) / components);
+        for (int64_t k = 0; k < components; k++)
+            image_convert(writer->chunk + (size_t)(k * step) * stored_size, info->stored_type,
+                          slab + (size_t)(k * count + done) * image_type_size(info->type),
+                          info->type, (size_t)step);
+        if (!writer->encode(writer, first + done, step, writer->chunk))
+            return false;
+    }
+    return writer->chunk != NULL;
+}
+
+static bool write_slab(image_writer *writer, int64_t first, int64_t count, const void *slab)
+{
+    const image_info *info = &writer->info;
+    if (first != writer->written || count < 0 || count > image_elements(info) - first)
+        return FAILURE("a write of %" PRId64 " elements from %" PRId64 " is not the next one",
+                       count, first);
+    if (!(info->type == info->stored_type ? writer->encode(writer, first, count, slab)
+                                          : write_widened(writer, first, count, slab)))
+        return false;
+    writer->written += count;
+    return true;
+}
+
+bool image_write(image_writer *writer, int64_t first, int64_t count, const void *slab)
+{
+    return write_slab(writer, first, count, slab) || failure_in(writer->path);
+}
+
+static bool finish(image_writer *writer)
+{
+    if (writer->written != image_elements(&writer->info))
+        return FAILURE("only %" PRId64 " of %" PRId64 " elements were written", writer->written,
+                       image_elements(&writer->info));
+    return writer->finish(writer) && staged_commit(&writer->file, &writer->data_file);
+}
+
+bool image_commit(image_writer *writer)
+{
+    const bool done = finish(writer) || failure_in(writer->path);
+    image_discard(writer);
+    return done;
+}
+
+void image_discard(image_writer *writer)
+{
+    if (!writer)
+        return;
+    if (writer->release)
+        writer->release(writer->state);
+    staged_release(&writer->file);
+    staged_release(&writer->data_file);
+    free(writer->header.bytes);
+    free(writer->chunk);
+    free(writer->path);
+    free(writer);
+}
