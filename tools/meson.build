@@ -1,2 +1,3 @@
+subdir('formats')
 subdir('reference')
 subdir('bench')

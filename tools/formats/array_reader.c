@@ -166,8 +166,8 @@ static void scatter(const box *part, const char *window, char *to, size_t size)
             slab += index[i] * part->slab_stride[i];
         }
         samples_copy(to + (size_t)slab * size, (size_t)part->slab_stride[inner],
-                      window + (size_t)disk * size, (size_t)part->disk_stride[inner],
-                      (size_t)part->size[inner], size);
+                     window + (size_t)disk * size, (size_t)part->disk_stride[inner],
+                     (size_t)part->size[inner], size);
         for (axis = part->rank - 1; axis >= 0; axis--) {
             if (axis != inner && ++index[axis] < part->size[axis])
                 break;

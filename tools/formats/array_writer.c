@@ -106,8 +106,8 @@ static bool encode_interleaved(image_writer *writer, int64_t first, int64_t coun
         step = smaller(count - done, (int64_t)(CHUNK_BYTES / size) / components);
         for (int64_t k = 0; k < components; k++)
             samples_copy(data->chunk + (size_t)(components - 1 - k) * size, (size_t)components,
-                          (const char *)slab + (size_t)(k * count + done) * size, 1, (size_t)step,
-                          size);
+                         (const char *)slab + (size_t)(k * count + done) * size, 1, (size_t)step,
+                         size);
         if (!put(writer, (first + done) * components, data->chunk, step * components))
             return false;
     }

@@ -124,14 +124,16 @@ image_placement placement_in(const image_info *info, int dimensions)
     if (!given->dimensions)
         return placement;
     placement.nifti_space = given->nifti_space;
-    memcpy(placement.origin, given->origin, (size_t)dimensions * sizeof(double));
+    for (int i = 0; i < 3; i++)
+        placement.origin[i] = i < dimensions ? given->origin[i] : 0;
 
     const int axes = description_spatial_axes(info) < 3 ? description_spatial_axes(info) : 3;
     for (int axis = 0; axis < axes; axis++)
         for (int i = dimensions; i < 3; i++)
             if (fabs(given->direction[axis][i]) > 1e-6)
                 return placement;
-    memcpy(placement.direction, given->direction, (size_t)axes * sizeof given->direction[0]);
+    for (int axis = 0; axis < axes; axis++)
+        memcpy(placement.direction[axis], given->direction[axis], sizeof given->direction[axis]);
     if (axes == 1 && dimensions > 1) {
         const double up[3] = {0, 0, 1};
         complete_direction(&placement, 1, up, placement.direction[0]);

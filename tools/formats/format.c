@@ -37,11 +37,11 @@ static const struct {
 };
 
 static const header_word extensions[] = {
-    {".png", IMAGE_PNG},       {".jpg", IMAGE_JPEG},     {".jpeg", IMAGE_JPEG},
-    {".tif", IMAGE_TIFF},      {".tiff", IMAGE_TIFF},    {".btf", IMAGE_TIFF},
-    {".nii", IMAGE_NIFTI},     {".nii.gz", IMAGE_NIFTI}, {".nrrd", IMAGE_NRRD},
-    {".nhdr", IMAGE_NRRD},     {".mha", IMAGE_METAIMAGE}, {".mhd", IMAGE_METAIMAGE},
-    {".npy", IMAGE_NPY},       {".raw", IMAGE_RAW},      {NULL, 0},
+    {".png", IMAGE_PNG},   {".jpg", IMAGE_JPEG},      {".jpeg", IMAGE_JPEG},
+    {".tif", IMAGE_TIFF},  {".tiff", IMAGE_TIFF},     {".btf", IMAGE_TIFF},
+    {".nii", IMAGE_NIFTI}, {".nii.gz", IMAGE_NIFTI},  {".nrrd", IMAGE_NRRD},
+    {".nhdr", IMAGE_NRRD}, {".mha", IMAGE_METAIMAGE}, {".mhd", IMAGE_METAIMAGE},
+    {".npy", IMAGE_NPY},   {".raw", IMAGE_RAW},       {NULL, 0},
 };
 
 const char *image_format_name(image_format format)
@@ -64,11 +64,11 @@ image_format format_recognise(const unsigned char *start, const char *path)
         const char *bytes;
         image_format format;
     } signatures[] = {
-        {0, 4, "\x89PNG", IMAGE_PNG},  {0, 3, "\xFF\xD8\xFF", IMAGE_JPEG},
-        {0, 4, "II*\0", IMAGE_TIFF},   {0, 4, "MM\0*", IMAGE_TIFF},
-        {0, 4, "II+\0", IMAGE_TIFF},   {0, 4, "MM\0+", IMAGE_TIFF},
-        {0, 4, "NRRD", IMAGE_NRRD},    {0, 6, "\x93NUMPY", IMAGE_NPY},
-        {344, 4, "n+1", IMAGE_NIFTI},  {4, 4, "n+2", IMAGE_NIFTI},
+        {0, 4, "\x89PNG", IMAGE_PNG}, {0, 3, "\xFF\xD8\xFF", IMAGE_JPEG},
+        {0, 4, "II*\0", IMAGE_TIFF},  {0, 4, "MM\0*", IMAGE_TIFF},
+        {0, 4, "II+\0", IMAGE_TIFF},  {0, 4, "MM\0+", IMAGE_TIFF},
+        {0, 4, "NRRD", IMAGE_NRRD},   {0, 6, "\x93NUMPY", IMAGE_NPY},
+        {344, 4, "n+1", IMAGE_NIFTI}, {4, 4, "n+2", IMAGE_NIFTI},
     };
     const image_format named = image_format_of(path);
     if (named == IMAGE_RAW)

@@ -46,7 +46,7 @@ typedef enum image_format {
 
 /* Where the grid lies in the world, as ITK has it: x, y, z towards left, posterior, superior. */
 typedef struct image_placement {
-    int dimensions; /* of the world, 1 to 3; 0 if the file does not say */
+    int dimensions;  /* of the world, 1 to 3; 0 if the file does not say */
     int nifti_space; /* NIfTI's code for which world it is, such as 4 for MNI; else 0 */
     double origin[3];
     double direction[3][3]; /* unit vectors; [0] is that of the fastest axis (x) */

@@ -6,8 +6,23 @@
 #include <math.h>
 
 enum {
-    OBJECT_TYPE, DIMENSIONS, SIZES, TYPE, CHANNELS, SPACING, ELEMENT_SIZE, ORIGIN, MATRIX, UNIT,
-    BINARY, BIG_ENDIAN_ORDER, COMPRESSED, COMPRESSED_SIZE, HEADER_SIZE, DATA_FILE, KEY_COUNT
+    OBJECT_TYPE,
+    DIMENSIONS,
+    SIZES,
+    TYPE,
+    CHANNELS,
+    SPACING,
+    ELEMENT_SIZE,
+    ORIGIN,
+    MATRIX,
+    UNIT,
+    BINARY,
+    BIG_ENDIAN_ORDER,
+    COMPRESSED,
+    COMPRESSED_SIZE,
+    HEADER_SIZE,
+    DATA_FILE,
+    KEY_COUNT
 };
 
 static const header_word keys[] = {
@@ -36,12 +51,18 @@ static const header_word keys[] = {
 };
 
 static const header_word types[] = {
-    {"MET_UCHAR", IMAGE_UINT8},       {"MET_CHAR", IMAGE_INT8},
-    {"MET_USHORT", IMAGE_UINT16},     {"MET_SHORT", IMAGE_INT16},
-    {"MET_UINT", IMAGE_UINT32},       {"MET_INT", IMAGE_INT32},
-    {"MET_ULONG", IMAGE_UINT32},      {"MET_LONG", IMAGE_INT32},
-    {"MET_ULONG_LONG", IMAGE_UINT64}, {"MET_LONG_LONG", IMAGE_INT64},
-    {"MET_FLOAT", IMAGE_FLOAT32},     {"MET_DOUBLE", IMAGE_FLOAT64},
+    {"MET_UCHAR", IMAGE_UINT8},
+    {"MET_CHAR", IMAGE_INT8},
+    {"MET_USHORT", IMAGE_UINT16},
+    {"MET_SHORT", IMAGE_INT16},
+    {"MET_UINT", IMAGE_UINT32},
+    {"MET_INT", IMAGE_INT32},
+    {"MET_ULONG", IMAGE_UINT32},
+    {"MET_LONG", IMAGE_INT32},
+    {"MET_ULONG_LONG", IMAGE_UINT64},
+    {"MET_LONG_LONG", IMAGE_INT64},
+    {"MET_FLOAT", IMAGE_FLOAT32},
+    {"MET_DOUBLE", IMAGE_FLOAT64},
     {NULL, 0},
 };
 
@@ -195,8 +216,8 @@ static void draft_geometry(image_writer *writer)
                          "");
     draft_text(header, "\nOffset =");
     for (int axis = 0; axis < ndim; axis++)
-        draft_number(header, " ", axis < 3 ? placement.origin[axis] : (axis == 3) * info->time_origin,
-                     "");
+        draft_number(header, " ",
+                     axis < 3 ? placement.origin[axis] : (axis == 3) * info->time_origin, "");
     draft_text(header, "\nElementSpacing =");
     for (int axis = ndim - 1; axis >= 0; axis--)
         draft_number(header, " ", info->spacing[axis], "");

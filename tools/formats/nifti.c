@@ -27,10 +27,10 @@ static const struct place {
 const nifti_magic nifti_magics[] = {{344, 4, "n+1"}, {4, 8, "n+2\0\r\n\032\n"}};
 
 const header_word nifti_types[] = {
-    {"uint8", 2},    {"int16", 4},    {"int32", 8},    {"float32", 16},  {"float64", 64},
-    {"int8", 256},   {"uint16", 512}, {"uint32", 768}, {"int64", 1024},  {"uint64", 1280},
-    {"binary", 1},   {"complex64", 32}, {"float128", 1536}, {"complex128", 1792},
-    {"complex256", 2048}, {NULL, 0},
+    {"uint8", 2},       {"int16", 4},         {"int32", 8},         {"float32", 16},
+    {"float64", 64},    {"int8", 256},        {"uint16", 512},      {"uint32", 768},
+    {"int64", 1024},    {"uint64", 1280},     {"binary", 1},        {"complex64", 32},
+    {"float128", 1536}, {"complex128", 1792}, {"complex256", 2048}, {NULL, 0},
 };
 
 const header_word nifti_units[] = {

@@ -166,8 +166,8 @@ bool nifti_open(image_reader *reader)
     if (!(offset >= 0 && offset <= (double)MAX_ELEMENTS))
         return FAILURE("vox_offset is %g, which is no place in the file", offset);
     /* The standard reads a smaller offset as the end of the header. */
-    layout.byte_skip = larger((int64_t)offset,
-                              (int64_t)nifti_get(&header, NIFTI_SIZEOF_HDR, 0) + NIFTI_EXTENDER_BYTES);
+    layout.byte_skip = larger((int64_t)offset, (int64_t)nifti_get(&header, NIFTI_SIZEOF_HDR, 0) +
+                                                   NIFTI_EXTENDER_BYTES);
     layout.big_endian = header.big_endian;
     layout.plane = info->rgb ? 1 : description_pixels(info);
     return array_open(reader, &layout);

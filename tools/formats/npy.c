@@ -37,8 +37,9 @@ static bool parse_type(const char *text, image_info *info, array_layout *layout)
         return FAILURE("arrays of Python objects are not supported");
     if (*code && isdigit((unsigned char)code[1]) && code[2] == *text)
         info->stored_type = samples_type(*code, (size_t)(code[1] - '0'));
-    return info->stored_type || FAILURE("the element type '%.*s' is not supported",
-                                        (int)smaller((int64_t)strcspn(text + 1, "'\""), 20), text + 1);
+    return info->stored_type ||
+           FAILURE("the element type '%.*s' is not supported",
+                   (int)smaller((int64_t)strcspn(text + 1, "'\""), 20), text + 1);
 }
 
 static bool parse_shape(const char *text, image_info *info)

@@ -5,29 +5,79 @@
 #include <math.h>
 
 enum {
-    DIMENSION, TYPE, SIZES, ENCODING, ENDIAN, KINDS, SPACINGS, UNITS, MINS, MAXS, CENTERS, SPACE,
-    SPACE_DIMENSION, DIRECTIONS, ORIGIN, SPACE_UNITS, LINE_SKIP, BYTE_SKIP, DATA_FILE, KEY_COUNT
+    DIMENSION,
+    TYPE,
+    SIZES,
+    ENCODING,
+    ENDIAN,
+    KINDS,
+    SPACINGS,
+    UNITS,
+    MINS,
+    MAXS,
+    CENTERS,
+    SPACE,
+    SPACE_DIMENSION,
+    DIRECTIONS,
+    ORIGIN,
+    SPACE_UNITS,
+    LINE_SKIP,
+    BYTE_SKIP,
+    DATA_FILE,
+    KEY_COUNT
 };
 
 static const header_word keys[] = {
-    {"dimension", DIMENSION}, {"type", TYPE}, {"sizes", SIZES}, {"encoding", ENCODING},
-    {"endian", ENDIAN}, {"kinds", KINDS}, {"spacings", SPACINGS}, {"units", UNITS},
-    {"axis mins", MINS}, {"axis maxs", MAXS}, {"centers", CENTERS}, {"centerings", CENTERS},
-    {"space", SPACE}, {"space dimension", SPACE_DIMENSION}, {"space directions", DIRECTIONS},
-    {"space origin", ORIGIN}, {"space units", SPACE_UNITS}, {"line skip", LINE_SKIP},
-    {"byte skip", BYTE_SKIP}, {"data file", DATA_FILE}, {NULL, 0},
+    {"dimension", DIMENSION},
+    {"type", TYPE},
+    {"sizes", SIZES},
+    {"encoding", ENCODING},
+    {"endian", ENDIAN},
+    {"kinds", KINDS},
+    {"spacings", SPACINGS},
+    {"units", UNITS},
+    {"axis mins", MINS},
+    {"axis maxs", MAXS},
+    {"centers", CENTERS},
+    {"centerings", CENTERS},
+    {"space", SPACE},
+    {"space dimension", SPACE_DIMENSION},
+    {"space directions", DIRECTIONS},
+    {"space origin", ORIGIN},
+    {"space units", SPACE_UNITS},
+    {"line skip", LINE_SKIP},
+    {"byte skip", BYTE_SKIP},
+    {"data file", DATA_FILE},
+    {NULL, 0},
 };
 
 const header_word nrrd_types[] = {
-    {"uint8", IMAGE_UINT8}, {"uchar", IMAGE_UINT8}, {"unsigned char", IMAGE_UINT8},
-    {"int8", IMAGE_INT8}, {"signed char", IMAGE_INT8},
-    {"uint16", IMAGE_UINT16}, {"ushort", IMAGE_UINT16}, {"unsigned short", IMAGE_UINT16},
-    {"int16", IMAGE_INT16}, {"short", IMAGE_INT16}, {"signed short", IMAGE_INT16},
-    {"uint32", IMAGE_UINT32}, {"uint", IMAGE_UINT32}, {"unsigned int", IMAGE_UINT32},
-    {"int32", IMAGE_INT32}, {"int", IMAGE_INT32}, {"signed int", IMAGE_INT32},
-    {"uint64", IMAGE_UINT64}, {"ulonglong", IMAGE_UINT64}, {"unsigned long long", IMAGE_UINT64},
-    {"int64", IMAGE_INT64}, {"long long", IMAGE_INT64}, {"signed long long", IMAGE_INT64},
-    {"float", IMAGE_FLOAT32}, {"double", IMAGE_FLOAT64}, {NULL, 0},
+    {"uint8", IMAGE_UINT8},
+    {"uchar", IMAGE_UINT8},
+    {"unsigned char", IMAGE_UINT8},
+    {"int8", IMAGE_INT8},
+    {"signed char", IMAGE_INT8},
+    {"uint16", IMAGE_UINT16},
+    {"ushort", IMAGE_UINT16},
+    {"unsigned short", IMAGE_UINT16},
+    {"int16", IMAGE_INT16},
+    {"short", IMAGE_INT16},
+    {"signed short", IMAGE_INT16},
+    {"uint32", IMAGE_UINT32},
+    {"uint", IMAGE_UINT32},
+    {"unsigned int", IMAGE_UINT32},
+    {"int32", IMAGE_INT32},
+    {"int", IMAGE_INT32},
+    {"signed int", IMAGE_INT32},
+    {"uint64", IMAGE_UINT64},
+    {"ulonglong", IMAGE_UINT64},
+    {"unsigned long long", IMAGE_UINT64},
+    {"int64", IMAGE_INT64},
+    {"long long", IMAGE_INT64},
+    {"signed long long", IMAGE_INT64},
+    {"float", IMAGE_FLOAT32},
+    {"double", IMAGE_FLOAT64},
+    {NULL, 0},
 };
 
 #define MAX_FILE_AXES (IMAGE_MAX_AXES + 1)
@@ -89,10 +139,10 @@ static bool read_fields(image_reader *reader, char **values)
 
 static bool parse_storage(char **values, image_info *info, array_layout *layout)
 {
-    static const header_word encodings[] = {
-        {"raw", SOURCE_RAW},    {"gzip", SOURCE_DEFLATE}, {"gz", SOURCE_DEFLATE},
-        {"ascii", SOURCE_TEXT}, {"text", SOURCE_TEXT},    {"txt", SOURCE_TEXT},
-        {"hex", SOURCE_HEX},    {NULL, 0}};
+    static const header_word encodings[] = {{"raw", SOURCE_RAW},    {"gzip", SOURCE_DEFLATE},
+                                            {"gz", SOURCE_DEFLATE}, {"ascii", SOURCE_TEXT},
+                                            {"text", SOURCE_TEXT},  {"txt", SOURCE_TEXT},
+                                            {"hex", SOURCE_HEX},    {NULL, 0}};
     for (int key = DIMENSION; key <= ENCODING; key++)
         if (!values[key])
             return FAILURE("the header has no %s", header_word_for(keys, key));
@@ -125,11 +175,16 @@ static bool parse_storage(char **values, image_info *info, array_layout *layout)
 static bool parse_space(nrrd_header *header)
 {
     enum { FLIP_X = 1, FLIP_Y = 2 };
-    static const header_word spaces[] = {
-        {"left-posterior-superior", 0}, {"LPS", 0},
-        {"left-anterior-superior", FLIP_Y}, {"LAS", FLIP_Y},
-        {"right-anterior-superior", FLIP_X | FLIP_Y}, {"RAS", FLIP_X | FLIP_Y},
-        {"scanner-xyz", 0}, {"3D-right-handed", 0}, {"3D-left-handed", 0}, {NULL, 0}};
+    static const header_word spaces[] = {{"left-posterior-superior", 0},
+                                         {"LPS", 0},
+                                         {"left-anterior-superior", FLIP_Y},
+                                         {"LAS", FLIP_Y},
+                                         {"right-anterior-superior", FLIP_X | FLIP_Y},
+                                         {"RAS", FLIP_X | FLIP_Y},
+                                         {"scanner-xyz", 0},
+                                         {"3D-right-handed", 0},
+                                         {"3D-left-handed", 0},
+                                         {NULL, 0}};
     char *space = header->values[SPACE];
     int64_t dimension = 0;
     int flips = 0;
@@ -188,8 +243,8 @@ static bool next_vector(const nrrd_header *header, int key, char **text, double 
 static bool parse_axis(nrrd_header *header, file_axis *axis, double max)
 {
     static const header_word kinds[] = {
-        {"domain", ROLE_SPACE}, {"space", ROLE_SPACE},   {"none", ROLE_SPACE},
-        {"???", ROLE_SPACE},    {"time", ROLE_TIME},     {"RGB-color", ROLE_RGB},
+        {"domain", ROLE_SPACE}, {"space", ROLE_SPACE},     {"none", ROLE_SPACE},
+        {"???", ROLE_SPACE},    {"time", ROLE_TIME},       {"RGB-color", ROLE_RGB},
         {"3-color", ROLE_RGB},  {"RGBA-color", ROLE_RGBA}, {NULL, 0}};
     char **values = header->values;
     const char *kind = header_next_word(&values[KINDS]);

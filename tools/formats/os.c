@@ -99,7 +99,8 @@ bool system_read(const system_file *file, int64_t offset, void *to, size_t bytes
 {
     for (size_t done = 0; done < bytes;) {
         const size_t step = bytes - done < LARGEST_TRANSFER ? bytes - done : LARGEST_TRANSFER;
-        const ssize_t got = pread(file->descriptor, (char *)to + done, step, offset + (int64_t)done);
+        const ssize_t got =
+            pread(file->descriptor, (char *)to + done, step, offset + (int64_t)done);
         if (got == 0)
             return FAILURE("the file is cut short: it ends before byte %" PRIu64,
                            (uint64_t)offset + bytes);

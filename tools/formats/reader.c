@@ -137,8 +137,8 @@ static bool read_interleaved(image_reader *reader, int64_t first, int64_t count,
             return false;
         for (int64_t k = 0; k < components; k++)
             samples_copy(slab + (size_t)(k * count + done) * size, 1,
-                          vectors + (size_t)(components - 1 - k) * size, (size_t)components,
-                          (size_t)step, size);
+                         vectors + (size_t)(components - 1 - k) * size, (size_t)components,
+                         (size_t)step, size);
     }
     return true;
 }

@@ -98,7 +98,7 @@ void samples_to_host(void *elements, size_t count, size_t size, bool big_endian)
 }
 
 void samples_copy(void *to, size_t to_stride, const void *from, size_t from_stride, size_t count,
-                   size_t size)
+                  size_t size)
 {
     if (to_stride == 1 && from_stride == 1) {
         memcpy(to, from, count * size);
@@ -171,7 +171,8 @@ static void load(double *to, const char *from, image_type type, size_t count)
     break
 
 #define STORE_ROUNDED(type, low, high)                                                             \
-    STORE(type, from[i] >= (double)(high) ? (type)(high) : (type)round_above(from[i], (double)(low)))
+    STORE(type,                                                                                    \
+          from[i] >= (double)(high) ? (type)(high) : (type)round_above(from[i], (double)(low)))
 
 static double round_above(double value, double low)
 {

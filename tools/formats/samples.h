@@ -32,7 +32,7 @@ void samples_to_host(void *elements, size_t count, size_t size, bool big_endian)
 
 /* Strides are in elements. */
 void samples_copy(void *to, size_t to_stride, const void *from, size_t from_stride, size_t count,
-                   size_t size);
+                  size_t size);
 
 /* NumPy's letter for the kind of type: u, i, f or b. */
 char samples_kind(image_type type);

@@ -1,7 +1,7 @@
 #include "source.h"
 
-#include "samples.h"
 #include "header.h"
+#include "samples.h"
 
 #include <ctype.h>
 #include <errno.h>

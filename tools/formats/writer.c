@@ -97,7 +97,8 @@ bool writer_detach(image_writer *writer)
             draft_text(&writer->header, "%s%s\n", strncmp(name, "LIST", 4) == 0 ? "./" : "", name);
         else
             failure_set("its data would overwrite %s, which belongs to something else", path);
-        const bool created = usable && (staged_create(&writer->data_file, path) || failure_in(path));
+        const bool created =
+            usable && (staged_create(&writer->data_file, path) || failure_in(path));
         free(path);
         if (usable)
             return created;

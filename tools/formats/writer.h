@@ -3,8 +3,8 @@
 #define FORMATS_WRITER_H
 
 #include "description.h"
-#include "samples.h"
 #include "header.h"
+#include "samples.h"
 #include "staged.h"
 
 /* What a description says beyond shape and type. */
