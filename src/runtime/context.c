@@ -2,10 +2,13 @@
 #include "runtime/context.h"
 
 #include "base/error.h"
+#include "base/integers.h"
 #include "base/sized.h"
 #include "runtime/programs.h"
 
 #include <stdlib.h>
+
+enum { MAX_COPY_THREADS = 12 }; /* more would only queue for the memory bus */
 
 stencl_status context_wrap(const device *chosen, void *session, stencl_context **context)
 {
@@ -91,12 +94,31 @@ void context_enter_and_free(stencl_context *context, memory *block)
     }
 }
 
-stencl_status context_wait(stencl_context *context)
+static stencl_status count_wait(stencl_context *context, stencl_status status)
 {
     context->counters.waits++;
-    TRY(context->device.backend->wait(context->session));
+    context->failed_waits += status != STENCL_OK;
+    return status;
+}
+
+stencl_status context_wait(stencl_context *context)
+{
+    TRY(count_wait(context, context->device.backend->wait(context->session)));
     if (context->unsaved_programs > 0)
         programs_save(context);
+    return STENCL_OK;
+}
+
+stencl_status context_await(stencl_context *context, int fence)
+{
+    return count_wait(context, context->device.backend->await(context->session, LANE_HOST, fence));
+}
+
+stencl_status context_workers(stencl_context *context, workers **pool)
+{
+    if (!context->pool)
+        TRY(workers_create((int)min64(os_cpu_count(), MAX_COPY_THREADS), &context->pool));
+    *pool = context->pool;
     return STENCL_OK;
 }
 
@@ -112,6 +134,7 @@ void stencl_context_release(stencl_context *context)
     context_leave(context);
     context->device.backend->close(context->session);
     error_unmute();
+    workers_destroy(context->pool);
     os_mutex_destroy(&context->mutex);
     free(context);
 }

@@ -4,6 +4,7 @@
 
 #include "backend/backend.h"
 #include "base/os.h"
+#include "base/workers.h"
 
 #include <stdatomic.h>
 
@@ -31,6 +32,10 @@ struct stencl_context {
     struct pinned_block *pinned;
     struct cached_program *programs[PROGRAM_BUCKETS];
     int unsaved_programs;
+    workers *pool;
+    /* A wait reports a failure once, to whoever waits. Code that leaves the context with work
+     * queued compares this before and after, to learn of one that another thread was told. */
+    uint64_t failed_waits;
 };
 
 struct stencl_buffer {
@@ -58,6 +63,10 @@ stencl_status context_wrap(const device *chosen, void *session, stencl_context *
 /* These count in `counters`, and refuse by name what is beyond the device's limits. */
 stencl_status context_allocate(stencl_context *context, memory *block);
 stencl_status context_wait(stencl_context *context);
+stencl_status context_await(stencl_context *context, int fence); /* on the host */
+
+/* Threads for moving host memory about. They last as long as the context. */
+stencl_status context_workers(stencl_context *context, workers **pool);
 
 /* Makes a buffer of the block that `wanted` asks for. It enters the context itself. */
 stencl_status context_buffer(stencl_context *context, memory wanted, stencl_buffer **buffer);

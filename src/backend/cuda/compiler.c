@@ -12,21 +12,6 @@
 /* A fused multiply-add that the source does not ask for would break the same-bits promise. */
 #define EXACT_OPTION "--fmad=false"
 
-#define COMPILER_FUNCTIONS(X)                                                                      \
-    X(nvrtcCompileProgram)                                                                         \
-    X(nvrtcCreateProgram)                                                                          \
-    X(nvrtcDestroyProgram)                                                                         \
-    X(nvrtcGetCUBIN)                                                                               \
-    X(nvrtcGetCUBINSize)                                                                           \
-    X(nvrtcGetErrorString)                                                                         \
-    X(nvrtcGetNumSupportedArchs)                                                                   \
-    X(nvrtcGetPTX)                                                                                 \
-    X(nvrtcGetPTXSize)                                                                             \
-    X(nvrtcGetProgramLog)                                                                          \
-    X(nvrtcGetProgramLogSize)                                                                      \
-    X(nvrtcGetSupportedArchs)                                                                      \
-    X(nvrtcVersion)
-
 #define NVRTC_CALL(function, ...) check(nvrtc.function(__VA_ARGS__), #function)
 
 enum { OLDEST_MAJOR = 11, MAX_ARCHITECTURES = 128 };

@@ -4,6 +4,22 @@
 
 #include <stencl/status.h>
 
+/* Those that it must have. */
+#define COMPILER_FUNCTIONS(X)                                                                      \
+    X(nvrtcCompileProgram)                                                                         \
+    X(nvrtcCreateProgram)                                                                          \
+    X(nvrtcDestroyProgram)                                                                         \
+    X(nvrtcGetCUBIN)                                                                               \
+    X(nvrtcGetCUBINSize)                                                                           \
+    X(nvrtcGetErrorString)                                                                         \
+    X(nvrtcGetNumSupportedArchs)                                                                   \
+    X(nvrtcGetPTX)                                                                                 \
+    X(nvrtcGetPTXSize)                                                                             \
+    X(nvrtcGetProgramLog)                                                                          \
+    X(nvrtcGetProgramLogSize)                                                                      \
+    X(nvrtcGetSupportedArchs)                                                                      \
+    X(nvrtcVersion)
+
 /* Opens the newest NVRTC up to this major version, unless one is open already: a driver loads code
  * from its own major version and older ones. 0 means the version of the headers in this build. Call
  * it before the others, from one thread at a time. */
