@@ -1,3 +1,4 @@
 subdir('formats')
 subdir('reference')
 subdir('bench')
+subdir('cli')

@@ -1,0 +1,49 @@
+/* `stencl convert`. */
+#include "grid.h"
+#include "input.h"
+#include "sink.h"
+
+#include <stdlib.h>
+
+/* Large enough to make few system calls, small enough to stay in cache. */
+#define SLAB_BYTES (UINT64_C(512) << 10)
+
+static outcome copy_slabs(void *state, sink *output)
+{
+    input_file *input = state;
+    uint64_t spare = 0;
+    outcome result = sink_spare_memory(output, input_memory(input), &spare);
+    if (result != DONE)
+        return result;
+
+    /* The sink may take a last axis of 3 or 4 for colour, and needs whole pixels. */
+    int64_t grain = input->info.channels > 1 ? input->info.channels : 3 * INT64_C(4);
+    size_t size = image_type_size(input->info.type);
+    int64_t step = (int64_t)((spare < SLAB_BYTES ? spare : SLAB_BYTES) / size);
+    step = step < grain ? grain : step - step % grain;
+    void *slab = malloc((size_t)step * size);
+    if (!slab)
+        return FAIL_FOR_MEMORY();
+
+    int64_t total = image_elements(&input->info);
+    for (int64_t first = 0; first < total && result == DONE; first += step) {
+        int64_t count = total - first < step ? total - first : step;
+        result = input_read(input, first, count, slab);
+        if (result == DONE)
+            result = sink_write(output, first, count, slab);
+    }
+    free(slab);
+    return result;
+}
+
+outcome run_convert(const task *job)
+{
+    input_file input;
+    outcome result = input_open(job, &input);
+    if (result == DONE)
+        result = grid_apply_spacing(job, &input.info);
+    if (result == DONE)
+        result = sink_deliver(job, &(product){input.info, false, copy_slabs, &input});
+    input_close(&input);
+    return result;
+}

@@ -1,0 +1,200 @@
+/* The filters, streamed from file to file. */
+#include "grid.h"
+#include "input.h"
+#include "sink.h"
+
+#include <stencl/stencl.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Far more weights than any device would get through. */
+#define LARGEST_KERNEL (INT64_C(1) << 20)
+
+typedef struct filter {
+    const task *job;
+    input_file input;
+    grid axes;
+    stencl_operator *op;
+    stencl_array input_array;
+    stencl_array output_array;
+    product result;
+    sink *output;
+} filter;
+
+static stencl_options make_options(const arguments *args, const grid *axes)
+{
+    bool unnormalized = option_given(args, OPTION_UNNORMALIZED);
+    return (stencl_options){
+        .struct_size = sizeof(stencl_options),
+        .axes = axes->mask,
+        .borders = option_given(args, OPTION_BORDER) ? axes->borders : NULL,
+        .border_value = option_number(args, OPTION_BORDER_VALUE),
+        .spacing =
+            command_takes(args->command, OPTION_SPACING) && !unnormalized ? axes->spacing : NULL,
+        .scheme = (stencl_scheme)option_integer(args, OPTION_SCHEME),
+        .accuracy = option_integer(args, OPTION_ACCURACY),
+        .sigmas = option_given(args, OPTION_SIGMA) ? axes->sigmas : NULL,
+        .size = option_integer(args, OPTION_SIZE),
+        .weights = (stencl_weights)option_integer(args, OPTION_WEIGHTS),
+        .unnormalized = unnormalized,
+        .result = (uint32_t)option_integer(args, OPTION_RESULT),
+        .norm = (stencl_norm)option_integer(args, OPTION_NORM),
+        .scale = option_numbers(args, OPTION_SCALE),
+        .offset = option_numbers(args, OPTION_OFFSET),
+        .max = option_numbers(args, OPTION_MAX),
+        .threshold = option_numbers(args, OPTION_THRESHOLD),
+    };
+}
+
+static outcome correlate_with(filter *run, image_reader *reader, int ndim,
+                              const stencl_options *options)
+{
+    const char *path = option_text(run->job->args, OPTION_KERNEL);
+    const image_info *info = image_describe(reader);
+    int64_t count = image_elements(info);
+    if (info->channels > 1)
+        return FAIL("%s: a kernel has one channel, not %" PRId64, path, info->channels);
+    if (count > LARGEST_KERNEL)
+        return FAIL("%s: a kernel has at most %" PRId64 " weights", path, LARGEST_KERNEL);
+    if (info->ndim != run->axes.count)
+        return MISUSE("%s is %dD, and the filter on %s is %dD; choose its axes with --axes", path,
+                      info->ndim, run->job->input, run->axes.count);
+
+    double *weights = malloc((size_t)count * sizeof *weights);
+    if (!weights)
+        return FAIL_FOR_MEMORY();
+    image_read_as(reader, IMAGE_FLOAT64);
+    stencl_array kernel = stencl_host_array(weights, STENCL_FLOAT64, info->ndim, info->shape);
+    outcome result = image_read(reader, 0, count, weights) ? DONE : FAIL_FOR_FILE();
+    if (result == DONE)
+        result = library_outcome(
+            stencl_correlate_create(run->job->context, ndim, &kernel, options, &run->op), path);
+    free(weights);
+    return result;
+}
+
+static outcome create_operator(filter *run)
+{
+    const task *job = run->job;
+    const image_info *info = &run->input.info;
+    int ndim = info->ndim + (info->channels > 1);
+    stencl_options options = make_options(job->args, &run->axes);
+    if (job->args->command == COMMAND_CORRELATE) {
+        image_reader *reader = image_open(option_text(job->args, OPTION_KERNEL), NULL);
+        outcome result = reader ? correlate_with(run, reader, ndim, &options) : FAIL_FOR_FILE();
+        image_close(reader);
+        return result;
+    }
+    static stencl_status (*const create[])(stencl_context *, int, const stencl_options *,
+                                           stencl_operator **) = {
+        [COMMAND_GRADIENT] = stencl_gradient_create,
+        [COMMAND_SOBEL] = stencl_sobel_create,
+        [COMMAND_LAPLACIAN] = stencl_laplacian_create,
+        [COMMAND_DIVERGENCE] = stencl_divergence_create,
+    };
+    return library_outcome(create[job->args->command](job->context, ndim, &options, &run->op),
+                           job->input);
+}
+
+/* The stencl_result that the command gives, or 0 if it has no such choice. */
+static int chosen_result(const arguments *args)
+{
+    if (option_given(args, OPTION_RESULT) || !command_takes(args->command, OPTION_RESULT))
+        return option_integer(args, OPTION_RESULT);
+    return args->command == COMMAND_SOBEL ? STENCL_RESULT_MAGNITUDE : STENCL_RESULT_COMPONENTS;
+}
+
+static outcome describe_result(filter *run)
+{
+    const arguments *args = run->job->args;
+    stencl_array usual = {.struct_size = sizeof usual};
+    stencl_status status = stencl_operator_output(run->op, &run->input_array, 0, &usual);
+    if (status != STENCL_OK)
+        return library_outcome(status, run->job->input);
+
+    image_info *info = &run->result.info;
+    *info = run->input.info;
+    info->type = (image_type)usual.dtype;
+    /* With --range, --dtype is the depth of a picture, which is drawn from unrounded values. */
+    bool shaded =
+        option_given(args, OPTION_RANGE) && image_format_of(run->job->output) == IMAGE_PNG;
+    int dtype = option_integer(args, OPTION_DTYPE);
+    if (dtype && !(shaded && (dtype == STENCL_UINT8 || dtype == STENCL_UINT16)))
+        info->type = (image_type)dtype;
+
+    int result = chosen_result(args);
+    info->components = result == STENCL_RESULT_COMPONENTS ? run->axes.count : 0;
+    run->result.is_signed = result != STENCL_RESULT_MAGNITUDE &&
+                            args->command != COMMAND_CORRELATE &&
+                            !option_given(args, OPTION_THRESHOLD);
+    return grid_array(run->job, info, &run->output_array);
+}
+
+/* The elements of one component that a slab of `whole` covers. */
+static void locate(const stencl_array *whole, int components, const int64_t *start,
+                   const stencl_array *slab, int64_t *first, int64_t *count)
+{
+    *first = 0;
+    *count = 1;
+    for (int axis = components ? 1 : 0; axis < whole->ndim; axis++) {
+        *first = *first * whole->shape[axis] + start[axis];
+        *count *= slab->shape[axis];
+    }
+}
+
+static int read_slab(void *user, int index, const int64_t *start, const stencl_array *slab)
+{
+    (void)index;
+    filter *run = user;
+    int64_t first = 0;
+    int64_t count = 0;
+    locate(&run->input_array, run->input.info.components, start, slab, &first, &count);
+    return input_read(&run->input, first, count, slab->data) != DONE;
+}
+
+static int write_slab(void *user, int index, const int64_t *start, const stencl_array *slab)
+{
+    (void)index;
+    filter *run = user;
+    int64_t first = 0;
+    int64_t count = 0;
+    locate(&run->output_array, run->result.info.components, start, slab, &first, &count);
+    return sink_write(run->output, first, count, slab->data) != DONE;
+}
+
+static outcome stream_slabs(void *state, sink *output)
+{
+    filter *run = state;
+    run->output = output;
+    stencl_stream_options options = {
+        .struct_size = sizeof options, .read = read_slab, .write = write_slab, .user = run};
+    if (sink_spare_memory(output, input_memory(&run->input), &options.max_memory) != DONE)
+        return FAILED;
+    stencl_status status =
+        stencl_stream(run->op, &run->input_array, &run->output_array, NULL, &options);
+    if (status == STENCL_OK)
+        return DONE;
+    if (status != STENCL_ERROR_CANCELLED) /* a callback has said why it stopped */
+        note("%s: %s", run->job->input, stencl_error_message());
+    return FAILED;
+}
+
+outcome run_filter(const task *job)
+{
+    filter run = {.job = job, .result = {.produce = stream_slabs, .state = &run}};
+    outcome result = input_open(job, &run.input);
+    if (result == DONE)
+        result = grid_settle(job, &run.input.info, &run.axes);
+    if (result == DONE)
+        result = grid_array(job, &run.input.info, &run.input_array);
+    if (result == DONE)
+        result = create_operator(&run);
+    if (result == DONE)
+        result = describe_result(&run);
+    if (result == DONE)
+        result = sink_deliver(job, &run.result);
+    stencl_operator_release(run.op);
+    input_close(&run.input);
+    return result;
+}

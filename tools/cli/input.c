@@ -1,0 +1,140 @@
+#include "input.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { CHUNK_ELEMENTS = 1 << 14 };
+
+void take_last_axis_as_colour(image_info *info)
+{
+    int64_t last = info->shape[info->ndim - 1];
+    bool headless = info->format == IMAGE_NPY || info->format == IMAGE_RAW;
+    if (headless && info->ndim > 2 && info->channels == 1 && (last == 3 || last == 4)) {
+        info->ndim--;
+        info->channels = last;
+        info->rgb = true;
+        info->alpha = last == 4;
+    }
+}
+
+static outcome plan_luma(const task *job, input_file *input)
+{
+    image_info *info = &input->info;
+    take_last_axis_as_colour(info);
+    input->stored_channels = info->channels;
+    info->alpha |= info->channels == 4 && !info->rgb;
+    int64_t colours = info->channels - info->alpha;
+    if (colours == 1)
+        return DONE;
+    if (colours != 3)
+        return FAIL("%s: --gray needs red, green and blue, and this has %" PRId64 " channels",
+                    job->input, info->channels);
+    input->luma = true;
+    info->channels -= 2;
+    info->rgb = false;
+    return DONE;
+}
+
+static image_type wanted_type(const arguments *args, const input_file *input)
+{
+    if (args->command == COMMAND_CONVERT)
+        return option_given(args, OPTION_DTYPE) ? (image_type)option_integer(args, OPTION_DTYPE)
+                                                : input->info.type;
+    if (args->command == COMMAND_POISSON)
+        return option_integer(args, OPTION_DTYPE) == STENCL_FLOAT32 ? IMAGE_FLOAT32 : IMAGE_FLOAT64;
+    stencl_dtype type = image_filter_type(&input->info);
+    if (!input->luma)
+        return (image_type)type;
+    /* Luma is not rounded before it is filtered. */
+    return type == STENCL_FLOAT32 || stencl_dtype_size(type) < 4 ? IMAGE_FLOAT32 : IMAGE_FLOAT64;
+}
+
+static size_t chunk_bytes(const input_file *input)
+{
+    return (size_t)(input->chunk_pixels * input->stored_channels) * sizeof(double);
+}
+
+outcome input_open(const task *job, input_file *input)
+{
+    const arguments *args = job->args;
+    *input = (input_file){.reader = image_open(job->input, option_raw(args))};
+    if (!input->reader || (args->command == COMMAND_DIVERGENCE &&
+                           !image_read_components(input->reader, args->options[OPTION_AXES].count)))
+        return FAIL_FOR_FILE();
+
+    image_info *info = &input->info;
+    *info = *image_describe(input->reader);
+    input->stored_channels = info->channels;
+    if (option_given(args, OPTION_GRAY) && plan_luma(job, input) != DONE)
+        return FAILED;
+    if (info->alpha && info->channels > 1 && args->command != COMMAND_CONVERT) {
+        info->alpha = false;
+        info->channels--;
+    }
+    info->type = wanted_type(args, input);
+    image_read_as(input->reader, input->luma ? IMAGE_FLOAT64 : info->type);
+
+    if (info->channels != input->stored_channels) {
+        input->chunk_pixels = 1 + CHUNK_ELEMENTS / input->stored_channels;
+        input->chunk = malloc(chunk_bytes(input));
+        if (!input->chunk)
+            return FAIL_FOR_MEMORY();
+    }
+    return DONE;
+}
+
+void input_close(input_file *input)
+{
+    image_close(input->reader);
+    free(input->chunk);
+}
+
+uint64_t input_memory(const input_file *input)
+{
+    return image_reader_memory(input->reader) + chunk_bytes(input);
+}
+
+/* ITU-R BT.601, as in OpenCV and Pillow. In whole thousandths, grey keeps its exact value. */
+static void take_luma(const input_file *input, int64_t pixels, void *slab)
+{
+    const double *from = input->chunk;
+    double *to = input->chunk;
+    for (int64_t pixel = 0; pixel < pixels; pixel++, from += input->stored_channels) {
+        *to++ = (299 * from[0] + 587 * from[1] + 114 * from[2]) / 1000;
+        if (input->info.alpha)
+            *to++ = from[3];
+    }
+    image_convert(slab, input->info.type, input->chunk, IMAGE_FLOAT64,
+                  (size_t)(pixels * input->info.channels));
+}
+
+static void drop_alpha(const input_file *input, int64_t pixels, char *slab)
+{
+    size_t size = image_type_size(input->info.type);
+    size_t kept = (size_t)input->info.channels * size;
+    const char *from = input->chunk;
+    for (int64_t pixel = 0; pixel < pixels; pixel++, from += kept + size, slab += kept)
+        memcpy(slab, from, kept);
+}
+
+outcome input_read(input_file *input, int64_t first, int64_t count, void *slab)
+{
+    if (!input->chunk)
+        return image_read(input->reader, first, count, slab) ? DONE : FAIL_FOR_FILE();
+
+    int64_t channels = input->info.channels;
+    int64_t end = (first + count) / channels;
+    char *to = slab;
+    for (int64_t pixel = first / channels; pixel < end; pixel += input->chunk_pixels) {
+        int64_t pixels = end - pixel < input->chunk_pixels ? end - pixel : input->chunk_pixels;
+        if (!image_read(input->reader, pixel * input->stored_channels,
+                        pixels * input->stored_channels, input->chunk))
+            return FAIL_FOR_FILE();
+        if (input->luma)
+            take_luma(input, pixels, to);
+        else
+            drop_alpha(input, pixels, to);
+        to += (size_t)(pixels * channels) * image_type_size(input->info.type);
+    }
+    return DONE;
+}

@@ -1,0 +1,46 @@
+stencl_command = executable(
+  'stencl',
+  'arguments.c',
+  'convert.c',
+  'devices.c',
+  'filter.c',
+  'grid.c',
+  'help.c',
+  'info.c',
+  'input.c',
+  'json.c',
+  'main.c',
+  'phantom.c',
+  'picture.c',
+  'platform.c',
+  'poisson.c',
+  'preview.c',
+  'report.c',
+  'sink.c',
+  'syntax.c',
+  'tasks.c',
+  c_args: strict_warnings + ['-D_POSIX_C_SOURCE=200809L'],
+  dependencies: [bench_dep, formats_dep, reference_dep, libm],
+  # Linked in, the library is found wherever the command is installed.
+  link_with: libstencl.get_static_lib(),
+  include_directories: public_includes,
+  build_by_default: false,
+)
+
+add_languages('c', native: true)
+manual_printer = executable(
+  'print_manual',
+  'manual.c',
+  'syntax.c',
+  c_args: '-DSTENCL_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: public_includes,
+  native: true,
+)
+manual = custom_target(
+  'manual',
+  output: 'stencl.1',
+  command: manual_printer,
+  capture: true,
+  install: true,
+  install_dir: get_option('mandir') / 'man1',
+)

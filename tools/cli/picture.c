@@ -1,0 +1,37 @@
+#include "picture.h"
+
+#include <math.h>
+
+void picture_measure(value_range *seen, const double *values, size_t count)
+{
+    value_range range = *seen;
+    for (size_t i = 0; i < count; i++) {
+        double value = isfinite(values[i]) ? values[i] : 0;
+        range.low = value < range.low ? value : range.low;
+        range.high = value > range.high ? value : range.high;
+    }
+    *seen = range;
+}
+
+value_range picture_choose_range(const arguments *args, const char *path, value_range seen,
+                                 bool is_signed)
+{
+    const double *given = option_numbers(args, OPTION_RANGE);
+    double reach = fmax(-seen.low, seen.high);
+    if (reach == 0)
+        reach = 1;
+    value_range range = {is_signed || seen.low < 0 ? -reach : 0, reach};
+    if (given)
+        range = (value_range){given[0], given[1]};
+    note("%s: black to white is the range %.9g,%.9g", path, range.low, range.high);
+    return range;
+}
+
+void picture_shade(value_range range, double *values, size_t count, image_type type, void *shades)
+{
+    double white = type == IMAGE_UINT16 ? UINT16_MAX : UINT8_MAX;
+    double half_width = range.high / 2 - range.low / 2; /* the whole width could overflow */
+    for (size_t i = 0; i < count; i++)
+        values[i] = (values[i] / 2 - range.low / 2) / half_width * white;
+    image_convert(shades, type, values, IMAGE_FLOAT64, count);
+}

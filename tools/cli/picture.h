@@ -1,0 +1,24 @@
+/* How values become shades of grey. */
+#ifndef CLI_PICTURE_H
+#define CLI_PICTURE_H
+
+#include "arguments.h"
+
+/* What black and white stand for, or the least and the greatest value seen. */
+typedef struct value_range {
+    double low;
+    double high;
+} value_range;
+
+/* Widens `seen`, which starts as zeros, to hold the finite values. */
+void picture_measure(value_range *seen, const double *values, size_t count);
+
+/* --range if given. Else 0 to the maximum, or a range with 0 in its middle where the result is
+ * signed by nature or has a value below 0. Prints the choice. */
+value_range picture_choose_range(const arguments *args, const char *path, value_range seen,
+                                 bool is_signed);
+
+/* Writes `values`, which it overwrites, into `shades` of type uint8 or uint16. NaN is black. */
+void picture_shade(value_range range, double *values, size_t count, image_type type, void *shades);
+
+#endif

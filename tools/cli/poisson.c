@@ -1,0 +1,187 @@
+/* `stencl poisson`: the whole problem in memory, and one solve for each batch. */
+#include "grid.h"
+#include "input.h"
+#include "json.h"
+#include "sink.h"
+
+#include <stencl/poisson.h>
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { SLAB_PIXELS = 3 << 16 };
+
+typedef struct problem {
+    const task *job;
+    input_file input;
+    grid axes;
+    stencl_array values; /* f, and then u */
+    stencl_solver *solver;
+    int64_t batch;
+    int64_t batch_count;
+    stencl_solver_result worst;
+} problem;
+
+/* The residual falls by about the same factor in each iteration. */
+static int show_progress(void *user, int64_t iterations, double residual)
+{
+    (void)iterations;
+    const problem *solve = user;
+    double tolerance = option_number(solve->job->args, OPTION_TOLERANCE);
+    double fraction = fmin(1, log(residual) / log(tolerance > 0 ? tolerance : 1e-8));
+    progress_show(solve->job->input,
+                  ((double)solve->batch + fraction) / (double)solve->batch_count);
+    return 0;
+}
+
+/* The view of the batch in hand, which has only the axes to solve along. */
+static stencl_array batch_view(const problem *solve)
+{
+    const stencl_array *whole = &solve->values;
+    stencl_array view = stencl_host_array(whole->data, whole->dtype, solve->axes.count, NULL);
+    int64_t stride = (int64_t)stencl_dtype_size(whole->dtype);
+    int64_t rest = solve->batch;
+    for (int axis = whole->ndim - 1, kept = view.ndim; axis >= 0; axis--) {
+        if (solve->axes.mask & STENCL_AXIS(axis)) {
+            view.shape[--kept] = whole->shape[axis];
+            view.strides[kept] = stride;
+        } else {
+            view.offset += rest % whole->shape[axis] * stride;
+            rest /= whole->shape[axis];
+        }
+        stride *= whole->shape[axis];
+    }
+    return view;
+}
+
+static outcome create_solver(problem *solve)
+{
+    const arguments *args = solve->job->args;
+    stencl_array view = batch_view(solve);
+    solve->batch_count = image_elements(&solve->input.info);
+    for (int axis = 0; axis < view.ndim; axis++)
+        solve->batch_count /= view.shape[axis];
+    stencl_solver_options options = {
+        .struct_size = sizeof options,
+        .method = (stencl_method)option_integer(args, OPTION_METHOD),
+        .preconditioner = (stencl_preconditioner)option_integer(args, OPTION_PRECONDITIONER),
+        .borders = option_given(args, OPTION_BORDER) ? solve->axes.borders : NULL,
+        .border_value = option_number(args, OPTION_BORDER_VALUE),
+        .spacing = solve->axes.spacing,
+        .tolerance = option_number(args, OPTION_TOLERANCE),
+        .max_iterations = option_integer(args, OPTION_MAX_ITERATIONS),
+        .progress = show_progress,
+        .user = solve,
+    };
+    return library_outcome(stencl_solver_create(solve->job->context, view.dtype, view.ndim,
+                                                view.shape, &options, &solve->solver),
+                           solve->job->input);
+}
+
+static outcome read_values(problem *solve)
+{
+    int64_t count = image_elements(&solve->input.info);
+    solve->values.data = calloc((size_t)count, stencl_dtype_size(solve->values.dtype));
+    return solve->values.data ? input_read(&solve->input, 0, count, solve->values.data)
+                              : FAIL_FOR_MEMORY();
+}
+
+static bool is_worse(const stencl_solver_result *one, const stencl_solver_result *other)
+{
+    if (one->converged != other->converged)
+        return !one->converged;
+    return !(one->residual <= other->residual);
+}
+
+static outcome solve_batches(problem *solve)
+{
+    for (; solve->batch < solve->batch_count && !isnan(solve->worst.residual); solve->batch++) {
+        stencl_array view = batch_view(solve);
+        stencl_solver_result result = {.struct_size = sizeof result};
+        stencl_status status = stencl_solve(solve->solver, &view, NULL, &view, &result);
+        if (status != STENCL_OK && status != STENCL_ERROR_NOT_CONVERGED)
+            return library_outcome(status, solve->job->input);
+        if (status != STENCL_OK && (solve->batch == 0 || solve->worst.converged))
+            note("%s: %s", solve->job->input, stencl_error_message());
+        if (solve->batch == 0 || is_worse(&result, &solve->worst))
+            solve->worst = result;
+    }
+    return DONE;
+}
+
+static void print_result(const problem *solve)
+{
+    const stencl_solver_result *result = &solve->worst;
+    if (option_given(solve->job->args, OPTION_JSON)) {
+        progress_erase();
+        json_open(NULL, '{');
+        json_text("input", solve->job->input);
+        json_boolean("converged", result->converged);
+        json_text("stop", stencl_stop_name(result->stop));
+        json_number("iterations", (double)result->iterations);
+        json_number("residual", result->residual);
+        json_number("tolerance", result->tolerance);
+        json_number("removed_mean", result->removed_mean);
+        json_number("batches", (double)solve->batch_count);
+        json_close('}');
+    } else if (result->converged) {
+        note("%s: converged in %" PRId64 " iterations, to a residual of %.3g", solve->job->input,
+             result->iterations, result->residual);
+        if (result->removed_mean != 0)
+            note("%s: removed a mean of %.9g", solve->job->input, result->removed_mean);
+    }
+}
+
+static outcome write_values(void *state, sink *output)
+{
+    const problem *solve = state;
+    const image_info *info = &solve->input.info;
+    int64_t total = image_elements(info);
+    int64_t step = SLAB_PIXELS * info->channels;
+    outcome result = DONE;
+    for (int64_t first = 0; first < total && result == DONE; first += step)
+        result =
+            sink_write(output, first, total - first < step ? total - first : step,
+                       (char *)solve->values.data + (size_t)first * image_type_size(info->type));
+    return result;
+}
+
+/* Runs once the output has been started, so that a bad path shows before a long solve. */
+static outcome solve_and_write(void *state, sink *output)
+{
+    problem *solve = state;
+    if (!solve->values.data) {
+        outcome result = read_values(solve);
+        if (result == DONE)
+            result = solve_batches(solve);
+        if (result != DONE)
+            return result;
+        print_result(solve);
+    }
+    return isfinite(solve->worst.residual) ? write_values(solve, output) : FAILED;
+}
+
+outcome run_poisson(const task *job)
+{
+    int dtype = option_integer(job->args, OPTION_DTYPE);
+    if (dtype && dtype != STENCL_FLOAT32 && dtype != STENCL_FLOAT64)
+        return MISUSE("poisson's --dtype is float32 or float64");
+
+    problem solve = {.job = job};
+    outcome result = input_open(job, &solve.input);
+    if (result == DONE)
+        result = grid_settle(job, &solve.input.info, &solve.axes);
+    if (result == DONE)
+        result = grid_array(job, &solve.input.info, &solve.values);
+    if (result == DONE)
+        result = create_solver(&solve);
+    if (result == DONE)
+        result = sink_deliver(job, &(product){solve.input.info, false, solve_and_write, &solve});
+    if (result == DONE && !solve.worst.converged)
+        result = FAIL("%s holds the last iterate, which did not converge", job->output);
+    free(solve.values.data);
+    stencl_solver_release(solve.solver);
+    input_close(&solve.input);
+    return result;
+}

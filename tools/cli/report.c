@@ -1,0 +1,86 @@
+#include "report.h"
+
+#include "platform.h"
+
+#include "machine.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define PATIENCE_SECONDS 0.5
+#define REDRAW_SECONDS 0.1
+#define CLEAR_LINE "\r\033[K"
+
+enum { BAR_WIDTH = 24, LONGEST_LABEL = 30 };
+
+static struct {
+    int file;
+    int file_count;
+    bool drawn;
+    double started;
+    double next_draw;
+} bar;
+
+void progress_erase(void)
+{
+    if (bar.drawn)
+        fputs(CLEAR_LINE, stderr);
+    bar.drawn = false;
+}
+
+void note(const char *format, ...)
+{
+    progress_erase();
+    va_list values;
+    va_start(values, format);
+    fputs("stencl: ", stderr);
+    vfprintf(stderr, format, values);
+    fputc('\n', stderr);
+    va_end(values);
+}
+
+outcome library_outcome(stencl_status status, const char *subject)
+{
+    if (status == STENCL_OK)
+        return DONE;
+    note("%s%s%s", subject ? subject : "", subject ? ": " : "", stencl_error_message());
+    return status == STENCL_ERROR_ARGUMENT ? WRONG_USAGE : FAILED;
+}
+
+/* The end of the label, cut between characters, so that the bar never wraps onto a second line. */
+static const char *shortened(const char *label)
+{
+    size_t length = strlen(label);
+    if (length > LONGEST_LABEL)
+        label += length - LONGEST_LABEL;
+    while ((*label & 0xC0) == 0x80)
+        label++;
+    return label;
+}
+
+void progress_select(int file, int file_count)
+{
+    bar.file = file;
+    bar.file_count = file_count;
+    if (file == 0) {
+        bar.started = machine_seconds();
+        bar.next_draw =
+            platform_errors_go_to_terminal() ? bar.started + PATIENCE_SECONDS : HUGE_VAL;
+    }
+}
+
+void progress_show(const char *label, double fraction)
+{
+    double now = machine_seconds();
+    if (now < bar.next_draw || !(fraction > 0))
+        return;
+    fraction = (bar.file + fmin(fraction, 1)) / bar.file_count;
+    char cells[BAR_WIDTH + 1] = "";
+    memset(cells, '#', (size_t)(fraction * BAR_WIDTH));
+    fprintf(stderr, CLEAR_LINE "%s [%-*s] %3.0f%%, %.0f s left", shortened(label), BAR_WIDTH, cells,
+            floor(100 * fraction), ceil((now - bar.started) * (1 - fraction) / fraction));
+    bar.drawn = true;
+    bar.next_draw = now + REDRAW_SECONDS;
+}

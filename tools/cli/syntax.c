@@ -1,0 +1,190 @@
+#include "syntax.h"
+
+#include <stencl/array.h>
+
+const char program_summary[] = "derivative filters and a Poisson solver for images and volumes";
+
+const option_syntax option_table[OPTION_COUNT] = {
+    [OPTION_KERNEL] = {"kernel", "FILE",
+                       "The weights, with one axis for each filtered axis. Required.",
+                       .kind = VALUE_TEXT},
+    [OPTION_SHAPE] = {"shape", "ZxYxX",
+                      "The lengths of 1 to 3 axes. By default 128x128x128, and for a PNG 512x512.",
+                      VALUE_COUNT, .longest_list = 3},
+    [OPTION_RESULT] = {"result", "NAME",
+                       "components, magnitude, angle (for two axes), or one derivative alone: "
+                       "component0 (the slowest axis), component1 or component2.",
+                       .kind = VALUE_WORD},
+    [OPTION_NORM] = {"norm", "NAME", "Of the magnitude: l2 (default) or l1.", .kind = VALUE_WORD},
+    [OPTION_SCHEME] = {"scheme", "NAME", "central (default), forward or backward.",
+                       .kind = VALUE_WORD},
+    [OPTION_ACCURACY] = {"accuracy", "N",
+                         "The order of central differences: 2 (default), 4, 6 or 8.",
+                         .kind = VALUE_COUNT},
+    [OPTION_SIGMA] = {"sigma", "S,...",
+                      "Take derivatives of a Gaussian this wide, in units of spacing.",
+                      VALUE_NOT_NEGATIVE, .longest_list = 3},
+    [OPTION_SIZE] = {"size", "N", "The stencil's width: 3 (default), 5 or 7.", .kind = VALUE_COUNT},
+    [OPTION_WEIGHTS] = {"weights", "NAME", "sobel (default), scharr or prewitt.",
+                        .kind = VALUE_WORD},
+    [OPTION_UNNORMALIZED] = {"unnormalized", "", "Keep the integer weights and ignore spacing.",
+                             .kind = VALUE_NONE},
+    [OPTION_METHOD] = {"method", "NAME", "cg (default), bicgstab or gmres.", .kind = VALUE_WORD},
+    [OPTION_PRECONDITIONER] = {"preconditioner", "NAME", "multigrid (default) or none.",
+                               .kind = VALUE_WORD},
+    [OPTION_TOLERANCE] = {"tolerance", "T", "The relative residual to reach (default 1e-8).",
+                          .kind = VALUE_POSITIVE},
+    [OPTION_MAX_ITERATIONS] = {"max-iterations", "N", "Give up after this many.",
+                               .kind = VALUE_COUNT},
+    [OPTION_ONLY] = {"only", "NAME,...",
+                     "Workloads, such as lap3, or groups: core (default), cliffs, types, custom, "
+                     "gaussian, latency, transfer, memory, poisson or all.",
+                     .kind = VALUE_TEXT},
+    [OPTION_QUICK] = {"quick", "", "Use tiny sizes: shows that everything runs, not how fast.",
+                      .kind = VALUE_NONE},
+    [OPTION_AXES] = {"axes", "A,...",
+                     "The 1 to 3 axes to work on, counted from 0 in the shape that info prints. "
+                     "By default, every spatial axis.",
+                     VALUE_INDEX, .longest_list = 3},
+    [OPTION_SPACING] = {"spacing", "H,...", "The distance between samples, in place of the file's.",
+                        VALUE_POSITIVE, .longest_list = STENCL_MAX_DIMS},
+    [OPTION_BORDER] = {"border", "NAME,...",
+                       "What lies beyond the edge: clamp (a filter's default), constant, wrap, "
+                       "symmetric, reflect101 or extrapolate.",
+                       VALUE_WORD, .longest_list = 3},
+    [OPTION_BORDER_VALUE] = {"border-value", "V", "The value of a constant border (default 0).",
+                             .kind = VALUE_NUMBER},
+    [OPTION_SCALE] = {"scale", "V", "Multiply the result by V.", .kind = VALUE_NUMBER},
+    [OPTION_OFFSET] = {"offset", "V", "Then add V.", .kind = VALUE_NUMBER},
+    [OPTION_MAX] = {"max", "V", "Then lower values above V to V.", .kind = VALUE_NUMBER},
+    [OPTION_THRESHOLD] = {"threshold", "V", "Then set other values at or below V to 0.",
+                          .kind = VALUE_NUMBER},
+    [OPTION_RAW] = {"raw", "SHAPE:TYPE",
+                    "Read a file with no header: 64x128x128:int16, with :be after it for "
+                    "big-endian.",
+                    .kind = VALUE_TEXT},
+    [OPTION_GRAY] = {"gray", "", "Turn colour into luma first.", .kind = VALUE_NONE},
+    [OPTION_DTYPE] = {"dtype", "TYPE",
+                      "The output's type: uint8, int8, uint16, int16, uint32, int32, float32 or "
+                      "float64. Integers are rounded and saturated.",
+                      .kind = VALUE_WORD},
+    [OPTION_FORMAT] = {"format", "EXTENSION",
+                       "The extension of outputs in a folder, such as nii.gz. By default each "
+                       "keeps its input's, and JPEG gives png.",
+                       .kind = VALUE_TEXT},
+    [OPTION_RANGE] = {"range", "LO,HI", "The values that a PNG picture shows as black and white.",
+                      VALUE_NUMBER, .longest_list = 2},
+    [OPTION_PREVIEW] = {"preview", "FILE.png",
+                        "Also draw the result's three middle slices, to scale.",
+                        .kind = VALUE_TEXT},
+    [OPTION_MAX_MEMORY] = {"max-memory", "SIZE",
+                           "The most memory to use beside the driver's own, in bytes, K, M, G or "
+                           "T.",
+                           VALUE_BYTES, .preset = "1G"},
+    [OPTION_DEVICE] = {"device", "SELECTOR",
+                       "auto, gpu, cpu, host, cuda, cuda:1, opencl, opencl:1, opencl:gpu, "
+                       "opencl:cpu or opencl:name=TEXT, with commas between fallbacks. By default "
+                       "STENCL_DEVICE, or else auto.",
+                       .kind = VALUE_TEXT},
+    [OPTION_JSON] = {"json", "", "Print JSON.", .kind = VALUE_NONE},
+};
+
+#define TAKES(name) OPTION_BIT(OPTION_##name)
+#define WRITES (TAKES(DTYPE) | TAKES(RANGE) | TAKES(PREVIEW))
+#define READS_AND_WRITES (WRITES | TAKES(RAW) | TAKES(GRAY) | TAKES(FORMAT))
+#define COMPUTES                                                                                   \
+    (READS_AND_WRITES | TAKES(AXES) | TAKES(BORDER) | TAKES(BORDER_VALUE) | TAKES(DEVICE))
+#define FILTERS                                                                                    \
+    (COMPUTES | TAKES(SCALE) | TAKES(OFFSET) | TAKES(MAX) | TAKES(THRESHOLD) | TAKES(MAX_MEMORY))
+#define DERIVES (FILTERS | TAKES(SPACING))
+
+#define MAKE_HEAD "stencl phantom head.nrrd\n"
+#define MAKE_SLICE "stencl phantom slice.png\n"
+
+const command_syntax command_table[COMMAND_COUNT] = {
+    [COMMAND_GRADIENT] =
+        {"gradient", "IN OUT", 2,
+         DERIVES | TAKES(RESULT) | TAKES(NORM) | TAKES(SCHEME) | TAKES(ACCURACY) | TAKES(SIGMA),
+         "First derivatives, by finite differences or of a Gaussian",
+         "Gives the components unless --result says otherwise. They are a new first axis in .npy "
+         "and raw files, and elsewhere a vector image in the order x, y, z, as ITK writes one.",
+         MAKE_HEAD "stencl gradient head.nrrd slope.nii.gz --result magnitude --sigma 1.5"},
+    [COMMAND_SOBEL] = {"sobel", "IN OUT", 2,
+                       DERIVES | TAKES(RESULT) | TAKES(NORM) | TAKES(SIZE) | TAKES(WEIGHTS) |
+                           TAKES(UNNORMALIZED),
+                       "Edges: a difference along each axis, smoothed along the others",
+                       "Gives the magnitude unless --result says otherwise. A ramp of slope 1 "
+                       "gives 1, in 2D and 3D.",
+                       MAKE_SLICE "stencl sobel slice.png edges.png"},
+    [COMMAND_LAPLACIAN] = {"laplacian", "IN OUT", 2, DERIVES | TAKES(ACCURACY) | TAKES(SIGMA),
+                           "The sum of the second derivatives",
+                           "With --sigma it is the Laplacian of a Gaussian.",
+                           MAKE_HEAD "stencl laplacian head.nrrd out.mha --preview out.png"},
+    [COMMAND_DIVERGENCE] =
+        {"divergence", "IN OUT", 2, (DERIVES & ~TAKES(GRAY)) | TAKES(SCHEME) | TAKES(ACCURACY),
+         "Minus the adjoint of the gradient",
+         "Reads the components that gradient writes. Give it the gradient's --scheme, --axes and "
+         "--border, which may be clamp, wrap or constant 0.",
+         MAKE_HEAD "stencl gradient head.nrrd field.nrrd --scheme forward\n"
+                   "stencl divergence field.nrrd out.nrrd --scheme forward"},
+    [COMMAND_CORRELATE] =
+        {"correlate", "IN OUT --kernel FILE", 2, FILTERS | TAKES(KERNEL),
+         "A weighted sum of neighbours, with weights from a file",
+         "The centre of n weights is number n / 2, counted from 0, as in scipy.ndimage.correlate.",
+         MAKE_SLICE "python3 -c \"import numpy; numpy.save('box.npy', numpy.ones((5, 5)) / 25)\"\n"
+                    "stencl correlate slice.png blurred.png --kernel box.npy --dtype uint8"},
+    [COMMAND_POISSON] =
+        {"poisson", "RHS OUT", 2,
+         COMPUTES | TAKES(SPACING) | TAKES(METHOD) | TAKES(PRECONDITIONER) | TAKES(TOLERANCE) |
+             TAKES(MAX_ITERATIONS) | TAKES(JSON),
+         "Solve laplacian(u) = RHS",
+         "The border is the boundary condition: constant (the default) is Dirichlet one step "
+         "outside the grid, clamp is Neumann and wrap is periodic. With no Dirichlet axis the mean "
+         "of RHS is removed, and u has mean 0. u is float64 unless --dtype is float32. The whole "
+         "problem is held in memory.",
+         "stencl phantom charge.npy --shape 200x300\n"
+         "stencl poisson charge.npy potential.npy --border wrap,constant --json"},
+    [COMMAND_CONVERT] = {"convert", "IN OUT", 2,
+                         READS_AND_WRITES | TAKES(SPACING) | TAKES(MAX_MEMORY),
+                         "Copy an image to another format or type",
+                         "Keeps the values, the alpha channel, and what the output can hold of "
+                         "spacing, origin, direction and unit. Needs no device.",
+                         MAKE_HEAD "stencl convert head.nrrd head.nii.gz --dtype int16"},
+    [COMMAND_PHANTOM] = {"phantom", "OUT", 1, WRITES | TAKES(SHAPE) | TAKES(SPACING),
+                         "Make a test image or volume",
+                         "Draws a head of ellipsoids, of any size, with values from 0 to 255. It "
+                         "is float32 by default, and in a PNG uint8.",
+                         "stencl phantom head.mha --shape 64x160x160 --spacing 2.5,1,1 "
+                         "--preview head.png"},
+    [COMMAND_INFO] = {"info", "FILE", 1, TAKES(RAW) | TAKES(JSON),
+                      "Print a file's shape, type and geometry", "Reads only the header.",
+                      MAKE_HEAD "stencl info head.nrrd --json"},
+    [COMMAND_DEVICES] = {"devices", "", 0, TAKES(JSON), "List the devices",
+                         "Also says, on standard error, why a back end has none.",
+                         "stencl devices"},
+    [COMMAND_SELFTEST] = {"selftest", "", 0, TAKES(DEVICE), "Check every operator on a device",
+                          "Compares the results with a float64 reference, and prints digests of "
+                          "them that are equal on all devices that promise the same bits.",
+                          "stencl selftest --device host"},
+    [COMMAND_BENCH] = {"bench", "", 0, TAKES(ONLY) | TAKES(QUICK) | TAKES(DEVICE) | TAKES(JSON),
+                       "Time the operators against the speed of memory",
+                       "Prints each workload's time, its GB/s, and its share of the speed of a "
+                       "plain copy on the same device.",
+                       "stencl bench --only lap2 --quick"},
+};
+
+const topic topic_table[] = {
+    {"Files", "Reads and writes PNG, TIFF, NIfTI, NRRD, MetaImage, .npy and raw, and reads JPEG. "
+              "The output's extension chooses its format. In place of IN OUT, several inputs and "
+              "a folder filter many files in one process. An output takes its name only once it "
+              "is whole."},
+    {"Axes", "Axes are listed slowest first: y, x or z, y, x. A list has one value for each axis "
+             "that is worked on, or one for all. Channels and time are batches, and filters leave "
+             "an alpha channel out."},
+    {"Pictures", "A result that PNG cannot hold, such as float32, is drawn as a picture: from 0 to "
+                 "the maximum, or with mid-grey at 0 for signed values. The range is printed."},
+    {"Environment", "STENCL_DEVICE is the default of --device. STENCL_CACHE_DIR moves the cache of "
+                    "compiled programs; an empty value turns it off."},
+    {"Exit status", "0 done; 1 failed, as has a solve that did not converge; 2 wrong usage."},
+    {NULL, NULL},
+};

@@ -1,0 +1,169 @@
+/* From the paths on the command line to a task for each input. */
+#include "commands.h"
+#include "platform.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct plan {
+    int count;
+    const char *folder; /* NULL where the output is named itself */
+    char **outputs;
+} plan;
+
+static bool ends_in_slash(const char *path)
+{
+    return *path && path[strlen(path) - 1] == '/';
+}
+
+/* Where the extension starts: both parts of ".nii.gz", and at the end if there is none. */
+static size_t stem_length(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    if (!dot)
+        return strlen(name);
+    size_t length = (size_t)(dot - name);
+    bool zipped = strcmp(dot, ".gz") == 0 || strcmp(dot, ".GZ") == 0;
+    return zipped && length > 4 && name[length - 4] == '.' ? length - 4 : length;
+}
+
+static char *name_in_folder(const char *folder, const char *input, const char *extension)
+{
+    const char *slash = strrchr(input, '/');
+    const char *name = slash ? slash + 1 : input;
+    if (!extension && image_format_of(name) == IMAGE_JPEG)
+        extension = "png";
+    size_t kept = extension ? stem_length(name) : strlen(name);
+    const char *dot = extension && *extension != '.' ? "." : "";
+    if (!extension)
+        extension = "";
+
+    size_t size = strlen(folder) + kept + strlen(extension) + sizeof "/.";
+    char *path = malloc(size);
+    if (path)
+        snprintf(path, size, "%s%s%.*s%s%s", folder, ends_in_slash(folder) ? "" : "/", (int)kept,
+                 name, dot, extension);
+    return path;
+}
+
+static int compare_names(const void *one, const void *other)
+{
+    return strcmp(*(char *const *)one, *(char *const *)other);
+}
+
+static outcome check_distinct(const plan *planned)
+{
+    size_t count = (size_t)planned->count;
+    char **sorted = malloc(count * sizeof *sorted);
+    if (!sorted)
+        return FAIL_FOR_MEMORY();
+    memcpy(sorted, planned->outputs, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, compare_names);
+    outcome result = DONE;
+    for (size_t i = 1; i < count && result == DONE; i++)
+        if (strcmp(sorted[i - 1], sorted[i]) == 0)
+            result = MISUSE("two inputs would both be written to %s", sorted[i]);
+    free(sorted);
+    return result;
+}
+
+static outcome make_plan(const arguments *args, plan *planned)
+{
+    char **last = &args->paths[args->path_count - 1];
+    const char *extension = option_text(args, OPTION_FORMAT);
+    if (args->path_count == 1 || !(ends_in_slash(*last) || platform_is_folder(*last))) {
+        if (args->path_count > 2)
+            return MISUSE("several inputs need a folder after them, which '%s' is not; a name "
+                          "that ends in / makes one",
+                          *last);
+        if (extension)
+            return MISUSE("--format is for outputs in a folder; the name %s has its own", *last);
+        *planned = (plan){.count = 1, .outputs = last};
+        return DONE;
+    }
+
+    char **outputs = calloc((size_t)args->path_count, sizeof *outputs);
+    if (!outputs)
+        return FAIL_FOR_MEMORY();
+    *planned = (plan){.count = args->path_count - 1, .folder = *last, .outputs = outputs};
+    for (int i = 0; i < planned->count; i++) {
+        outputs[i] = name_in_folder(planned->folder, args->paths[i], extension);
+        if (!outputs[i])
+            return FAIL_FOR_MEMORY();
+    }
+    return check_distinct(planned);
+}
+
+static void free_plan(plan *planned)
+{
+    if (!planned->folder)
+        return;
+    for (int i = 0; i < planned->count; i++)
+        free(planned->outputs[i]);
+    free(planned->outputs);
+}
+
+static bool same_path(const char *one, const char *other)
+{
+    return strcmp(one, other) == 0 || platform_same_file(one, other);
+}
+
+static outcome check_outputs(const arguments *args, const plan *planned)
+{
+    const char *preview = option_text(args, OPTION_PREVIEW);
+    bool draws = preview != NULL;
+    for (int i = 0; i < planned->count; i++) {
+        image_format format = image_format_of(planned->outputs[i]);
+        if (format == IMAGE_FORMAT_UNKNOWN)
+            return MISUSE("%s: the name does not end in a known extension, such as .png, .tif, "
+                          ".nii, .nii.gz, .nrrd, .mha, .npy or .raw",
+                          planned->outputs[i]);
+        draws |= format == IMAGE_PNG;
+    }
+    if (option_given(args, OPTION_RANGE) && !draws)
+        return MISUSE("--range is for a PNG output or --preview");
+    if (preview && planned->count > 1)
+        return MISUSE("--preview draws one result, and there are %d inputs", planned->count);
+    if (preview && (same_path(preview, args->paths[0]) || same_path(preview, planned->outputs[0])))
+        return MISUSE("--preview %s would replace the input or the output", preview);
+    return DONE;
+}
+
+static outcome run_plan(const arguments *args, const plan *planned, stencl_context *context,
+                        task_runner run)
+{
+    const char *folder = planned->folder;
+    if (folder && !platform_is_folder(folder) && !platform_make_folder(folder))
+        return FAIL("%s: cannot make the folder: %s", folder, strerror(errno));
+
+    outcome worst = DONE;
+    int failures = 0;
+    for (int i = 0; i < planned->count; i++) {
+        progress_select(i, planned->count);
+        const char *input = args->path_count > 1 ? args->paths[i] : NULL;
+        outcome result = run(&(task){args, context, input, planned->outputs[i]});
+        failures += result != DONE;
+        worst = result > worst ? result : worst;
+    }
+    progress_erase();
+    if (failures && planned->count > 1)
+        note("%d of %d files failed", failures, planned->count);
+    return worst;
+}
+
+outcome run_tasks(const arguments *args, task_runner run)
+{
+    plan planned = {0};
+    stencl_context *context = NULL;
+    outcome result = make_plan(args, &planned);
+    if (result == DONE)
+        result = check_outputs(args, &planned);
+    if (result == DONE && command_takes(args->command, OPTION_DEVICE))
+        result = open_device(args, &context);
+    if (result == DONE)
+        result = run_plan(args, &planned, context, run);
+    stencl_context_release(context);
+    free_plan(&planned);
+    return result;
+}
