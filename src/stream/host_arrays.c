@@ -1,99 +1,68 @@
-/* A device that shares the host's memory borrows the caller's arrays where they lie. */
+/* Host arrays are lent to the device if it can use them where they lie, and go in slabs if not. */
 #include "stream/host_arrays.h"
 
 #include "base/error.h"
-#include "stream/reach.h"
+#include "base/integers.h"
+#include "stream/loan.h"
+#include "stream/slabs.h"
 
-/* The blocks that cover a job's host arrays. OpenCL forbids two that overlap. */
-typedef struct loan {
-    int count;
-    memory blocks[MAX_ARRAYS];
-} loan;
+/* A part under this share of the largest buffer is too wide for its gaps, or for a border that
+ * wraps. Smaller parts would be no better. */
+enum { SMALLEST_LENT_SHARE = 32 };
 
-static uintptr_t start_of(const memory *block)
+/* Waits for all queued work, whatever `status` is, and gives the first failure. */
+static stencl_status wait_after(stencl_context *context, stencl_status status)
 {
-    return (uintptr_t)block->host;
+    if (status == STENCL_OK)
+        return context_wait(context);
+    error_mute();
+    context_wait(context);
+    error_unmute();
+    return status;
 }
 
-static uintptr_t end_of(const memory *block)
+/* The axis on which to halve a job that is too large to lend, or -1 if that would not help. */
+static int axis_to_halve(const stencl_context *context, const reach *reads, const job *work)
 {
-    return start_of(block) + block->size;
-}
-
-static void loan_add(loan *lent, memory added)
-{
-    for (int k = lent->count - 1; k >= 0; k--) {
-        const memory *other = &lent->blocks[k];
-        if (end_of(other) <= start_of(&added) || end_of(&added) <= start_of(other))
-            continue;
-        const uintptr_t end = end_of(other) > end_of(&added) ? end_of(other) : end_of(&added);
-        if (start_of(other) < start_of(&added))
-            added.host = other->host;
-        added.size = end - start_of(&added);
-        if (other->kind == MEMORY_WRITTEN)
-            added.kind = MEMORY_WRITTEN;
-        lent->blocks[k] = lent->blocks[--lent->count];
-    }
-    lent->blocks[lent->count++] = added;
-}
-
-static void loan_plan(loan *lent, const reach *reads, const job *work)
-{
-    lent->count = 0;
+    const grid *points = &work->points;
+    if (!context->device.shares_host_memory ||
+        (uint64_t)grid_count(points) < context->device.info.largest_buffer / SMALLEST_LENT_SHARE)
+        return -1;
+    int widest = -1;
+    int64_t width = 0;
     for (int k = 0; k < work->input_count + work->output_count; k++) {
         const view *array = &work->arrays[k];
         if (!array->host)
             continue;
-        const grid points = reach_grid(reads, &work->points, k);
-        const span bytes = view_span(array, &points);
-        loan_add(lent, (memory){.kind = k < work->input_count ? MEMORY_BORROWED : MEMORY_WRITTEN,
-                                .host = array->host + bytes.first,
-                                .size = (size_t)(bytes.end - bytes.first)});
+        const grid own = reach_grid(reads, points, k);
+        if (!view_is_aligned(array, &own))
+            return -1;
+        for (int axis = 0; axis < points->ndim; axis++) {
+            const int64_t bytes = abs64(array->strides[axis] * (points->shape[axis] - 1));
+            if (bytes > width) {
+                width = bytes;
+                widest = axis;
+            }
+        }
     }
-}
-
-static void move_into_loan(view *array, const loan *lent)
-{
-    const uintptr_t first = (uintptr_t)(array->host + array->offset);
-    const memory *block = lent->blocks;
-    while (first < start_of(block) || first >= end_of(block))
-        block++;
-    array->block = block;
-    array->host = NULL;
-    array->offset = (int64_t)(first - start_of(block));
-}
-
-static stencl_status queue_on_loan(stencl_context *context, stencil *st, job *work, loan *lent)
-{
-    for (int k = 0; k < lent->count; k++)
-        TRY(context_allocate(context, &lent->blocks[k]));
-    for (int k = 0; k < work->input_count + work->output_count; k++)
-        if (work->arrays[k].host)
-            move_into_loan(&work->arrays[k], lent);
-    TRY(stencil_run(context, st, work));
-    for (int k = 0; k < lent->count; k++) {
-        const memory *block = &lent->blocks[k];
-        if (block->kind == MEMORY_WRITTEN)
-            TRY(context->device.backend->copy(context->session, LANE_COMPUTE, COPY_TO_HOST, block,
-                                              0, block->host, block->size));
-    }
-    return STENCL_OK;
+    return widest;
 }
 
 stencl_status run_with_host_arrays(stencl_context *context, stencil *st, const job *work)
 {
-    if (!context->device.shares_host_memory)
-        return FAIL(STENCL_ERROR_UNSUPPORTED, "this device cannot reach host arrays");
     const reach reads = reach_of(st, work);
-    job trimmed = *work;
-    reach_trim(&reads, &trimmed.points);
     loan lent;
-    loan_plan(&lent, &reads, &trimmed);
+    if (loan_plan(&lent, context, &reads, work))
+        return wait_after(context, loan_queue(context, st, &lent));
 
-    const stencl_status queued = queue_on_loan(context, st, &trimmed, &lent);
-    const stencl_status waited = context_wait(context);
-    for (int k = 0; k < lent.count; k++)
-        if (lent.blocks[k].handle)
-            context_free(context, &lent.blocks[k]);
-    return queued != STENCL_OK ? queued : waited;
+    const int axis = axis_to_halve(context, &reads, work);
+    if (axis < 0)
+        return wait_after(context, slabs_run(context, st, &reads, work));
+    const int64_t length = work->points.shape[axis];
+    job half = *work;
+    job_narrow(&half, axis, 0, length / 2);
+    TRY(run_with_host_arrays(context, st, &half));
+    half = *work;
+    job_narrow(&half, axis, length / 2, length - length / 2);
+    return run_with_host_arrays(context, st, &half);
 }

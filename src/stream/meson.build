@@ -1,1 +1,10 @@
-library_sources += files('host_arrays.c', 'reach.c')
+library_sources += files(
+  'host_arrays.c',
+  'loan.c',
+  'reach.c',
+  'slab_plan.c',
+  'slabs.c',
+  'stream.c',
+  'stream_plan.c',
+  'transfer.c',
+)

@@ -25,6 +25,14 @@ void reach_trim(const reach *reads, grid *points)
     }
 }
 
+void reach_unroll(const reach *reads, grid *points)
+{
+    for (int axis = 0; axis < points->ndim; axis++)
+        if (reads->wraps[axis] && grid_extent(points, axis) > points->shape[axis])
+            points->before[axis] = points->after[axis] = reads->radius[axis];
+    reach_trim(reads, points);
+}
+
 grid reach_grid(const reach *reads, const grid *points, int array)
 {
     grid own = *points;
@@ -33,4 +41,11 @@ grid reach_grid(const reach *reads, const grid *points, int array)
         memset(own.after, 0, sizeof own.after);
     }
     return own;
+}
+
+int64_t reach_extent(const reach *reads, const grid *points, int axis, int64_t count)
+{
+    const int64_t length = grid_extent(points, axis);
+    const int64_t halo = 2 * reads->radius[axis];
+    return count + (reads->wraps[axis] && count < length ? halo : min64(halo, length - count));
 }

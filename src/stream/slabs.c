@@ -1,0 +1,184 @@
+/* Each slab is packed, uploaded, filtered, downloaded and unpacked, while its neighbours are at
+ * other stages. Pinned arrays need no packing, and a device that shares memory needs no copies. */
+#include "stream/slabs.h"
+
+#include "base/error.h"
+#include "stream/loan.h"
+#include "stream/slab_plan.h"
+
+enum { FENCE_UPLOADED = FIRST_SLAB_FENCE, FENCE_FILTERED, FENCE_SLOT_DONE };
+_Static_assert(FENCE_SLOT_DONE + MAX_SLOTS <= FIRST_STREAM_FENCE, "each slot has a fence");
+
+typedef struct pipeline {
+    stencl_context *context;
+    stencil *st;
+    slab_plan plan;
+    const memory *slots; /* on the device; NULL if it borrows the staging memory */
+    char *staging;       /* the same layout on the host */
+    workers *pool;
+    lane lanes[2];            /* for each copy_direction */
+    copy_direction direction; /* of the transfers being visited */
+    slab in_flight[MAX_SLOTS];
+    int64_t queued;
+    int64_t finished;
+} pipeline;
+
+static stencl_status queue_copy(const pipeline *line, int64_t offset, char *host, int64_t size)
+{
+    return line->context->device.backend->copy(line->context->session, line->lanes[line->direction],
+                                               line->direction, line->slots, (size_t)offset, host,
+                                               (size_t)size);
+}
+
+static stencl_status copy_directly(void *data, const transfer *box)
+{
+    const int64_t run_count = transfer_run_count(box);
+    for (int64_t run = 0; run < run_count; run++) {
+        const transfer_place place = transfer_locate(box, run);
+        TRY(queue_copy(data, place.slab, place.host, box->run_bytes));
+    }
+    return STENCL_OK;
+}
+
+static stencl_status copy_on_host(void *data, const transfer *box)
+{
+    const pipeline *line = data;
+    transfer_copy(box, line->direction, line->staging, line->pool);
+    return STENCL_OK;
+}
+
+static bool travels(const pipeline *line, const bundle *arrays)
+{
+    return (arrays->first < line->plan.work.input_count) == (line->direction == COPY_TO_DEVICE);
+}
+
+/* Packs a slab's inputs, or unpacks its outputs. */
+static stencl_status stage(pipeline *line, const slab *part, copy_direction direction)
+{
+    line->direction = direction;
+    for (int k = 0; k < line->plan.bundle_count; k++) {
+        const bundle *arrays = &line->plan.bundles[k];
+        if (travels(line, arrays) && !arrays->direct)
+            TRY(slab_for_each_transfer(&line->plan, part, arrays, copy_on_host, line));
+    }
+    return STENCL_OK;
+}
+
+/* Queues the upload of a slab's inputs, or the download of its outputs. */
+static stencl_status send(pipeline *line, const slab *part, copy_direction direction)
+{
+    line->direction = direction;
+    for (int k = 0; k < line->plan.bundle_count; k++) {
+        const bundle *arrays = &line->plan.bundles[k];
+        if (!travels(line, arrays))
+            continue;
+        if (arrays->direct) {
+            TRY(slab_for_each_transfer(&line->plan, part, arrays, copy_directly, line));
+        } else {
+            const span bytes = slab_lay_out(&line->plan, part, arrays).bytes;
+            TRY(queue_copy(line, bytes.first, line->staging + bytes.first,
+                           bytes.end - bytes.first));
+        }
+    }
+    return STENCL_OK;
+}
+
+static stencl_status hand_over(const stencl_context *context, lane from, lane to, int fence)
+{
+    if (from == to)
+        return STENCL_OK;
+    TRY(context->device.backend->signal(context->session, from, fence));
+    return context->device.backend->await(context->session, to, fence);
+}
+
+/* Points the job's host arrays at their places in the slab. */
+static void move_into_slab(const pipeline *line, const slab *part, job *work)
+{
+    work->points = part->points;
+    for (int k = 0; k < line->plan.bundle_count; k++) {
+        const bundle *arrays = &line->plan.bundles[k];
+        const slab_layout layout = slab_lay_out(&line->plan, part, arrays);
+        for (int member = 0; member < arrays->count; member++) {
+            view *array = &work->arrays[arrays->first + member];
+            array->block = line->slots;
+            array->host = line->slots ? NULL : line->staging;
+            array->offset = layout.first_point + member * arrays->point_bytes / arrays->count;
+            memcpy(array->strides, layout.strides, sizeof array->strides);
+        }
+    }
+}
+
+static stencl_status filter_slab(pipeline *line, const slab *part, const job *work)
+{
+    stencl_context *context = line->context;
+    if (!line->slots) {
+        loan lent;
+        loan_plan(&lent, context, &line->plan.reads, work); /* too large a block fails by name */
+        return loan_queue(context, line->st, &lent);
+    }
+    TRY(send(line, part, COPY_TO_DEVICE));
+    TRY(hand_over(context, line->lanes[COPY_TO_DEVICE], LANE_COMPUTE, FENCE_UPLOADED));
+    TRY(stencil_run(context, line->st, work));
+    TRY(hand_over(context, LANE_COMPUTE, line->lanes[COPY_TO_HOST], FENCE_FILTERED));
+    return send(line, part, COPY_TO_HOST);
+}
+
+static stencl_status finish_oldest(pipeline *line)
+{
+    const slab *part = &line->in_flight[line->finished++ % line->plan.slot_count];
+    TRY(context_await(line->context, FENCE_SLOT_DONE + part->slot));
+    return stage(line, part, COPY_TO_HOST);
+}
+
+static stencl_status queue_slab(void *data, const job *narrowed, const int64_t *start)
+{
+    pipeline *line = data;
+    const slab_plan *plan = &line->plan;
+    if (line->queued - line->finished == plan->slot_count)
+        TRY(finish_oldest(line));
+
+    const int slot = (int)(line->queued++ % plan->slot_count);
+    slab *part = &line->in_flight[slot];
+    *part = (slab){.points = narrowed->points, .slot = slot};
+    memcpy(part->start, start, (size_t)part->points.ndim * sizeof *start);
+    (plan->device_has_halo ? reach_trim : reach_unroll)(&plan->reads, &part->points);
+
+    job work = *narrowed;
+    move_into_slab(line, part, &work);
+    TRY(stage(line, part, COPY_TO_DEVICE));
+    TRY(filter_slab(line, part, &work));
+    return line->context->device.backend->signal(line->context->session, line->lanes[COPY_TO_HOST],
+                                                 FENCE_SLOT_DONE + slot);
+}
+
+static stencl_status take_memory(pipeline *line)
+{
+    stencl_context *context = line->context;
+    const size_t size = (size_t)(line->plan.slot_count * line->plan.slot_bytes);
+    if (!context->device.shares_host_memory)
+        TRY(context_scratch(context, SCRATCH_SLABS, size, &line->slots));
+    for (int k = 0; k < line->plan.bundle_count; k++) {
+        if (line->plan.bundles[k].direct)
+            continue;
+        const memory *staging;
+        TRY(context_scratch(context, SCRATCH_STAGING, size, &staging));
+        line->staging = staging->host;
+        return context_workers(context, &line->pool);
+    }
+    return STENCL_OK;
+}
+
+stencl_status slabs_run(stencl_context *context, stencil *st, const reach *reads, const job *work)
+{
+    pipeline line = {.context = context, .st = st, .lanes = {LANE_COMPUTE, LANE_COMPUTE}};
+    slab_plan_make(&line.plan, context, st, reads, work);
+    TRY(take_memory(&line));
+    if (line.slots && line.plan.slot_count > 1) {
+        line.lanes[COPY_TO_DEVICE] = LANE_UPLOAD;
+        line.lanes[COPY_TO_HOST] = LANE_DOWNLOAD;
+    }
+    TRY(job_for_each_box(&line.plan.work, line.plan.box, queue_slab, &line));
+    while (line.finished < line.queued)
+        TRY(finish_oldest(&line));
+    return STENCL_OK;
+}

@@ -1,0 +1,275 @@
+/* Callbacks fill and empty slabs in pinned memory, which the device reaches with no other copy. */
+#include <stencl/stream.h>
+
+#include "base/error.h"
+#include "base/integers.h"
+#include "base/sized.h"
+#include "stream/host_arrays.h"
+#include "stream/loan.h"
+#include "stream/slabs.h"
+#include "stream/stream_plan.h"
+
+enum { DEFAULT_MAX_MEMORY = 256 << 20 };
+
+/* Planes `first` to `end` - 1 on the axis that is cut. They pass its ends where it wraps. */
+typedef struct planes {
+    int64_t first;
+    int64_t end;
+} planes;
+
+typedef struct window {
+    int64_t start[STENCL_MAX_DIMS];
+    grid points;
+    int slot;
+} window;
+
+typedef struct stream {
+    stencl_operator *op;
+    stencl_stream_options options;
+    stream_plan plan;
+    char *memory;
+    uint64_t failed_waits; /* the context's, at the start */
+    int64_t queued;
+    window latest;
+    int64_t points_done;
+} stream;
+
+static planes planes_of(const stream *run, const window *part, const track *array)
+{
+    const int axis = run->plan.axis;
+    planes held = {part->start[axis], part->start[axis] + part->points.shape[axis]};
+    if (array->has_halo) {
+        held.first -= part->points.before[axis];
+        held.end += part->points.after[axis];
+    }
+    return held;
+}
+
+/* In a slot, an array's layers follow each other with no gap. */
+static char *plane_address(const stream *run, const window *part, const track *array, int layer,
+                           int64_t plane)
+{
+    const planes held = planes_of(run, part, array);
+    return run->memory + part->slot * run->plan.slot_bytes + array->offset +
+           (layer * (held.end - held.first) + plane - held.first) * array->plane_bytes;
+}
+
+static stencl_status check_callback(const char *name, int answer)
+{
+    if (answer == 0)
+        return STENCL_OK;
+    return FAIL(STENCL_ERROR_CANCELLED, "the %s callback stopped the stream, with %d", name,
+                answer);
+}
+
+/* Reads or writes some planes of one array, which lie dense at `data`. */
+static stencl_status call_back(const stream *run, const window *part, int index, planes range,
+                               const char *data)
+{
+    const stencl_operator *op = run->op;
+    const int components = op->ports[index].components;
+    const int lead = components > 0 && op->layout == STENCL_LAYOUT_PLANAR;
+    const stencl_dtype dtype = run->plan.work.arrays[run->plan.tracks[index].first].dtype;
+    stencl_array slab = stencl_host_array(data, dtype, op->ndim + (components > 0), NULL);
+    int64_t start[STENCL_MAX_DIMS] = {0};
+    if (components > 0)
+        slab.shape[lead ? 0 : op->ndim] = components;
+    for (int axis = 0; axis < op->ndim; axis++) {
+        const bool is_cut = axis == run->plan.axis;
+        start[lead + axis] = is_cut ? range.first : part->start[axis];
+        slab.shape[lead + axis] = is_cut ? range.end - range.first : part->points.shape[axis];
+    }
+    const stencl_stream_options *caller = &run->options;
+    if (index < op->input_count)
+        return check_callback("read", caller->read(caller->user, index, start, &slab));
+    return check_callback("write",
+                          caller->write(caller->user, index - op->input_count, start, &slab));
+}
+
+/* Copies the planes that the slab before also held, and returns the first that it did not. */
+static int64_t carry_over(const stream *run, const window *part, const track *array)
+{
+    const planes wanted = planes_of(run, part, array);
+    if (part->start[run->plan.axis] == 0)
+        return wanted.first;
+    const planes held = planes_of(run, &run->latest, array);
+    const size_t bytes = (size_t)((held.end - wanted.first) * array->plane_bytes);
+    /* Layers may move either way within one slot, so they go by the spare memory. */
+    char *spare = run->memory + run->plan.slot_count * run->plan.slot_bytes;
+    const bool by_spare = array->layers > 1 && run->plan.slot_count == 1;
+    for (int layer = 0; by_spare && layer < array->layers; layer++)
+        memcpy(spare + (size_t)layer * bytes,
+               plane_address(run, &run->latest, array, layer, wanted.first), bytes);
+    for (int layer = 0; layer < array->layers; layer++)
+        memmove(plane_address(run, part, array, layer, wanted.first),
+                by_spare ? spare + (size_t)layer * bytes
+                         : plane_address(run, &run->latest, array, layer, wanted.first),
+                bytes);
+    return held.end;
+}
+
+static stencl_status read_input(const stream *run, const window *part, int index)
+{
+    const track *array = &run->plan.tracks[index];
+    const int64_t length = run->plan.work.points.shape[run->plan.axis];
+    const planes wanted = planes_of(run, part, array);
+    char *spare = run->memory + run->plan.slot_count * run->plan.slot_bytes;
+    for (int64_t next = carry_over(run, part, array); next < wanted.end;) {
+        const int64_t first = wrapped(next, length);
+        const int64_t count = min64(wanted.end - next, length - first);
+        const bool is_dense = array->layers == 1 || count == wanted.end - wanted.first;
+        TRY(call_back(run, part, index, (planes){first, first + count},
+                      is_dense ? plane_address(run, part, array, 0, next) : spare));
+        const int64_t bytes = count * array->plane_bytes;
+        for (int layer = 0; !is_dense && layer < array->layers; layer++)
+            memcpy(plane_address(run, part, array, layer, next), spare + layer * bytes,
+                   (size_t)bytes);
+        next += count;
+    }
+    return STENCL_OK;
+}
+
+static job job_in_slot(const stream *run, const window *part)
+{
+    job work = run->plan.work;
+    work.points = part->points;
+    for (int index = 0; index < run->plan.track_count; index++) {
+        const track *array = &run->plan.tracks[index];
+        for (int member = 0; member < array->count; member++) {
+            view *elements = &work.arrays[array->first + member];
+            const int layer = array->layers > 1 ? member : 0;
+            elements->host = plane_address(run, part, array, layer, part->start[run->plan.axis]);
+            elements->offset = (member - layer) * array->point_bytes / array->count;
+            int64_t stride = array->point_bytes;
+            for (int axis = work.points.ndim - 1; axis >= 0; axis--) {
+                elements->strides[axis] = stride;
+                stride *= work.points.shape[axis];
+            }
+        }
+    }
+    return work;
+}
+
+/* Any stream signals a fence in the same lane, so another's later mark serves as well as ours. */
+static stencl_status filter_slab(const stream *run, const window *part)
+{
+    stencl_context *context = run->op->context;
+    const job work = job_in_slot(run, part);
+    loan lent;
+    TRY(context_enter(context));
+    stencl_status status = loan_plan(&lent, context, &run->plan.reads, &work)
+                               ? loan_queue(context, &run->op->stencil, &lent)
+                               : run_with_host_arrays(context, &run->op->stencil, &work);
+    if (status == STENCL_OK)
+        status = context->device.backend->signal(context->session, LANE_COMPUTE,
+                                                 FIRST_STREAM_FENCE + part->slot);
+    context_leave(context);
+    return status;
+}
+
+static stencl_status await_slab(const stream *run, const window *part)
+{
+    stencl_context *context = run->op->context;
+    TRY(context_enter(context));
+    stencl_status status = context_await(context, FIRST_STREAM_FENCE + part->slot);
+    if (status == STENCL_OK && context->failed_waits != run->failed_waits)
+        status = FAIL(STENCL_ERROR_DEVICE, "work on this context failed during the stream");
+    context_leave(context);
+    return status;
+}
+
+static stencl_status write_slab(stream *run, const window *part)
+{
+    TRY(await_slab(run, part));
+    for (int index = run->op->input_count; index < run->plan.track_count; index++) {
+        const track *array = &run->plan.tracks[index];
+        const planes held = planes_of(run, part, array);
+        TRY(call_back(run, part, index, held, plane_address(run, part, array, 0, held.first)));
+    }
+    run->points_done += grid_count(&part->points);
+    if (!run->options.progress)
+        return STENCL_OK;
+    return check_callback("progress", run->options.progress(run->options.user, run->points_done,
+                                                            grid_count(&run->plan.work.points)));
+}
+
+static stencl_status take_slab(void *data, const job *narrowed, const int64_t *start)
+{
+    stream *run = data;
+    window part = {.points = narrowed->points, .slot = (int)(run->queued % run->plan.slot_count)};
+    memcpy(part.start, start, (size_t)part.points.ndim * sizeof *start);
+    reach_unroll(&run->plan.reads, &part.points);
+
+    const bool overlaps = run->plan.slot_count > 1;
+    if (run->queued > 0 && !overlaps)
+        TRY(write_slab(run, &run->latest));
+    for (int index = 0; index < run->op->input_count; index++)
+        TRY(read_input(run, &part, index));
+    TRY(filter_slab(run, &part));
+    if (run->queued > 0 && overlaps)
+        TRY(write_slab(run, &run->latest));
+    run->latest = part;
+    run->queued++;
+    return STENCL_OK;
+}
+
+/* Nothing may still use the slots when they are freed. */
+static stencl_status drain(stencl_context *context, stencl_status status)
+{
+    if (status != STENCL_OK)
+        error_mute();
+    stencl_status drained = context_enter(context);
+    if (drained == STENCL_OK) {
+        drained = context_wait(context);
+        context_leave(context);
+    }
+    if (status == STENCL_OK)
+        return drained;
+    error_unmute();
+    return status;
+}
+
+static stencl_status run_slabs(stream *run)
+{
+    stencl_context *context = run->op->context;
+    const stream_plan *plan = &run->plan;
+    void *slots;
+    TRY(stencl_pinned_create(
+        context, (size_t)(plan->slot_count * plan->slot_bytes + plan->spare_bytes), &slots));
+    run->memory = slots;
+    stencl_status status = job_for_each_box(&plan->work, plan->box, take_slab, run);
+    if (status == STENCL_OK)
+        status = write_slab(run, &run->latest);
+    status = drain(context, status);
+    stencl_pinned_release(context, slots);
+    return status;
+}
+
+stencl_status stencl_stream(stencl_operator *op, const stencl_array *inputs,
+                            const stencl_array *outputs, const double *scalars,
+                            const stencl_stream_options *options)
+{
+    REQUIRE(op);
+    REQUIRE(options);
+    stream run = {.op = op};
+    TRY(sized_read(&run.options, sizeof run.options, options, "options"));
+    if (!run.options.read || !run.options.write)
+        return FAIL_ARGUMENT("options.%s is NULL", run.options.read ? "write" : "read");
+    if (run.options.max_memory == 0)
+        run.options.max_memory = DEFAULT_MAX_MEMORY;
+
+    grid *points = &run.plan.work.points;
+    TRY(operator_bind(op, inputs, outputs, scalars, false, &run.plan.work));
+    if (grid_count(points) == 0)
+        return STENCL_OK;
+    for (int axis = 0; axis < points->ndim; axis++)
+        if (grid_extent(points, axis) > points->shape[axis])
+            return FAIL_ARGUMENT("a stream cannot be a region, but axis %d has neighbours", axis);
+
+    TRY(context_enter(op->context));
+    const stencl_status planned = stream_plan_make(&run.plan, op, run.options.max_memory);
+    run.failed_waits = op->context->failed_waits;
+    context_leave(op->context);
+    TRY(planned);
+    return run_slabs(&run);
+}

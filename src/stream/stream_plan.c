@@ -1,0 +1,127 @@
+#include "stream/stream_plan.h"
+
+#include "base/integers.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+enum {
+    /* On a CPU a slab should stay in the cache from its read to its write. Any other device wants
+     * enough to overlap its own copies. */
+    CACHED_SLOT_BYTES = 4 << 20,
+    COPIED_SLOT_BYTES = 64 << 20,
+    /* Where memory allows, a slab is this many radii thick, so that its halo costs little. */
+    THICK_RADII = 2,
+};
+
+/* Sizes stop here, so that sums of them cannot overflow. */
+static const int64_t TOO_MANY_BYTES = INT64_C(1) << 57;
+
+static int64_t capped_product(int64_t a, int64_t b)
+{
+    int64_t product;
+    return checked_multiply(a, b, &product) ? min64(product, TOO_MANY_BYTES) : TOO_MANY_BYTES;
+}
+
+static void find_tracks(stream_plan *plan, const stencl_operator *op)
+{
+    plan->track_count = op->input_count + op->output_count;
+    for (int k = 0, first = 0; k < plan->track_count; k++) {
+        const int count = op->ports[k].components > 0 ? op->ports[k].components : 1;
+        const int64_t size = (int64_t)stencl_dtype_size(plan->work.arrays[first].dtype);
+        track *array = &plan->tracks[k];
+        *array = (track){.first = first, .count = count};
+        array->layers = op->layout == STENCL_LAYOUT_PLANAR ? count : 1;
+        array->point_bytes = size * count / array->layers;
+        for (; first < array->first + count; first++)
+            array->has_halo |= plan->reads.has_halo[first];
+    }
+}
+
+/* Lays out slabs of `planes` on the plan's axis, and returns the memory that they take. */
+static int64_t lay_out(stream_plan *plan, int64_t planes)
+{
+    const grid *points = &plan->work.points;
+    int64_t plane_points = 1;
+    for (int axis = 0; axis < points->ndim; axis++) {
+        plan->box[axis] = axis > plan->axis ? points->shape[axis] : 1;
+        plane_points *= plan->box[axis];
+    }
+    plan->box[plan->axis] = planes;
+    const int64_t with_halo = reach_extent(&plan->reads, points, plan->axis, planes);
+
+    plan->slot_bytes = plan->spare_bytes = 0;
+    for (int k = 0; k < plan->track_count; k++) {
+        track *array = &plan->tracks[k];
+        array->plane_bytes = capped_product(plane_points, array->point_bytes);
+        array->offset = plan->slot_bytes;
+        const int64_t bytes = capped_product(array->plane_bytes * array->layers,
+                                             array->has_halo ? with_halo : planes);
+        plan->slot_bytes += round_up(bytes, CACHE_LINE);
+        if (array->has_halo && array->layers > 1 && with_halo > planes)
+            plan->spare_bytes = max64(plan->spare_bytes, bytes);
+    }
+    return plan->slot_count * plan->slot_bytes + plan->spare_bytes;
+}
+
+/* The most planes that fit in `budget`, or 0. */
+static int64_t planes_within(stream_plan *plan, int64_t budget)
+{
+    int64_t fits = 0;
+    int64_t too_many = plan->work.points.shape[plan->axis];
+    if (lay_out(plan, too_many) <= budget)
+        return too_many;
+    while (too_many - fits > 1) {
+        const int64_t planes = fits + (too_many - fits) / 2;
+        *(lay_out(plan, planes) <= budget ? &fits : &too_many) = planes;
+    }
+    return fits;
+}
+
+/* A slab is one unbroken range, so only axes with no halo can be stepped singly. */
+static bool can_step_singly(const stream_plan *plan)
+{
+    const grid *points = &plan->work.points;
+    return plan->axis + 1 < points->ndim &&
+           (plan->reads.radius[plan->axis] == 0 || points->shape[plan->axis] == 1);
+}
+
+static bool cut(stream_plan *plan, int slot_count, int64_t slot_bytes, int64_t budget)
+{
+    const int64_t wanted = min64(slot_count * slot_bytes, budget);
+    plan->slot_count = slot_count;
+    plan->axis = 0;
+    while (can_step_singly(plan) && planes_within(plan, wanted) == 0)
+        plan->axis++;
+
+    const int64_t thick = max64(THICK_RADII * plan->reads.radius[plan->axis], 1);
+    const int64_t length = plan->work.points.shape[plan->axis];
+    int64_t planes = min64(max64(planes_within(plan, wanted), thick), planes_within(plan, budget));
+    if (planes == 0)
+        return false;
+    /* A short axis that wraps takes less room whole than in part. */
+    if (lay_out(plan, length) <= lay_out(plan, planes))
+        planes = length;
+    lay_out(plan, planes);
+    return true;
+}
+
+stencl_status stream_plan_make(stream_plan *plan, const stencl_operator *op, uint64_t max_memory)
+{
+    plan->reads = reach_of(&op->stencil, &plan->work);
+    find_tracks(plan, op);
+
+    const bool shared = op->context->device.shares_host_memory;
+    const int64_t scratch = shared ? (int64_t)stencil_scratch_limit(op->context, &op->stencil) : 0;
+    const int64_t limit = max_memory < (uint64_t)TOO_MANY_BYTES ? (int64_t)max_memory : TOO_MANY_BYTES - 1;
+    const int64_t slot_bytes = shared ? CACHED_SLOT_BYTES : COPIED_SLOT_BYTES;
+    if ((shared && cut(plan, 2, slot_bytes, limit - scratch)) ||
+        cut(plan, 1, slot_bytes, limit - scratch))
+        return STENCL_OK;
+
+    const int64_t whole = lay_out(plan, plan->work.points.shape[plan->axis]);
+    const uint64_t needed = (uint64_t)(min64(lay_out(plan, 1), whole) + scratch);
+    return FAIL(STENCL_ERROR_MEMORY,
+                "max_memory is %s, but the thinnest slab needs %s (%" PRIu64 " bytes)",
+                bytes_text(max_memory).text, bytes_text(needed).text, needed);
+}
