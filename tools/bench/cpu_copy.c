@@ -37,7 +37,13 @@ DEFINE_COPY(streaming_128, , __m128i, _mm_stream_si128, _mm_sfence())
 DEFINE_COPY(streaming_256, AVX, __m256i, _mm256_stream_si256, _mm_sfence())
 DEFINE_COPY(streaming_512, AVX512, __m512i, _mm512_stream_si512, _mm_sfence())
 
-static int vector_copies(cpu_copy *ways)
+static void string_copy(unsigned char *to, const unsigned char *from, size_t size)
+{
+    void *target = to;
+    __asm__ volatile("rep movsb" : "+D"(target), "+S"(from), "+c"(size) : : "memory");
+}
+
+static int own_copies(cpu_copy *ways)
 {
     const int widest = __builtin_cpu_supports("avx512f") ? 2 : __builtin_cpu_supports("avx") != 0;
     static const cpu_copy by_width[3][2] = {
@@ -46,7 +52,8 @@ static int vector_copies(cpu_copy *ways)
         {{"cached stores", cached_512}, {"streaming stores", streaming_512}},
     };
     memcpy(ways, by_width[widest], sizeof by_width[widest]);
-    return 2;
+    ways[2] = (cpu_copy){"rep movsb", string_copy};
+    return 3;
 }
 
 #else
@@ -59,7 +66,7 @@ static void store_16(bytes_16 *to, bytes_16 value)
 
 DEFINE_COPY(cached_128, , bytes_16, store_16, (void)0)
 
-static int vector_copies(cpu_copy *ways)
+static int own_copies(cpu_copy *ways)
 {
     ways[0] = (cpu_copy){"cached stores", cached_128};
     return 1;
@@ -69,7 +76,7 @@ static int vector_copies(cpu_copy *ways)
 int cpu_copies(cpu_copy ways[MAX_CPU_COPIES])
 {
     ways[0] = (cpu_copy){"memcpy", library_copy};
-    return 1 + vector_copies(ways + 1);
+    return 1 + own_copies(ways + 1);
 }
 
 typedef struct portion {

@@ -30,16 +30,22 @@ static const char PTX[] = ".version 6.0\n"
 
 /* cuda.h turns some of these names into those of their current versions. */
 #define DRIVER_FUNCTIONS(X)                                                                        \
-    X(cuCtxPushCurrent)                                                                            \
-    X(cuCtxPopCurrent)                                                                             \
-    X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleUnload) X(cuLaunchKernel)                 \
-        X(cuMemcpyDtoDAsync) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuStreamSynchronize)
+    X(cuCtxPushCurrent);                                                                           \
+    X(cuCtxPopCurrent);                                                                            \
+    X(cuModuleLoadData);                                                                           \
+    X(cuModuleGetFunction);                                                                        \
+    X(cuModuleUnload);                                                                             \
+    X(cuLaunchKernel);                                                                             \
+    X(cuMemcpyDtoDAsync);                                                                          \
+    X(cuMemcpyHtoDAsync);                                                                          \
+    X(cuMemcpyDtoHAsync);                                                                          \
+    X(cuStreamSynchronize)
 #define QUOTE(name) #name
 
 typedef struct cuda {
     native calls;
-#define DECLARE(name) __typeof__(name) *(name);
-    DRIVER_FUNCTIONS(DECLARE)
+#define DECLARE(name) __typeof__(name) *(name)
+    DRIVER_FUNCTIONS(DECLARE);
     CUstream stream;
     bool is_current;
     CUmodule module;
@@ -142,8 +148,8 @@ bool native_open_cuda(stencl_context *context, native **driver, outcome *result)
     cu->calls = (native){driver_copy, kernel_copy,     launch_empty, upload,
                          download,    wait_for_stream, close_cuda};
     *driver = &cu->calls;
-#define FIND(name) cu->name = (__typeof__(name) *)find_function(QUOTE(name), result);
-    DRIVER_FUNCTIONS(FIND)
+#define FIND(name) cu->name = (__typeof__(name) *)find_function(QUOTE(name), result)
+    DRIVER_FUNCTIONS(FIND);
 
     /* The context stays current, as in a program of the driver's own. */
     CUcontext own = NULL;

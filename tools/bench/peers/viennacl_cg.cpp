@@ -47,7 +47,8 @@ class Operator
 
 } // namespace
 
-extern "C" const int version[] = {VIENNACL_MAJOR_VERSION, VIENNACL_MINOR_VERSION, VIENNACL_PATCH_VERSION};
+extern "C" const int version[] = {VIENNACL_MAJOR_VERSION, VIENNACL_MINOR_VERSION,
+                                  VIENNACL_PATCH_VERSION};
 
 // Solves laplacian(u) = -1 on a square grid.
 extern "C" void solve(long edge, double tolerance, double *u)

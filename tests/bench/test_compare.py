@@ -1,0 +1,101 @@
+"""The scripts that compare stencl with other libraries."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import chart
+import tables
+from peers.problems import WrongResultError, problem_named
+from results import Results
+
+SCRIPTS = Path(chart.__file__).parent
+
+
+def compare(folder, *arguments, **environment):
+    saved = folder / "results.json"
+    command = [sys.executable, SCRIPTS / "compare.py", "cpu", "--quick", "--json", saved]
+    done = subprocess.run(
+        [*command, "--stencl", os.environ["STENCL"], "--device", "host", *arguments],
+        capture_output=True,
+        text=True,
+        check=False,
+        env=os.environ | environment,
+    )
+    return done, Results(json.loads(saved.read_text()))
+
+
+def test_peers_get_the_same_workloads_as_stencl(tmp_path):
+    done, results = compare(tmp_path, "--only", "core,gaussian", "--peers", "scipy,numpy")
+    assert done.returncode == 0, done.stderr
+    for name in results.workloads("core") + results.workloads("gaussian"):
+        assert results.row("SciPy", name)["shape"] == results.row("host", name)["shape"]
+        assert {way["status"] for way in results.row("SciPy", name)["tried"]} == {"ok"}
+    assert "| core | stencl, host | SciPy | NumPy |" in done.stdout
+
+
+def test_one_failure_loses_nothing_else(tmp_path):
+    arguments = ("--only", "lap2,poisson", "--peers", "scipy,viennacl", "--device", "opencl:99")
+    done, results = compare(tmp_path, *arguments, CXX="no-such-compiler")
+    assert done.returncode == 1
+    assert results.speedup("host", "lap2", "SciPy") > 0
+    assert "Failed: stencl on opencl:99: exit status 1" in done.stdout
+    assert "no-such-compiler" in results.row("ViennaCL", "poisson2-1024")["reason"]
+
+
+def test_a_peer_that_computes_something_else_is_caught():
+    problem = problem_named("lap2", quick=True)
+    right = ndimage.laplace(problem.source(), mode="nearest")
+    assert problem.check(right) == []
+    assert problem.check(-right) == ["opposite sign"]
+    assert problem.check(ndimage.laplace(problem.source(), mode="wrap")) == ["another border"]
+    for wrong in (right / 2, right.T, right * 0, right * np.nan, right.astype(np.float64)):
+        with pytest.raises(WrongResultError):
+            problem.check(wrong)
+    with pytest.raises(WrongResultError):
+        problem_named("poisson2-1024", quick=True).check(np.zeros((64, 64)))
+
+
+@pytest.fixture
+def results():
+    def row(name, ms, **more):
+        return {"name": name, "status": "ok", "ms": ms, "shape": [8, 8], "how": "", **more}
+
+    ours = [
+        row("sob2", 2, group="core", bytes=1e8, share=0.5),
+        row("sob2u8", 1, group="core", bytes=9e7, share=0.9),
+        row("enqueue", 0.004, group="latency", of_bare=1.25),
+    ]
+    device = {"device": "A <card>", "copy_gbps": 100, "quick": False, "trouble": ""}
+    peer = {"version": "1", "workloads": [row("sob2", 10), row("sob2u8", 2)]}
+    return Results(
+        {"suite": "gpu", "stencl": {"cuda": device | {"workloads": ours}}, "peers": {"NPP": peer}}
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "| sob2 | 2 (50%) | 10 (5x) |",
+        "| sob2: share of the floor | at least 90% | 50% | MISSED |",
+        "| sob2u8: share of the floor | at least 80% | 90% | met |",
+        "| sob2, sob2u8: speed over NPP | at least 2.5 | 2 (sob2u8) | MISSED |",
+        "| enqueue: time over a bare launch's | at most 1.5 | 1.25 | met |",
+        "| sob3: share of the floor | at least 75% |  | not measured |",
+    ],
+)
+def test_the_tables_have_ratios_and_verdicts(results, line):
+    assert line in tables.document(results).splitlines()
+
+
+def test_a_bar_is_as_long_as_its_share(results):
+    svg = ElementTree.fromstring(chart.draw(results))
+    widths = [float(bar.get("width")) for bar in svg.findall("{*}rect[@x]")]
+    assert widths == pytest.approx([chart.BAR_WIDTH * share for share in (0.5, 0.1, 0.9, 0.45)])
