@@ -9,8 +9,9 @@ extern "C" {
 #endif
 
 /* Moves one slab of input or output `index`: the box of `slab->shape` elements from `start`, dense
- * and in C order at `slab->data`. The box is one unbroken range of the array in C order (of each
- * component, where components are planar). Non-zero stops the run. */
+ * and in C order at `slab->data`, which lasts until the callback returns. The box has all of an
+ * array's components, and is one unbroken range of the array in C order (of each component, where
+ * they are planar). It may call the library. Non-zero stops the run with STENCL_ERROR_CANCELLED. */
 typedef int (*stencl_slab_callback)(void *user, int index, const int64_t *start,
                                     const stencl_array *slab);
 
@@ -24,7 +25,7 @@ typedef struct stencl_stream_options {
     int (*progress)(void *user, int64_t done, int64_t total);
     void *user;
     /* The most host memory to take, in bytes; 256 MiB by default. If the thinnest slab needs more,
-     * the error says how much. */
+     * STENCL_ERROR_MEMORY says how much. */
     uint64_t max_memory;
 } stencl_stream_options;
 

@@ -10,14 +10,14 @@
  * wraps. Smaller parts would be no better. */
 enum { SMALLEST_LENT_SHARE = 32 };
 
-/* Waits for all queued work, whatever `status` is, and gives the first failure. */
-static stencl_status wait_after(stencl_context *context, stencl_status status)
+/* Work that was queued before a failure may still be using the caller's memory. */
+static stencl_status drain_if_failed(stencl_context *context, stencl_status status)
 {
-    if (status == STENCL_OK)
-        return context_wait(context);
-    error_mute();
-    context_wait(context);
-    error_unmute();
+    if (status != STENCL_OK) {
+        error_mute();
+        context_wait(context);
+        error_unmute();
+    }
     return status;
 }
 
@@ -52,12 +52,14 @@ stencl_status run_with_host_arrays(stencl_context *context, stencil *st, const j
 {
     const reach reads = reach_of(st, work);
     loan lent;
-    if (loan_plan(&lent, context, &reads, work))
-        return wait_after(context, loan_queue(context, st, &lent));
+    if (loan_plan(&lent, context, &reads, work)) {
+        TRY(drain_if_failed(context, loan_queue(context, st, &lent)));
+        return context_wait(context);
+    }
 
     const int axis = axis_to_halve(context, &reads, work);
     if (axis < 0)
-        return wait_after(context, slabs_run(context, st, &reads, work));
+        return drain_if_failed(context, slabs_run(context, st, &reads, work));
     const int64_t length = work->points.shape[axis];
     job half = *work;
     job_narrow(&half, axis, 0, length / 2);

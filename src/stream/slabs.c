@@ -126,7 +126,9 @@ static stencl_status filter_slab(pipeline *line, const slab *part, const job *wo
 static stencl_status finish_oldest(pipeline *line)
 {
     const slab *part = &line->in_flight[line->finished++ % line->plan.slot_count];
-    TRY(context_await(line->context, FENCE_SLOT_DONE + part->slot));
+    TRY(line->finished == line->queued
+            ? context_wait(line->context)
+            : context_await(line->context, FENCE_SLOT_DONE + part->slot));
     return stage(line, part, COPY_TO_HOST);
 }
 
@@ -147,6 +149,8 @@ static stencl_status queue_slab(void *data, const job *narrowed, const int64_t *
     move_into_slab(line, part, &work);
     TRY(stage(line, part, COPY_TO_DEVICE));
     TRY(filter_slab(line, part, &work));
+    if (plan->slot_count == 1)
+        return STENCL_OK;
     return line->context->device.backend->signal(line->context->session, line->lanes[COPY_TO_HOST],
                                                  FENCE_SLOT_DONE + slot);
 }

@@ -38,6 +38,22 @@ static void find_tracks(stream_plan *plan, const stencl_operator *op)
     }
 }
 
+/* A stencil of several passes keeps what lies between them on the device, which may be the host. */
+static void find_scratch(stream_plan *plan, const stencl_operator *op)
+{
+    const stencil *st = &op->stencil;
+    if (!op->context->device.shares_host_memory)
+        return;
+    plan->scratch_limit = (int64_t)stencil_scratch_limit(op->context, st);
+    for (int pass = 0; pass + 1 < st->pass_count; pass++) {
+        plan->scratch_point_bytes +=
+            (int64_t)st->passes[pass].output_count * (job_is_float64(&plan->work) ? 8 : 4);
+        /* Such an axis cannot be cut to keep to the limit. */
+        if (st->borders[pass + 1] == STENCL_BORDER_WRAP)
+            plan->scratch_limit = TOO_MANY_BYTES;
+    }
+}
+
 /* Lays out slabs of `planes` on the plan's axis, and returns the memory that they take. */
 static int64_t lay_out(stream_plan *plan, int64_t planes)
 {
@@ -61,7 +77,10 @@ static int64_t lay_out(stream_plan *plan, int64_t planes)
         if (array->has_halo && array->layers > 1 && with_halo > planes)
             plan->spare_bytes = max64(plan->spare_bytes, bytes);
     }
-    return plan->slot_count * plan->slot_bytes + plan->spare_bytes;
+    const int64_t scratch =
+        capped_product(capped_product(plane_points, with_halo), plan->scratch_point_bytes);
+    return plan->slot_count * plan->slot_bytes + plan->spare_bytes +
+           min64(scratch, plan->scratch_limit);
 }
 
 /* The most planes that fit in `budget`, or 0. */
@@ -110,17 +129,17 @@ stencl_status stream_plan_make(stream_plan *plan, const stencl_operator *op, uin
 {
     plan->reads = reach_of(&op->stencil, &plan->work);
     find_tracks(plan, op);
+    find_scratch(plan, op);
 
     const bool shared = op->context->device.shares_host_memory;
-    const int64_t scratch = shared ? (int64_t)stencil_scratch_limit(op->context, &op->stencil) : 0;
-    const int64_t limit = max_memory < (uint64_t)TOO_MANY_BYTES ? (int64_t)max_memory : TOO_MANY_BYTES - 1;
+    const int64_t limit =
+        max_memory < (uint64_t)TOO_MANY_BYTES ? (int64_t)max_memory : TOO_MANY_BYTES - 1;
     const int64_t slot_bytes = shared ? CACHED_SLOT_BYTES : COPIED_SLOT_BYTES;
-    if ((shared && cut(plan, 2, slot_bytes, limit - scratch)) ||
-        cut(plan, 1, slot_bytes, limit - scratch))
+    if ((shared && cut(plan, 2, slot_bytes, limit)) || cut(plan, 1, slot_bytes, limit))
         return STENCL_OK;
 
     const int64_t whole = lay_out(plan, plan->work.points.shape[plan->axis]);
-    const uint64_t needed = (uint64_t)(min64(lay_out(plan, 1), whole) + scratch);
+    const uint64_t needed = (uint64_t)min64(lay_out(plan, 1), whole);
     return FAIL(STENCL_ERROR_MEMORY,
                 "max_memory is %s, but the thinnest slab needs %s (%" PRIu64 " bytes)",
                 bytes_text(max_memory).text, bytes_text(needed).text, needed);

@@ -27,9 +27,12 @@ typedef struct stream_plan {
     int64_t slot_bytes;
     /* After the slots. Layers that are read as one dense slab wait here to join their halos. */
     int64_t spare_bytes;
+    /* Host memory that the stencil itself takes: this much for each point, up to a limit. */
+    int64_t scratch_point_bytes;
+    int64_t scratch_limit;
 } stream_plan;
 
-/* `plan->work` is set, and is not empty. Needs the context entered. */
+/* Fills a plan that is zeroed but for `work`, which is not empty. Needs the context entered. */
 stencl_status stream_plan_make(stream_plan *plan, const stencl_operator *op, uint64_t max_memory);
 
 #endif
