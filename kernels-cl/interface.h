@@ -3,11 +3,22 @@
 #ifndef KERNELS_INTERFACE_H
 #define KERNELS_INTERFACE_H
 
-enum { MAX_ARRAYS = 12, MAX_SCALARS = 24, MAX_GROUP_SIZE = 256, CACHE_LINE = 64 };
+enum {
+    MAX_ARRAYS = 12,
+    MAX_SCALARS = 24,
+    MAX_GROUP_SIZE = 256,
+    MAX_BLOCK_ROWS = 4,    /* that the row kernel computes together */
+    MAX_BLOCK_EXTENT = 16, /* of a GPU thread's block, on any axis */
+    SPARE_RUNS = 4,        /* of scratch memory that a gather needs */
+    CACHE_LINE = 64
+};
 
 /* Kernels see every array in a frame of five axes. A stencil reaches along the first three. In
  * memory, channels are the fastest and x comes next; a 2D image has z and x. */
 enum { AXIS_Z, AXIS_Y, AXIS_X, AXIS_CHANNEL, AXIS_BATCH, FRAME_AXES, STENCIL_AXES = 3 };
+
+/* A kernel's buffers after its arrays. */
+enum { BUFFER_TABLE, BUFFER_PARTIALS, BUFFER_SCRATCH, BUFFER_TICKET, EXTRA_BUFFERS };
 
 /* These have the values of stencl_dtype and stencl_border. */
 enum {
@@ -113,11 +124,11 @@ typedef struct kernel_form {
 } kernel_form;
 
 /* Divides numbers under 2^31 by a multiplication and a shift. */
-typedef struct divisor {
+typedef struct fast_divisor {
     u32 value;
     u32 multiplier;
     u32 shift;
-} divisor;
+} fast_divisor;
 
 /* In bytes. The offset is that of the region's first point. */
 typedef struct array_arguments {
@@ -142,10 +153,10 @@ typedef struct kernel_arguments {
     int streaming; /* outputs are too large for the cache to be of use */
 
     /* For the others: the digits of a thread's number, fastest first. The last is the batch. */
-    divisor strip_width;
-    divisor y_blocks;
-    divisor strips;
-    divisor z_blocks;
+    fast_divisor strip_width;
+    fast_divisor y_blocks;
+    fast_divisor strips;
+    fast_divisor z_blocks;
 
     int partial_count; /* of each sum */
     int accumulate;    /* add to the sums of an earlier launch */

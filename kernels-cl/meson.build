@@ -1,6 +1,21 @@
 kernel_files = files(
+  'arithmetic.cl',
+  'blocks.cl',
+  'border.cl',
+  'elements.cl',
+  'gather.cl',
+  'interface.h',
+  'job.cl',
+  'points.cl',
   'prelude_cuda.cl',
   'prelude_opencl.cl',
+  'rows.cl',
+  'rows_compiled.cl',
+  'runs.cl',
+  'sums.cl',
+  'threads.cl',
+  'tile.cl',
+  'window.cl',
 )
 
 embedded_kernels = custom_target(

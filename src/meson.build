@@ -1,4 +1,5 @@
 library_sources = [embedded_kernels]
+library_objects = []
 library_dependencies = [libm, threads]
 library_arguments = ['-DSTENCL_VERSION="@0@"'.format(meson.project_version())]
 library_includes = [public_includes, include_directories('.'), kernel_includes]
@@ -14,6 +15,7 @@ subdir('api')
 libstencl = both_libraries(
   'stencl',
   library_sources,
+  objects: library_objects,
   c_args: library_arguments + strict_warnings,
   dependencies: library_dependencies,
   include_directories: library_includes,

@@ -9,10 +9,10 @@
 extern "C" {
 #endif
 
-/* output[i] = the sum over the taps of weight * input[i + offset]. `offsets` has, for each tap in
- * turn, one value for each filtered axis. A tap of weight 0 reads nothing. */
+/* output[i] = the sum over the taps of weight * input[i + offset]. `tap_offsets` has, for each tap
+ * in turn, one value for each filtered axis. A tap of weight 0 reads nothing. */
 STENCL_API stencl_status stencl_taps_create(stencl_context *context, int ndim, size_t tap_count,
-                                            const int32_t *offsets, const double *weights,
+                                            const int32_t *tap_offsets, const double *weights,
                                             const stencl_options *options, stencl_operator **op);
 
 /* The same from a host array of weights, of any type, with one axis for each filtered axis. Its

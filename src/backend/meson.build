@@ -1,5 +1,7 @@
 library_sources += files('absent.c')
 
+subdir('host')
+
 opencl = dependency('OpenCL', required: get_option('opencl'))
 has_opencl = opencl.found() and cc.has_header(
   'CL/cl.h',

@@ -1,0 +1,16 @@
+library_sources += files(
+  'bind.c',
+  'copy.c',
+  'differences.c',
+  'divergence.c',
+  'gaussian.c',
+  'gradient.c',
+  'laplacian.c',
+  'names.c',
+  'operator.c',
+  'results.c',
+  'settings.c',
+  'sobel.c',
+  'taps.c',
+  'weights.c',
+)

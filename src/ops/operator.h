@@ -38,6 +38,7 @@ typedef struct settings {
     stencl_border borders[STENCIL_AXES];
     double spacing[STENCIL_AXES];
     double sigma[STENCIL_AXES];
+    int accuracy;
     bool smooths; /* some sigma is not 0 */
 } settings;
 
@@ -51,6 +52,9 @@ typedef struct operator_kind {
 
 stencl_status settings_read(const operator_kind *kind, int ndim, const stencl_options *options,
                             settings *chosen);
+
+/* Adds the spec's first input, with the options' border value, and gives its index. */
+int add_main_input(spec *s, const settings *chosen);
 
 /* Also applies scale, offset, max and threshold to the outputs that `build` made. */
 stencl_status operator_create(const operator_kind *kind, const void *data, stencl_context *context,

@@ -11,6 +11,7 @@
 /* Device memory that a context keeps between runs. One queue orders its users. */
 typedef enum scratch_slot {
     SCRATCH_ROWS,     /* the row kernel's tiles */
+    SCRATCH_TICKET,   /* the counter that deals out its tasks */
     SCRATCH_PARTIALS, /* each work-group's share of a sum */
     SCRATCH_PASSES,   /* results between the passes of a separable stencil */
     SCRATCH_SLABS,    /* slabs of host arrays */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const backend *const all_backends[] = {&cuda_backend, &opencl_backend, NULL};
+const backend *const all_backends[] = {&cuda_backend, &opencl_backend, &host_backend, NULL};
 
 /* Drivers that start up on two threads at once lose their devices. */
 static os_mutex discovery = OS_MUTEX_INIT;

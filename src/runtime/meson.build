@@ -4,6 +4,8 @@ library_sources += files(
   'disk_cache.c',
   'interop.c',
   'memory.c',
+  'overlap.c',
   'programs.c',
   'selector.c',
+  'view.c',
 )

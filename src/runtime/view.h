@@ -44,8 +44,14 @@ view view_dense(stencl_dtype dtype, int ndim, const int64_t *shape);
 /* The bytes that the grid and its neighbours cover. The grid is not empty. */
 span view_span(const view *elements, const grid *points);
 
+/* Of the first element: in host memory, or in its block's space. */
+uint64_t view_address(const view *elements);
+
 /* Whether every element lies on a multiple of its size, as kernels need. */
 bool view_is_aligned(const view *elements, const grid *points);
+
+/* One element in host memory, aligned or not. */
+double element_value(stencl_dtype dtype, const void *element);
 
 /* The number of points, neighbours apart. */
 int64_t grid_count(const grid *points);

@@ -21,7 +21,7 @@ typedef struct node {
     offsets offset;      /* of OP_READ */
     node_id operands[4]; /* unused ones are 0 */
     int unused;          /* in place of padding, since nodes are compared as bytes */
-    double constant;
+    uint64_t constant_bits;
 } node;
 
 typedef struct spec_input {
@@ -51,7 +51,8 @@ typedef struct spec {
     spec_output outputs[MAX_ARRAYS];
     bool uses_place;
     bool reads_corners; /* some read is off centre on two axes at once */
-    hash identity;      /* of all the above */
+    offsets radius;     /* of all its reads and taps */
+    hash identity;      /* of the nodes and outputs */
 
     /* Numbers that are not part of a program. */
     int scalar_count;
@@ -86,6 +87,14 @@ node_id spec_parameter(spec *s, double value);
 /* SPEC_OP(s, OP_FMA, a, b, c) is a * b + c. kernels-cl/interface.h lists the operations. */
 #define SPEC_OP(s, op, ...) spec_operation(s, op, (const node_id[4]){__VA_ARGS__})
 node_id spec_operation(spec *s, operation op, const node_id operands[4]);
+
+/* Widens `radius`, one of an input's two, and the spec's own to take in a read at `offset`. */
+void spec_note_read(spec *s, offsets *radius, offsets offset);
+
+double node_constant(const node *constant);
+
+/* The bit pattern of a number in one precision, as kernels take it. */
+uint64_t real_bits(double value, bool float64);
 
 /* 0 for a node that only fetches a number. */
 int operation_operand_count(operation op);

@@ -20,7 +20,7 @@ typedef struct stencil {
 
 stencl_status stencil_finish(stencil *st);
 
-/* Needs the context entered. */
+/* Needs the context not to be entered. */
 void stencil_free(stencl_context *context, stencil *st);
 
 /* Whether a job's input is read anywhere but at the centre. */

@@ -1,0 +1,38 @@
+/* A function for each operation, on `value`: a vector in the compiled row kernel, else a number. */
+
+#if defined(LANES) && !defined(HOST)
+typedef VECTOR(REAL) value;
+#else
+typedef real value;
+#endif
+
+#define OPERANDS_1 value a
+#define OPERANDS_2 value a, value b
+#define OPERANDS_3 value a, value b, value c
+#define OPERANDS_4 value a, value b, value c, value d
+#define DEFINE_OPERATION(name, operands, meaning)                                                  \
+    INLINE value op_##name(OPERANDS_##operands)                                                    \
+    {                                                                                              \
+        return meaning;                                                                            \
+    }
+OPERATIONS(DEFINE_OPERATION)
+
+/* Makes a result fit an output's type: an integer is rounded half to even and saturated, with 0 for
+ * NaN. */
+INLINE value fit_to_type(int type, value number)
+{
+    if (type == TYPE_FLOAT32 || type == TYPE_FLOAT64)
+        return number;
+    const bool is_signed = type == TYPE_INT8 || type == TYPE_INT16 || type == TYPE_INT32;
+    const i64 span = (i64)1 << (8 * type_size(type));
+    const value least = (real)(is_signed ? -span / 2 : 0);
+    const value most = (real)((is_signed ? span / 2 : span) - 1);
+    number = op_IF_EQUAL(number, number, number, (real)0);
+    number = op_IF_LESS(least, number, number, least);
+    number = op_IF_LESS(number, most, number, most);
+    if (type_size(type) == 4 && !FLOAT64)
+        return rint(number);
+    /* A sum this large has no bits left for a fraction, so the addition does the rounding. */
+    const value rounder = (real)((i64)3 << (FLOAT64 ? 51 : 22));
+    return (number + rounder) - rounder;
+}

@@ -1,0 +1,81 @@
+/* Running an operator, and the calls that make one, run it and release it. */
+#include "base/error.h"
+#include "base/sized.h"
+#include "ops/copy.h"
+#include "stream/host_arrays.h"
+
+#include <stencl/filter.h>
+
+static bool has_host_arrays(const job *work)
+{
+    for (int array = 0; array < work->input_count + work->output_count; array++)
+        if (!work->arrays[array].block)
+            return true;
+    return false;
+}
+
+stencl_status stencl_run(stencl_operator *op, const stencl_array *inputs,
+                         const stencl_array *outputs, const double *scalars)
+{
+    job work;
+    TRY(operator_bind(op, inputs, outputs, scalars, true, &work));
+    if (grid_count(&work.points) == 0)
+        return STENCL_OK;
+    TRY(context_enter(op->context));
+    const stencl_status status = has_host_arrays(&work)
+                                     ? run_with_host_arrays(op->context, &op->stencil, &work)
+                                     : stencil_run(op->context, &op->stencil, &work);
+    context_leave(op->context);
+    return status;
+}
+
+typedef stencl_status (*creator)(stencl_context *context, int ndim, const stencl_options *options,
+                                 stencl_operator **op);
+
+/* `extra_axes` is 1 where the input is an array of components. */
+static stencl_status run_once(creator create, int extra_axes, stencl_context *context,
+                              const stencl_array *input, const stencl_array *outputs,
+                              const stencl_options *options)
+{
+    REQUIRE(input);
+    stencl_array array;
+    TRY(sized_read(&array, sizeof array, input, "the input"));
+    if (array.ndim <= extra_axes || array.ndim > STENCL_MAX_DIMS)
+        return FAIL_ARGUMENT("the input has ndim %d, and must have %d to %d axes", array.ndim,
+                             1 + extra_axes, STENCL_MAX_DIMS);
+    stencl_operator *op;
+    TRY(create(context, array.ndim - extra_axes, options, &op));
+    const stencl_status status = stencl_run(op, input, outputs, NULL);
+    stencl_operator_release(op);
+    return status;
+}
+
+stencl_status stencl_gradient(stencl_context *context, const stencl_array *input,
+                              const stencl_array *outputs, const stencl_options *options)
+{
+    return run_once(stencl_gradient_create, 0, context, input, outputs, options);
+}
+
+stencl_status stencl_sobel(stencl_context *context, const stencl_array *input,
+                           const stencl_array *outputs, const stencl_options *options)
+{
+    return run_once(stencl_sobel_create, 0, context, input, outputs, options);
+}
+
+stencl_status stencl_laplacian(stencl_context *context, const stencl_array *input,
+                               const stencl_array *output, const stencl_options *options)
+{
+    return run_once(stencl_laplacian_create, 0, context, input, output, options);
+}
+
+stencl_status stencl_divergence(stencl_context *context, const stencl_array *input,
+                                const stencl_array *output, const stencl_options *options)
+{
+    return run_once(stencl_divergence_create, 1, context, input, output, options);
+}
+
+stencl_status stencl_copy(stencl_context *context, const stencl_array *input,
+                          const stencl_array *output)
+{
+    return run_once(copy_create, 0, context, input, output, NULL);
+}

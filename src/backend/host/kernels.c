@@ -1,0 +1,25 @@
+/* The kernels' own text, as C. The build defines FLOAT64, LANES and KERNEL_LIST. */
+#include "backend/host/kernels.h"
+
+/* The order is that of a generated program. */
+/* clang-format off */
+#include "prelude_host.h"
+#include "interface.h"
+#include "bytecode.h"
+#include "elements.cl"
+#include "job.cl"
+#include "arithmetic.cl"
+#include "border.cl"
+#include "sums.cl"
+#include "tile.cl"
+#include "runs.cl"
+#include "gather.cl"
+#include "rows_interpreted.cl"
+#include "rows.cl"
+/* clang-format on */
+
+const host_kernel KERNEL_LIST[] = {
+    {"rows", rows},
+    {"add_partials", add_partials},
+    {NULL, NULL},
+};

@@ -1,0 +1,36 @@
+library_sources += files('host.c')
+
+# The kernels, once for each instruction set and precision: name, vector bytes, flags.
+instruction_sets = [['baseline', 16, []]]
+if host_machine.cpu_family() == 'x86_64'
+  library_arguments += '-DSTENCL_HAS_X86_KERNELS'
+  # On Windows, GCC spills wide vectors to a stack that it has not aligned for them.
+  avx = ['-mavx2', '-mfma']
+  if host_machine.system() == 'windows' and cc.get_id() == 'gcc'
+    avx += '-Wa,-muse-unaligned-vector-move'
+  endif
+  instruction_sets += [
+    ['avx2', 32, avx],
+    ['avx512', 64, avx + ['-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']],
+  ]
+endif
+
+# Neither flag changes a result; both let loops with comparisons and roots be vectorised.
+kernel_arguments = ['-fno-math-errno', '-fno-trapping-math']
+foreach set : instruction_sets
+  foreach bits : [32, 64]
+    name = 'host_kernels_@0@_@1@'.format(set[0], bits)
+    library_objects += static_library(
+      name,
+      'kernels.c',
+      c_args: strict_warnings + kernel_arguments + set[2] + [
+        '-DKERNEL_LIST=' + name,
+        '-DFLOAT64=@0@'.format(bits / 64),
+        '-DLANES=@0@'.format(set[1] * 8 / bits),
+      ],
+      include_directories: library_includes,
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    ).extract_all_objects(recursive: false)
+  endforeach
+endforeach

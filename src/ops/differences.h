@@ -1,0 +1,31 @@
+/* Weighted differences along one axis: the pieces that the built-in filters are made of. */
+#ifndef OPS_DIFFERENCES_H
+#define OPS_DIFFERENCES_H
+
+#include "stencil/spec.h"
+
+enum { MAX_ACCURACY = 8, NO_NODE = -1 };
+
+/* weight * term + sum, where the weight, the sum or both may be NO_NODE, for 1 and 0. */
+node_id add_weighted(spec *s, node_id weight, node_id term, node_id sum);
+
+/* A weight that is part of the program. */
+node_id fixed_weight(spec *s, double weight);
+
+/* Each takes `weights[k]` for distance k, up to `radius`. The differences give exactly 0 where the
+ * input is flat, and leave `weights[0]` unused. */
+node_id even_sum(spec *s, int input, int axis, int radius, const node_id *weights);
+node_id odd_difference(spec *s, int input, int axis, int radius, const node_id *weights);
+node_id even_difference(spec *s, int input, int axis, int radius, const node_id *weights);
+
+/* The weight at distance k of twice the central first derivative, for a spacing of 1. */
+double central_weight(int accuracy, int k);
+
+/* The first derivative, times difference_divisor(). */
+node_id first_difference(spec *s, int input, int axis, stencl_scheme scheme, int accuracy);
+double difference_divisor(stencl_scheme scheme, double spacing);
+
+/* `inverse_h2` has 1 / spacing^2 for each axis. */
+node_id laplacian_node(spec *s, int input, int axis_count, int accuracy, const node_id *inverse_h2);
+
+#endif

@@ -1,0 +1,129 @@
+/* Checks a caller's options. */
+#include "base/error.h"
+#include "base/integers.h"
+#include "base/sized.h"
+#include "base/text.h"
+#include "ops/differences.h"
+#include "ops/operator.h"
+
+#include <math.h>
+
+static stencl_status check_each_applies(const operator_kind *kind, const stencl_options *given)
+{
+    const struct {
+        const char *name;
+        unsigned group;
+        bool is_set;
+    } options[] = {
+        {"spacing", TAKES_SPACING, given->spacing},
+        {"scheme", TAKES_SCHEME, given->scheme},
+        {"accuracy", TAKES_ACCURACY, given->accuracy},
+        {"sigma", TAKES_SIGMA, given->sigma != 0 || given->sigmas},
+        {"size", TAKES_SOBEL, given->size},
+        {"weights", TAKES_SOBEL, given->weights},
+        {"unnormalized", TAKES_SOBEL, given->unnormalized},
+        {"result", TAKES_RESULT, given->result},
+        {"norm", TAKES_RESULT, given->norm},
+        {"layout", TAKES_LAYOUT, given->layout},
+    };
+    for (int index = 0; index < COUNT_OF(options); index++)
+        if (options[index].is_set && !(kind->takes & options[index].group))
+            return FAIL_ARGUMENT("%s does not take the option %s", kind->name, options[index].name);
+    return STENCL_OK;
+}
+
+static stencl_status check_enum(const char *name, unsigned value, unsigned last)
+{
+    return value <= last ? STENCL_OK
+                         : FAIL_ARGUMENT("%s has the unknown value %d", name, (int)value);
+}
+
+static stencl_status check_number(const char *name, const double *value, bool may_be_infinite)
+{
+    if (!value || isfinite(*value) || (may_be_infinite && !isnan(*value)))
+        return STENCL_OK;
+    return FAIL_ARGUMENT("%s is %s, and must be a%s number", name, number_text(*value).text,
+                         may_be_infinite ? "" : " finite");
+}
+
+static stencl_status check_values(const stencl_options *given)
+{
+    TRY(check_enum("scheme", given->scheme, STENCL_SCHEME_BACKWARD));
+    TRY(check_enum("weights", given->weights, STENCL_WEIGHTS_PREWITT));
+    TRY(check_enum("norm", given->norm, STENCL_NORM_L1));
+    TRY(check_enum("layout", given->layout, STENCL_LAYOUT_INTERLEAVED));
+    TRY(check_number("scale", given->scale, false));
+    TRY(check_number("offset", given->offset, false));
+    TRY(check_number("max", given->max, true));
+    TRY(check_number("threshold", given->threshold, true));
+    if (given->accuracy < 0 || given->accuracy > MAX_ACCURACY || given->accuracy % 2 != 0)
+        return FAIL_ARGUMENT("accuracy is %d, and must be 2, 4, 6 or 8", given->accuracy);
+    if (given->accuracy && given->scheme != STENCL_SCHEME_CENTRAL)
+        return FAIL_ARGUMENT("accuracy applies only to the scheme central");
+    if (given->border && given->borders)
+        return FAIL_ARGUMENT("border and borders are both set: give one");
+    if (given->sigma != 0 && given->sigmas)
+        return FAIL_ARGUMENT("sigma and sigmas are both set: give one");
+    return STENCL_OK;
+}
+
+static stencl_status read_axes(int ndim, settings *chosen)
+{
+    if (ndim < 1 || ndim > STENCL_MAX_DIMS)
+        return FAIL_ARGUMENT("ndim is %d, and arrays have 1 to %d axes", ndim, STENCL_MAX_DIMS);
+    const uint32_t all = STENCL_AXIS(ndim) - 1;
+    const uint32_t axes = chosen->given.axes ? chosen->given.axes : all;
+    if (axes & ~all)
+        return FAIL_ARGUMENT("axes (%#x) has an axis that arrays of %d axes lack", axes, ndim);
+    for (int axis = 0; axis < ndim; axis++) {
+        if (!(axes & STENCL_AXIS(axis)))
+            continue;
+        if (chosen->axis_count == STENCIL_AXES)
+            return FAIL_ARGUMENT("at most 3 of the %d axes can be filtered: choose them with axes",
+                                 ndim);
+        chosen->axes[chosen->axis_count++] = axis;
+    }
+    return STENCL_OK;
+}
+
+static stencl_status read_lists(settings *chosen, int own)
+{
+    const stencl_options *given = &chosen->given;
+    const stencl_border border = given->borders ? given->borders[own] : given->border;
+    TRY(check_enum("border", border, STENCL_BORDER_EXTRAPOLATE));
+    chosen->borders[own] = border ? border : STENCL_BORDER_CLAMP;
+
+    const double spacing = chosen->spacing[own] = given->spacing ? given->spacing[own] : 1;
+    if (!(spacing > 0) || !isfinite(spacing))
+        return FAIL_ARGUMENT("spacing is %s on axis %d, and must be finite and positive",
+                             number_text(spacing).text, chosen->axes[own]);
+    const double sigma = chosen->sigma[own] = given->sigmas ? given->sigmas[own] : given->sigma;
+    if (!(sigma >= 0) || !isfinite(sigma))
+        return FAIL_ARGUMENT("sigma is %s on axis %d, and must be finite and not negative",
+                             number_text(sigma).text, chosen->axes[own]);
+    chosen->smooths |= sigma > 0;
+    return STENCL_OK;
+}
+
+stencl_status settings_read(const operator_kind *kind, int ndim, const stencl_options *options,
+                            settings *chosen)
+{
+    *chosen = (settings){0};
+    const stencl_options *given = &chosen->given;
+    TRY(sized_read(&chosen->given, sizeof chosen->given, options, "options"));
+    TRY(check_each_applies(kind, given));
+    TRY(check_values(given));
+    TRY(read_axes(ndim, chosen));
+    bool has_constant = false;
+    for (int own = 0; own < chosen->axis_count; own++) {
+        TRY(read_lists(chosen, own));
+        has_constant |= chosen->borders[own] == STENCL_BORDER_CONSTANT;
+    }
+    if (given->border_value != 0 && !has_constant)
+        return FAIL_ARGUMENT("border_value is %s, but no axis has the border constant",
+                             number_text(given->border_value).text);
+    if (chosen->smooths && (given->accuracy || given->scheme != STENCL_SCHEME_CENTRAL))
+        return FAIL_ARGUMENT("sigma makes a Gaussian derivative, which has no scheme or accuracy");
+    chosen->accuracy = given->accuracy ? given->accuracy : 2;
+    return STENCL_OK;
+}

@@ -1,0 +1,148 @@
+/* The schedule for GPUs: a small block of points for each thread. */
+#include "base/integers.h"
+#include "stencil/schedule.h"
+
+#include <stdlib.h>
+static int T(const char *n, int d)
+{
+    const char *v = getenv(n);
+    return v ? atoi(v) : d;
+} // TUNE
+
+enum {
+    PACKET_BYTES = 16,
+    MAX_PACKET = 8,
+    /* Bounds on a thread's unrolled code, which decide compile time and register use. */
+    MAX_WINDOW = 1600,
+    MAX_BLOCK_NODES = 3000,
+    MAX_THREADS = 1 << 30, /* and the longest axis, so that kernels can index in 32 bits */
+};
+
+static int packet_length(const kernel_form *form)
+{
+    int length = form->channels == 1 ? MAX_PACKET : 0;
+    for (int array = 0; array < form->input_count + form->output_count; array++) {
+        const array_form *described = &form->arrays[array];
+        const int output = array - form->input_count;
+        const bool is_mixed = output >= 0 && output < form->interleaved;
+        if (described->summed)
+            continue;
+        if (described->step != 1 && !is_mixed)
+            return 0;
+        length = (int)min64(length,
+                            PACKET_BYTES / (int)stencl_dtype_size((stencl_dtype)described->type));
+    }
+    return length;
+}
+
+static bool fits_a_thread(const spec *pass, const kernel_form *form, const block_shape *shape)
+{
+    int64_t window = form->input_count;
+    int64_t nodes = pass->node_count;
+    for (int axis = 0; axis < STENCIL_AXES; axis++) {
+        window *= shape->on[axis] + 2 * form->radius[axis];
+        nodes *= shape->on[axis];
+    }
+    return window <= MAX_WINDOW && nodes <= MAX_BLOCK_NODES;
+}
+
+/* The block, cut down until it fits; or none. */
+static block_shape fit_block(const spec *pass, const kernel_form *form, int z, int y, int x)
+{
+    block_shape shape = {{form->radius[AXIS_Z] > 0 ? z : 1, form->radius[AXIS_Y] > 0 ? y : 1, x}};
+    while (x > 0 && !fits_a_thread(pass, form, &shape)) {
+        int *longer = &shape.on[shape.on[AXIS_Y] > shape.on[AXIS_Z] ? AXIS_Y : AXIS_Z];
+        if (*longer == 1)
+            return (block_shape){{0}};
+        *longer /= 2;
+    }
+    return x > 0 ? shape : (block_shape){{0}};
+}
+
+static void choose(const device *target, const spec *pass, variant *chosen)
+{
+    (void)target;
+    const kernel_form *form = &chosen->form;
+    for (int input = 0; input < form->input_count; input++)
+        if (form->arrays[input].tap_count > 0)
+            return;
+    const bool is_3d = form->radius[AXIS_Y] > 0;
+    chosen->narrow = fit_block(pass, form, T("NZ", is_3d ? 4 : 8), T("NY", 2), 1);
+    chosen->wide =
+        fit_block(pass, form, T("WZ", 4), T("WY", 1), (int)min64(T("WX", 8), packet_length(form)));
+}
+
+/* The block kernels fold a position into its axis just once. */
+static bool suits_blocks(const kernel_form *form, const frame *arranged)
+{
+    for (int axis = 0; axis < STENCIL_AXES; axis++) {
+        const bool folds =
+            form->border[axis] != BORDER_CLAMP && form->border[axis] != BORDER_CONSTANT;
+        const int64_t length = arranged->axes[axis].length;
+        if (length > MAX_THREADS || (folds && length <= form->radius[axis]))
+            return false;
+    }
+    return true;
+}
+
+static bool suits_packets(const variant *chosen, const frame *arranged)
+{
+    const kernel_form *form = &chosen->form;
+    const int length = chosen->wide.on[AXIS_X];
+    if (arranged->axes[AXIS_X].size % length != 0)
+        return false;
+    for (int array = 0; array < arranged->array_count; array++) {
+        const int output = array - form->input_count;
+        if (form->arrays[array].summed || (output > 0 && output < form->interleaved))
+            continue;
+        uint64_t bits = arranged->blocks[array]->address + (uint64_t)arranged->offsets[array];
+        for (int axis = 0; axis < FRAME_AXES; axis++)
+            bits |= axis == AXIS_X ? 0 : (uint64_t)arranged->axes[axis].strides[array];
+        if (bits & ((uint64_t)length * stencl_dtype_size(arranged->dtypes[array]) - 1))
+            return false;
+    }
+    return true;
+}
+
+static fast_divisor divide_by(int64_t value)
+{
+    u32 shift = 31;
+    while (((int64_t)1 << (shift - 31)) < value)
+        shift++;
+    return (fast_divisor){(u32)value, (u32)divide_up((int64_t)1 << shift, value), shift};
+}
+
+static plan plan_threads(const device *target, const variant *chosen, const cached_program *built,
+                         const frame *arranged, kernel_arguments *arguments)
+{
+    plan planned = {.kernel = KERNEL_GENERAL};
+    block_shape shape = {{1, 1, 1}};
+    if (variant_has(chosen, KERNEL_NARROW) && suits_blocks(&chosen->form, arranged)) {
+        const bool wide = variant_has(chosen, KERNEL_WIDE) && suits_packets(chosen, arranged);
+        planned.kernel = wide ? KERNEL_WIDE : KERNEL_NARROW;
+        shape = wide ? chosen->wide : chosen->narrow;
+    }
+    planned.group_size =
+        schedule_group_size(target, chosen, built, planned.kernel, (size_t)T("G", 128));
+
+    const int64_t *size = arguments->size;
+    const int64_t columns = size[AXIS_X] / shape.on[AXIS_X] * size[AXIS_CHANNEL];
+    const int64_t y_blocks = divide_up(size[AXIS_Y], shape.on[AXIS_Y]);
+    const int64_t z_blocks = divide_up(size[AXIS_Z], shape.on[AXIS_Z]);
+    const int64_t strip_width = y_blocks == 1 ? columns : min64(columns, T("SW", 32));
+    const int64_t strips = divide_up(columns, strip_width);
+    const int64_t threads = strip_width * y_blocks * strips * z_blocks * size[AXIS_BATCH];
+    const size_t groups = (size_t)divide_up(threads, (int64_t)planned.group_size);
+    if (threads > MAX_THREADS || groups > target->max_group_count[0])
+        return planned;
+
+    arguments->strip_width = divide_by(strip_width);
+    arguments->y_blocks = divide_by(y_blocks);
+    arguments->strips = divide_by(strips);
+    arguments->z_blocks = divide_by(z_blocks);
+    planned.group_count = groups;
+    planned.partial_count = (int)groups;
+    return planned;
+}
+
+const schedule thread_schedule = {choose, plan_threads};
