@@ -13,4 +13,5 @@ test_support_dep = declare_dependency(
 subdir('runtime')
 if build_tools
   subdir('conformance')
+  subdir('formats')
 endif

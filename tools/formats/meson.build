@@ -26,6 +26,11 @@ formats_sources = files(
 formats_features = {
   'zlib': ['zlib', []],
   'png': ['libpng', files('png_file.c')],
+  'jpeg': ['libjpeg', files('jpeg_file.c')],
+  'tiff': [
+    'libtiff-4',
+    files('tiff_ome.c', 'tiff_page.c', 'tiff_reader.c', 'tiff_stack.c', 'tiff_writer.c'),
+  ],
 }
 
 formats_libraries = [libm, threads]

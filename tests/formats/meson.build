@@ -1,0 +1,23 @@
+formats_test_args = formats_defines + ['-D_GNU_SOURCE']
+formats_test_files = static_library(
+  'formats_test_files',
+  'files.c',
+  c_args: formats_test_args,
+  dependencies: [formats_dep, cmocka],
+)
+
+foreach name : ['corpus']
+  test(
+    name,
+    executable(
+      'test_' + name,
+      'test_' + name + '.c',
+      c_args: formats_test_args,
+      link_with: formats_test_files,
+      dependencies: [formats_dep, formats_libraries, cmocka],
+    ),
+    suite: 'formats',
+    timeout: 300,
+    workdir: meson.current_build_dir(),
+  )
+endforeach
