@@ -14,3 +14,10 @@ library_sources += files(
   'taps.c',
   'weights.c',
 )
+library_sources += files(
+  'point_function.c',
+  'point_lexer.c',
+  'point_names.c',
+  'point_operations.c',
+  'point_parser.c',
+)

@@ -1,0 +1,61 @@
+/* A user's point function, as an operator. */
+#include <stencl/custom.h>
+
+#include "base/sized.h"
+#include "ops/operator.h"
+#include "ops/point_parser.h"
+
+#include <inttypes.h>
+
+enum { MAX_RADIUS = 16 };
+
+static stencl_status fill_spec(stencl_operator *op, const settings *chosen,
+                               const stencl_point_function *function, name_table *names)
+{
+    TRY(names_declare(names, function));
+    op->input_count = names->role_counts[ROLE_INPUT];
+    op->output_count = names->role_counts[ROLE_OUTPUT];
+    op->stencil.run_scalar_count = names->role_counts[ROLE_SCALAR];
+
+    spec *s = &op->stencil.passes[0];
+    for (int k = 0; k < op->stencil.run_scalar_count; k++)
+        spec_add_scalar(s, 0);
+    const int border = spec_add_scalar(s, chosen->given.border_value);
+    for (int k = 0; k < op->input_count; k++)
+        spec_add_input(s, k, border);
+    return point_parse(function, chosen->axis_count, names, s);
+}
+
+static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
+{
+    name_table names = {0};
+    const stencl_status status = fill_spec(op, chosen, data, &names);
+    names_free(&names);
+    TRY(status);
+    /* Last, so that a mistake in the source gets the same message on every device. */
+    if (!op->context->device.backend->prelude)
+        return FAIL(STENCL_ERROR_UNSUPPORTED,
+                    "a point function needs a compiler, and the host back end has none. Install an "
+                    "OpenCL driver (on Debian or Ubuntu: sudo apt install pocl-opencl-icd; "
+                    "elsewhere your GPU's driver or Intel's CPU runtime), and choose the device "
+                    "\"opencl\"");
+    return STENCL_OK;
+}
+
+stencl_status stencl_point_function_create(stencl_context *context, int ndim,
+                                           const stencl_point_function *function,
+                                           const stencl_options *options, stencl_operator **op)
+{
+    static const operator_kind kind = {.name = "a point function", .build = build};
+    REQUIRE(op);
+    *op = NULL;
+    REQUIRE(function);
+    stencl_point_function given;
+    TRY(sized_read(&given, sizeof given, function, "function"));
+    if (!given.source)
+        return FAIL_ARGUMENT("function.source is NULL");
+    if (given.radius < 0 || given.radius > MAX_RADIUS)
+        return FAIL_ARGUMENT("function.radius is %" PRId64 ", and must be from 0 to %d",
+                             given.radius, MAX_RADIUS);
+    return operator_create(&kind, &given, context, ndim, options, op);
+}

@@ -1,0 +1,85 @@
+#include "ops/point_names.h"
+
+#include <stdlib.h>
+
+enum { MAX_RUN_SCALARS = 16, FIRST_CAPACITY = 32 };
+
+static const char *const LIST_NAMES[ROLE_COUNT] = {"inputs", "outputs", "scalars"};
+
+variable *names_find(const name_table *names, token name)
+{
+    for (int k = 0; k < names->count; k++)
+        if (token_equal(names->variables[k].name, name))
+            return &names->variables[k];
+    return NULL;
+}
+
+variable *names_add(name_table *names, token name)
+{
+    if (names->count == names->capacity) {
+        const int capacity = names->capacity > 0 ? 2 * names->capacity : FIRST_CAPACITY;
+        variable *grown = realloc(names->variables, (size_t)capacity * sizeof *grown);
+        if (!grown) {
+            (void)FAIL_MEMORY("a point function's names");
+            return NULL;
+        }
+        names->variables = grown;
+        names->capacity = capacity;
+    }
+    variable *added = &names->variables[names->count++];
+    *added = (variable){.name = name, .places = {NO_ROLE, NO_ROLE, NO_ROLE}};
+    return added;
+}
+
+const variable *names_at(const name_table *names, int role, int place)
+{
+    const variable *found = names->variables;
+    while (found->places[role] != place)
+        found++;
+    return found;
+}
+
+void names_free(name_table *names)
+{
+    free(names->variables);
+}
+
+static stencl_status declare(name_table *names, int role, token name)
+{
+    variable *named = names_find(names, name);
+    if (named && (role != ROLE_OUTPUT || named->places[ROLE_OUTPUT] != NO_ROLE))
+        return FAIL_ARGUMENT("function.%s has the name '%.*s', which is taken", LIST_NAMES[role],
+                             TOKEN_TEXT(name));
+    if (!named)
+        named = names_add(names, name);
+    if (!named)
+        return STENCL_ERROR_MEMORY;
+    named->places[role] = names->role_counts[role]++;
+    if (names->role_counts[ROLE_INPUT] + names->role_counts[ROLE_OUTPUT] > MAX_ARRAYS)
+        return FAIL_ARGUMENT("a point function has at most %d inputs and outputs in all",
+                             MAX_ARRAYS);
+    if (names->role_counts[ROLE_SCALAR] > MAX_RUN_SCALARS)
+        return FAIL_ARGUMENT("a point function has at most %d scalars", MAX_RUN_SCALARS);
+    return STENCL_OK;
+}
+
+static stencl_status declare_list(name_table *names, int role, const char *list)
+{
+    lexer words = lexer_start(list ? list : "");
+    bool wants_name = role != ROLE_SCALAR || words.next.kind != TOKEN_END;
+    while (wants_name && words.next.kind == TOKEN_NAME) {
+        TRY(declare(names, role, lexer_take(&words)));
+        wants_name = lexer_accept(&words, ",");
+    }
+    if (wants_name || words.next.kind != TOKEN_END || words.status != STENCL_OK)
+        return FAIL_ARGUMENT("function.%s must be names with commas between, not \"%.200s\"",
+                             LIST_NAMES[role], words.source);
+    return STENCL_OK;
+}
+
+stencl_status names_declare(name_table *names, const stencl_point_function *function)
+{
+    TRY(declare_list(names, ROLE_INPUT, function->inputs));
+    TRY(declare_list(names, ROLE_OUTPUT, function->outputs));
+    return declare_list(names, ROLE_SCALAR, function->scalars);
+}
