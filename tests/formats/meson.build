@@ -2,11 +2,12 @@ formats_test_args = formats_defines + ['-D_GNU_SOURCE']
 formats_test_files = static_library(
   'formats_test_files',
   'files.c',
+  'headers.c',
   c_args: formats_test_args,
   dependencies: [formats_dep, cmocka],
 )
 
-foreach name : ['corpus']
+foreach name : ['corpus', 'fuzz', 'reading', 'round_trip', 'writing']
   test(
     name,
     executable(
