@@ -173,15 +173,22 @@ static outcome stream_slabs(void *state, sink *output)
         return FAILED;
     stencl_status status =
         stencl_stream(run->op, &run->input_array, &run->output_array, NULL, &options);
-    if (status == STENCL_OK)
-        return DONE;
-    if (status != STENCL_ERROR_CANCELLED) /* a callback has said why it stopped */
+    const arguments *args = run->job->args;
+    if (status == STENCL_ERROR_MEMORY)
+        note("%s: %s; --max-memory is %s, of which file buffers take %.1fM", run->job->input,
+             stencl_error_message(), option_text(args, OPTION_MAX_MEMORY),
+             (option_number(args, OPTION_MAX_MEMORY) - (double)options.max_memory) / 0x1p20);
+    else if (status != STENCL_OK &&
+             status != STENCL_ERROR_CANCELLED) /* a callback says why itself */
         note("%s: %s", run->job->input, stencl_error_message());
-    return FAILED;
+    return status == STENCL_OK ? DONE : FAILED;
 }
 
 outcome run_filter(const task *job)
 {
+    if (option_given(job->args, OPTION_NORM) && chosen_result(job->args) != STENCL_RESULT_MAGNITUDE)
+        return MISUSE("--norm is for --result magnitude");
+
     filter run = {.job = job, .result = {.produce = stream_slabs, .state = &run}};
     outcome result = input_open(job, &run.input);
     if (result == DONE)

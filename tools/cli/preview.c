@@ -7,6 +7,7 @@
 
 enum { Z, Y, X };
 enum { LONGEST_SIDE = 512, GAP = 8, WIDEST = 3 * LONGEST_SIDE + 2 * GAP };
+enum { ONE_EXTREME_IN = 100, HALVINGS = 16 };
 
 /* One axis of the result. Where it has more samples than pixels, a cell is the mean of several. */
 typedef struct side {
@@ -206,6 +207,33 @@ static void fill_row(const preview *view, int row, double *values)
     }
 }
 
+static size_t count_beyond(const preview *view, double reach)
+{
+    size_t count = 0;
+    for (int i = 0; i < view->panel_count; i++) {
+        const panel *slice = &view->panels[i];
+        for (size_t k = 0, end = sum_count(view, slice); k < end; k++)
+            count += isfinite(slice->sums[k]) && fabs(slice->sums[k]) > reach;
+    }
+    return count;
+}
+
+/* A few extreme values, as at metal or at the edge of a scan, would leave the rest flat grey. */
+static value_range without_extremes(const preview *view, value_range seen)
+{
+    size_t allowed = count_beyond(view, 0) / ONE_EXTREME_IN;
+    double too_short = 0;
+    double reach = fmax(-seen.low, seen.high);
+    for (int step = 0; step < HALVINGS; step++) {
+        double middle = too_short / 2 + reach / 2;
+        if (count_beyond(view, middle) <= allowed)
+            reach = middle;
+        else
+            too_short = middle;
+    }
+    return (value_range){fmax(seen.low, -reach), fmin(seen.high, reach)};
+}
+
 outcome preview_draw(preview *view, const arguments *args, bool is_signed)
 {
     value_range range = {0, 0};
@@ -213,7 +241,8 @@ outcome preview_draw(preview *view, const arguments *args, bool is_signed)
         take_means(view, &view->panels[i]);
         picture_measure(&range, view->panels[i].sums, sum_count(view, &view->panels[i]));
     }
-    range = picture_choose_range(args, view->path, range, is_signed && !view->info.components);
+    range = picture_choose_range(args, view->path, without_extremes(view, range),
+                                 is_signed && !view->info.components);
 
     int64_t row_length = (int64_t)view->width * view->colours;
     for (int row = 0; row < view->height; row++) {
