@@ -15,3 +15,16 @@ if build_tools
   subdir('conformance')
   subdir('formats')
 endif
+
+# Tests that drive the command, and check its files with other readers.
+pytest = find_program('pytest', required: get_option('tests'))
+if not pytest.found()
+  warning('pytest is missing, so the command will not be tested')
+elif build_tools
+  pytest_arguments = ['-q', '-p', 'no:cacheprovider']
+  pytest_environment = {
+    'STENCL_COMMAND': stencl_command.full_path(),
+    'PYTHONDONTWRITEBYTECODE': '1',
+  }
+  subdir('cli')
+endif
