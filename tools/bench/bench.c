@@ -10,8 +10,8 @@ typedef struct plan {
     int count;
     workload list[MAX_WORKLOADS];
     bool chosen[MAX_WORKLOADS];
-    bool named[MAX_WORKLOADS]; /* by name or by group, so its absence needs a word */
-    double rates[MAX_WORKLOADS];
+    bool named[MAX_WORKLOADS];   /* by name or by group, so its absence needs a word */
+    double rates[MAX_WORKLOADS]; /* over that of the paired copy, where there is one */
 } plan;
 
 /* A word that ends in a star matches all that start as it does. */
@@ -79,6 +79,8 @@ static outcome measure(rig *bench, plan *todo, int index)
         outcome_stop(&result, VERDICT_SKIPPED, "it is for a %s", bench->is_cpu ? "GPU" : "CPU");
     } else if (work->measure(bench, work, &result)) {
         todo->rates[index] = result.bytes / result.seconds;
+        if (result.copy_rate > 0)
+            todo->rates[index] /= result.copy_rate;
         const double baseline = work->baseline ? todo->rates[work->baseline - todo->list] : 0;
         if (baseline > 0)
             outcome_add(&result, "of_core", todo->rates[index] / baseline);

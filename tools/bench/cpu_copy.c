@@ -108,10 +108,12 @@ bool cpu_copy_run(const cpu_copy *way, unsigned char *to, const unsigned char *f
         portion *part = &parts[started];
         *part = (portion){.way = way, .from = from + start, .size = end - start};
         part->to = to + start;
-        if (pthread_create(&part->thread, NULL, copy_portion, part) != 0)
+        if (started + 1 == count)
+            copy_portion(part);
+        else if (pthread_create(&part->thread, NULL, copy_portion, part) != 0)
             break;
     }
-    for (size_t index = 0; index < started; index++)
+    for (size_t index = 0; index < started && index + 1 < count; index++)
         pthread_join(parts[index].thread, NULL);
     return started == count || outcome_stop(result, VERDICT_FAILED, "cannot start a thread");
 }

@@ -1,21 +1,19 @@
 #include "floor.h"
 
-#include "timing.h"
-
 /* As large as the input of a core workload, and far larger than any cache. */
 enum { COPY_SIZE = 1 << 29, QUICK_COPY_SIZE = 1 << 18 };
 
 typedef struct copy_job {
     rig *bench;
     size_t size;
-    const cpu_copy *way;
+    cpu_copy way; /* only a name, on any device but a CPU */
 } copy_job;
 
 static bool copy_on_cpu(void *user, outcome *result)
 {
     const copy_job *job = user;
     const rig *bench = job->bench;
-    return cpu_copy_run(job->way, bench->output.host, bench->input.host, job->size, result);
+    return cpu_copy_run(&job->way, bench->output.host, bench->input.host, job->size, result);
 }
 
 static bool copy_by_driver(void *user, outcome *result)
@@ -34,25 +32,17 @@ static bool copy_by_kernel(void *user, outcome *result)
                                       job->size, result);
 }
 
-static bool measure_copy(copy_job *job, const char *name, timed_work copy, copy_rates *rates,
-                         outcome *result)
+static bool check_copy(const timed *copy, outcome *result)
 {
-    const store *output = &job->bench->output;
-    const stencl_array copied = {.data = output->host, .buffer = output->buffer};
+    const copy_job *job = copy->user;
+    const rig *bench = job->bench;
+    const stencl_array copied = {.data = bench->output.host, .buffer = bench->output.buffer};
     uint64_t tail = 0;
     const size_t at = job->size - sizeof tail;
-    double seconds = 0;
-    if (!bytes_write(&copied, at, &tail, sizeof tail, result) ||
-        !time_median(job->bench, TIME_THROUGHPUT, copy, job, &seconds, result) ||
-        !bytes_read(&copied, at, &tail, sizeof tail, result))
-        return false;
-    if (memcmp(&tail, job->bench->input.host + at, sizeof tail) != 0)
-        return outcome_stop(result, VERDICT_FAILED, "the copy by %s is wrong", name);
-    const double rate = 2.0 * (double)job->size / seconds;
-    rates->ways[rates->count++] = (figure){name, rate};
-    if (rate > rates->best)
-        rates->best = rate;
-    return true;
+    return bytes_write(&copied, at, &tail, sizeof tail, result) && copy->work(copy->user, result) &&
+           bytes_read(&copied, at, &tail, sizeof tail, result) &&
+           (memcmp(&tail, bench->input.host + at, sizeof tail) == 0 ||
+            outcome_stop(result, VERDICT_FAILED, "the copy by %s is wrong", job->way.name));
 }
 
 static size_t copy_size(const rig *bench)
@@ -66,18 +56,44 @@ static size_t copy_size(const rig *bench)
 
 bool measure_copies(rig *bench, copy_rates *rates, outcome *result)
 {
-    *rates = (copy_rates){0};
-    copy_job job = {bench, copy_size(bench), NULL};
-    if (!rig_prepare(bench, STENCL_FLOAT32, job.size, job.size, result))
+    const size_t size = copy_size(bench);
+    if (!rig_prepare(bench, STENCL_FLOAT32, size, size, result))
         return false;
-    if (!bench->is_cpu)
-        return measure_copy(&job, "driver", copy_by_driver, rates, result) &&
-               measure_copy(&job, "kernel", copy_by_kernel, rates, result);
-
-    cpu_copy ways[MAX_CPU_COPIES];
-    const int count = cpu_copies(ways);
-    for (job.way = ways; job.way < ways + count; job.way++)
-        if (!measure_copy(&job, job.way->name, copy_on_cpu, rates, result))
+    cpu_copy ways[MAX_CPU_COPIES] = {{.name = "driver"}, {.name = "kernel"}};
+    const timed_work on_device[] = {copy_by_driver, copy_by_kernel};
+    const int count = bench->is_cpu ? cpu_copies(ways) : 2;
+    copy_job jobs[MAX_CPU_COPIES];
+    timed copies[MAX_CPU_COPIES];
+    for (int way = 0; way < count; way++) {
+        jobs[way] = (copy_job){bench, size, ways[way]};
+        copies[way] = (timed){bench->is_cpu ? copy_on_cpu : on_device[way], &jobs[way], 0};
+        if (!check_copy(&copies[way], result))
             return false;
+    }
+    if (!time_in_turns(bench, TIME_THROUGHPUT, copies, count, result))
+        return false;
+
+    *rates = (copy_rates){.count = count};
+    for (int way = 0; way < count; way++) {
+        rates->ways[way] = (figure){ways[way].name, 2.0 * (double)size / copies[way].seconds};
+        if (rates->ways[way].value > rates->best) {
+            rates->best = rates->ways[way].value;
+            bench->fastest_copy = ways[way];
+        }
+    }
+    return true;
+}
+
+bool time_beside_copy(rig *bench, timed_work work, void *user, outcome *result)
+{
+    /* The rig's memory has held such a copy, and only shrinks after running out. */
+    copy_job copy = {bench, copy_size(bench), bench->fastest_copy};
+    while (copy.size > bench->input.host_size || copy.size > bench->output.host_size)
+        copy.size /= 2;
+    timed items[] = {{copy_on_cpu, &copy, 0}, {work, user, 0}};
+    if (!time_in_turns(bench, TIME_THROUGHPUT, items, 2, result))
+        return false;
+    result->copy_rate = 2.0 * (double)copy.size / items[0].seconds;
+    result->seconds = items[1].seconds;
     return true;
 }

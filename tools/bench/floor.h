@@ -2,8 +2,7 @@
 #ifndef BENCH_FLOOR_H
 #define BENCH_FLOOR_H
 
-#include "cpu_copy.h"
-#include "rig.h"
+#include "timing.h"
 
 /* Rates are in bytes a second, read plus written. */
 typedef struct copy_rates {
@@ -13,5 +12,10 @@ typedef struct copy_rates {
 } copy_rates;
 
 bool measure_copies(rig *bench, copy_rates *rates, outcome *result);
+
+/* Times `work` in turns with a CPU's fastest copy, which overwrites the rig's output before each
+ * turn. The bandwidth that a shared machine gives can change by half from one second to the next.
+ */
+bool time_beside_copy(rig *bench, timed_work work, void *user, outcome *result);
 
 #endif

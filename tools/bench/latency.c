@@ -13,16 +13,20 @@ static bool launch_bare_and_wait(void *user, outcome *result)
     return driver->launch_empty(driver, result) && driver->wait(driver, result);
 }
 
-static bool compare_with_bare(const rig *bench, timing_mode mode, timed_work bare, outcome *result)
+static bool time_against_bare(job *task, timing_mode mode, timed_work ours, timed_work bare,
+                              outcome *result)
 {
-    if (!bench->native)
-        return true;
-    double seconds = 0;
-    if (!time_median(bench, mode, bare, bench->native, &seconds, result))
+    native *driver = task->bench->native;
+    timed items[] = {{ours, task, 0}, {bare, driver, 0}};
+    if (!spoil_samples(task, result) ||
+        !time_in_turns(task->bench, mode, items, driver ? 2 : 1, result))
         return false;
-    outcome_add(result, "bare_us", seconds * 1e6);
-    outcome_add(result, "of_bare", result->seconds / seconds);
-    return true;
+    result->seconds = items[0].seconds;
+    if (driver) {
+        outcome_add(result, "bare_us", items[1].seconds * 1e6);
+        outcome_add(result, "of_bare", items[0].seconds / items[1].seconds);
+    }
+    return check_samples(task, result);
 }
 
 static bool call_sobel(void *user, outcome *result)
@@ -34,8 +38,7 @@ static bool call_sobel(void *user, outcome *result)
 
 static bool time_small_call(job *task, outcome *result)
 {
-    return time_checked(task, TIME_CALL, call_sobel, &result->seconds, result) &&
-           compare_with_bare(task->bench, TIME_CALL, launch_bare_and_wait, result);
+    return time_against_bare(task, TIME_CALL, call_sobel, launch_bare_and_wait, result);
 }
 
 bool measure_small_call(rig *bench, const workload *work, outcome *result)
@@ -58,8 +61,7 @@ static bool time_enqueue(job *task, outcome *result)
     const rig *bench = task->bench;
     const bool done = move_to_buffer(bench, &task->input, task->input_size, result) &&
                       move_to_buffer(bench, &task->output, task->output_size, result) &&
-                      time_checked(task, TIME_ENQUEUE, job_run, &result->seconds, result) &&
-                      compare_with_bare(bench, TIME_ENQUEUE, launch_bare, result);
+                      time_against_bare(task, TIME_ENQUEUE, job_run, launch_bare, result);
     stencl_buffer_release(task->input.buffer);
     stencl_buffer_release(task->output.buffer);
     return done;

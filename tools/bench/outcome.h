@@ -24,7 +24,8 @@ typedef struct outcome {
     verdict verdict;
     char reason[512]; /* for any verdict but OK */
     double seconds;
-    double bytes; /* that must move through the device's memory; 0 where no floor applies */
+    double bytes;     /* that must move through the device's memory; 0 where no floor applies */
+    double copy_rate; /* of a copy timed in turns with the work, in bytes a second; or 0 */
     int figure_count;
     figure figures[MAX_FIGURES];
 } outcome;

@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static const char *const verdict_names[] = {"ok", "skipped", "failed"};
@@ -49,6 +50,12 @@ report report_begin(bool json, const rig *bench, const copy_rates *rates)
     return (report){.json = json, .copy_rate = rates->best};
 }
 
+/* Of the faster copy, so that a slow moment at the start cannot flatter the workloads. */
+static double share(const report *table, const outcome *result)
+{
+    return result->bytes / result->seconds / fmax(table->copy_rate, result->copy_rate);
+}
+
 static void print_json_row(const report *table, const workload *work, const outcome *result)
 {
     printf("%s\n    {", table->row_count ? "," : "");
@@ -62,7 +69,7 @@ static void print_json_row(const report *table, const workload *work, const outc
         const double rate = result->bytes / result->seconds;
         if (rate > 0)
             printf("\"bytes\": %.0f, \"gbps\": %.6g, \"share\": %.6g, ", result->bytes, rate * 1e-9,
-                   rate / table->copy_rate);
+                   share(table, result));
         for (int index = 0; index < result->figure_count; index++)
             printf("\"%s\": %.6g, ", result->figures[index].name, result->figures[index].value);
     }
@@ -82,7 +89,7 @@ static void print_text_row(const report *table, const workload *work, const outc
     printf("%10.*f", result->seconds < 1e-3 ? 4 : 2, result->seconds * 1e3);
     const double rate = result->bytes / result->seconds;
     if (rate > 0)
-        printf(" %8.1f %5.0f%%", rate * 1e-9, 100 * rate / table->copy_rate);
+        printf(" %8.1f %5.0f%%", rate * 1e-9, 100 * share(table, result));
     else if (result->figure_count)
         printf(" %8s %6s", "", "");
     for (int index = 0; index < result->figure_count; index++)

@@ -2,6 +2,7 @@
 #ifndef BENCH_RIG_H
 #define BENCH_RIG_H
 
+#include "cpu_copy.h"
 #include "native.h"
 #include "outcome.h"
 
@@ -25,6 +26,7 @@ typedef struct rig {
     store output;
     stencl_dtype random_dtype;
     size_t random_size;
+    cpu_copy fastest_copy; /* of a CPU, once measured */
 } rig;
 
 bool rig_open(rig *bench, const char *selector, bool quick, outcome *result);

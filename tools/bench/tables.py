@@ -13,7 +13,7 @@ from results import Results, Row
 from targets import FIGURES, Target, targets_for
 
 OWN_GROUPS = ("cliffs", "types", "custom", "latency", "transfer", "memory")
-PERCENTAGES = ("share", "of_core")
+PERCENTAGES = ("share", "paired_share", "of_core")
 NOT_FIGURES = ("name", "group", "status", "shape", "ms", "bytes", "gbps", "share")
 
 

@@ -1,11 +1,17 @@
 /* Filters on large arrays that are already where the device works: their time and their memory. */
 #include "check.h"
+#include "floor.h"
 #include "machine.h"
 
 static bool time_runs(job *task, outcome *result)
 {
     result->bytes = (double)(task->input_size + task->output_size);
-    return time_checked(task, TIME_THROUGHPUT, job_run, &result->seconds, result);
+    if (!task->bench->is_cpu)
+        return time_checked(task, TIME_THROUGHPUT, job_run, &result->seconds, result);
+    if (!spoil_samples(task, result) || !time_beside_copy(task->bench, job_run, task, result))
+        return false;
+    outcome_add(result, "paired_share", result->bytes / result->seconds / result->copy_rate);
+    return check_samples(task, result);
 }
 
 bool measure_throughput(rig *bench, const workload *work, outcome *result)

@@ -18,4 +18,16 @@ typedef bool (*timed_work)(void *user, outcome *result);
 bool time_median(const rig *bench, timing_mode mode, timed_work work, void *user, double *seconds,
                  outcome *result);
 
+enum { MAX_TURNS = MAX_CPU_COPIES };
+
+typedef struct timed {
+    timed_work work;
+    void *user;
+    double seconds; /* the result */
+} timed;
+
+/* The same for several pieces of work. They take turns, so a change in the machine's speed falls on
+ * all alike. */
+bool time_in_turns(const rig *bench, timing_mode mode, timed *items, int count, outcome *result);
+
 #endif
