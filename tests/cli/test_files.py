@@ -92,7 +92,7 @@ def test_a_signal_leaves_the_old_output(stencl, number, device):
     before = contents()
     with subprocess.Popen(
         stencl.words(f"{ENDLESS} --device {device}"),
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # noqa: PLW1509
     ) as process:
         deadline = time.monotonic() + PATIENCE
         while len(os.listdir()) < 4 and process.poll() is None and time.monotonic() < deadline:

@@ -60,7 +60,7 @@ def compare_with_cp(options: argparse.Namespace, folder: Path) -> bool:
     ]
     source.unlink()
     copying, filtering = (statistics.median(times) for times in zip(*pairs))
-    met = filtering <= TIME_TARGET * copying
+    met: bool = filtering <= TIME_TARGET * copying
     print(f"{options.shape} float32, .npy to .npy, median of {options.repeats}")
     print(f"  cp         {1000 * copying:6.0f} ms")
     print(f"  laplacian  {1000 * filtering:6.0f} ms")
