@@ -18,10 +18,9 @@ typedef enum action { COUNT_MISSING, MARK_MISSING, MARK_COVERED } action;
 /* Returns how many of the variant's pairs were missing. */
 static int visit(pairs *p, const variant *v, action to)
 {
-    const recipe *r = &recipes[v->level[RECIPE]];
     int traits[TRAIT_COUNT];
     memcpy(traits, v->level, sizeof v->level);
-    traits[RECIPE] = 2 * (int)r->kind + recipe_is_gaussian(r);
+    traits[RECIPE] = recipe_operator(&recipes[v->level[RECIPE]]);
     traits[WHOLE_RECIPE] = v->level[RECIPE];
     traits[KERNEL] = schedule_is_gpu(v->level[SCHEDULE]);
     int count = 0;

@@ -18,6 +18,10 @@ static const struct {
     {"strictness", add_strictness}, {"known", add_known},          {"identities", add_identities},
     {"arguments", add_arguments},   {"structs", add_struct_sizes}, {"sizes", add_sizes},
     {"pairs", add_pairs},           {"product", add_product},      {"large", add_large},
+#ifdef HAS_NVRTC
+    {"nvrtc", add_nvrtc},
+#endif
+
 };
 
 settings suite;
@@ -120,7 +124,7 @@ static bool is_chosen(const char *group)
         return strstr(choice.groups, group) != NULL;
     if (strcmp(group, "product") == 0)
         return suite.everything;
-    return choice.large || strcmp(group, "large") != 0;
+    return strcmp(group, "large") == 0 ? choice.large : strcmp(group, "nvrtc") != 0;
 }
 
 int main(int argc, char **argv)
@@ -132,8 +136,9 @@ int main(int argc, char **argv)
     if (!describe_device())
         return EXIT_FAILURE;
     const char *all = getenv("STENCL_TEST_ALL");
+    suite.all_variants = all && strcmp(all, "1") == 0;
     suite.on_host = strcmp(suite.device.backend, "host") == 0;
-    suite.everything = suite.on_host || (all && strcmp(all, "1") == 0);
+    suite.everything = suite.on_host || suite.all_variants;
     for (int i = 0; i < COUNT(groups); i++)
         if (is_chosen(groups[i].name))
             groups[i].add();
@@ -142,6 +147,7 @@ int main(int argc, char **argv)
         return 2;
     }
 
+    (void)setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     (void)printf("%s: %s (%s)\n", suite.device.selector, suite.device.name, suite.device.driver);
     const int failures =
         choice.list ? 0 : _cmocka_run_group_tests("conformance", tests, test_count, NULL, NULL);

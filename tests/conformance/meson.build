@@ -18,7 +18,32 @@ conformance_sources = files(
 )
 conformance = executable(
   'conformance',
-  conformance_sources,
+  conformance_sources + (has_cuda ? files('test_nvrtc.c') : []),
+  c_args: has_cuda ? ['-DHAS_NVRTC'] : [],
   dependencies: [stencl_internal_dep, reference_dep, test_support_dep],
-  build_by_default: false,
 )
+
+# Each has a name, and arguments. They are cut into shards so that all cores have work.
+conformance_runs = {'host': ['host']}
+if has_opencl
+  foreach shard : ['1', '2', '3', '4']
+    conformance_runs += {'device-' + shard: ['--shard', shard + '/4']}
+  endforeach
+endif
+if has_cuda
+  conformance_runs += {'nvrtc': ['host', '--groups', 'nvrtc']}
+endif
+foreach name, arguments : conformance_runs
+  test(name, conformance, args: arguments, suite: 'conformance', timeout: 3600)
+endforeach
+
+oclgrind = find_program('oclgrind', required: false)
+if has_opencl and oclgrind.found()
+  test(
+    'oclgrind',
+    find_program('under_oclgrind.sh'),
+    args: [oclgrind.full_path(), conformance, '--groups', 'pairs', '--shard', '1/4'],
+    suite: 'conformance',
+    timeout: 3600,
+  )
+endif

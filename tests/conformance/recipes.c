@@ -54,6 +54,11 @@ bool recipe_is_gaussian(const recipe *r)
     return r->options.sigma > 0 || r->options.sigmas;
 }
 
+int recipe_operator(const recipe *r)
+{
+    return 2 * (int)r->kind + recipe_is_gaussian(r);
+}
+
 filter recipe_filter(const recipe *r, int rank, ingredients *store)
 {
     /* Zeros and ones are the weights that a generator is tempted to treat specially. */

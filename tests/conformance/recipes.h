@@ -31,6 +31,9 @@ typedef struct ingredients {
 
 bool recipe_is_gaussian(const recipe *r);
 
+/* A small number for its kind, with Gaussians apart. */
+int recipe_operator(const recipe *r);
+
 /* The filter for `rank` axes, with no `ndim` yet. */
 filter recipe_filter(const recipe *r, int rank, ingredients *store);
 

@@ -1,9 +1,12 @@
 #include "schedules.h"
 
+#include "backend/host/kernels.h"
 #include "runtime/context.h"
 
+#include <limits.h>
+
 const char *const schedule_names[SCHEDULE_COUNT] = {
-    "rows", "rows-narrow", "rows-wide", "rows-slabs", "gpu", "gpu-small", "gpu-slabs",
+    "rows", "rows-16", "rows-32", "rows-64", "rows-slabs", "gpu", "gpu-small", "gpu-slabs",
 };
 
 static stencl_context *contexts[SCHEDULE_COUNT];
@@ -21,9 +24,13 @@ bool schedule_uses_slabs(schedule s)
 
 bool schedule_is_possible(schedule s)
 {
-    if (suite.on_host)
-        return s == ROWS || s == ROWS_IN_SLABS;
-    return schedule_is_gpu(s) || suite.device.type != STENCL_DEVICE_GPU;
+    return schedule_is_gpu(s) ? !suite.on_host : suite.device.type != STENCL_DEVICE_GPU;
+}
+
+/* 0 for the device's own. */
+static int vector_bytes(schedule s)
+{
+    return s >= ROWS_16_BYTES && s <= ROWS_64_BYTES ? 16 << (s - ROWS_16_BYTES) : 0;
 }
 
 static void impose(schedule s, device *limits)
@@ -31,23 +38,35 @@ static void impose(schedule s, device *limits)
     limits->info.type = schedule_is_gpu(s) ? STENCL_DEVICE_GPU : STENCL_DEVICE_CPU;
     if (schedule_uses_slabs(s))
         limits->shares_host_memory = false;
-    if (s == ROWS_NARROW || s == ROWS_WIDE) {
-        limits->vector_bytes = s == ROWS_NARROW ? 16 : 64;
-        limits->cache_bytes = 1; /* every array counts as too large for the cache */
-    }
-    if (s == ROWS_NARROW || s == GPU_SMALL_GROUPS) {
+    if (vector_bytes(s) && !suite.on_host)
+        limits->vector_bytes = vector_bytes(s);
+    if (vector_bytes(s))
+        limits->cache_bytes = 1; /* so that any output is written past the cache */
+    if (s == GPU_SMALL_GROUPS) {
         limits->max_group_size = 8;
-        for (int axis = 0; axis < 3; axis++)
-            limits->max_group_count[axis] = 3;
+        limits->max_group_count[0] = suite.small ? 3 : 37;
     }
+}
+
+/* Taken before buffers are limited, so that the limit can be far smaller than this is. */
+static void reserve_row_scratch(stencl_context *context)
+{
+    const memory *block;
+    assert_ok(context_enter(context));
+    const stencl_status status = context_scratch(context, SCRATCH_ROWS, 16 << 20, &block);
+    context_leave(context);
+    assert_ok(status);
 }
 
 stencl_context *schedule_context(schedule s)
 {
-    if (!contexts[s]) {
-        assert_ok(stencl_context_create(suite.device.selector, &contexts[s]));
-        impose(s, &contexts[s]->device);
-    }
+    host_vector_limit = vector_bytes(s) ? vector_bytes(s) : INT_MAX;
+    if (contexts[s])
+        return contexts[s];
+    assert_ok(stencl_context_create(suite.device.selector, &contexts[s]));
+    impose(s, &contexts[s]->device);
+    if (s == ROWS_IN_SLABS)
+        reserve_row_scratch(contexts[s]);
     return contexts[s];
 }
 
@@ -58,6 +77,7 @@ stencl_context *native_context(void)
 
 stencl_context *host_context(void)
 {
+    host_vector_limit = INT_MAX;
     if (!host)
         assert_ok(stencl_context_create("host", &host));
     return host;
@@ -85,7 +105,7 @@ void add_for_both_kernels(CMUnitTestFunction test, const char *name)
 
 stencl_context *context_of(void **state)
 {
-    return schedule_context(*(const schedule *)*state);
+    return *state ? schedule_context(*(const schedule *)*state) : native_context();
 }
 
 void need_float64(void)

@@ -7,8 +7,9 @@
 
 typedef enum schedule {
     ROWS,
-    ROWS_NARROW,
-    ROWS_WIDE,
+    ROWS_16_BYTES, /* of vector */
+    ROWS_32_BYTES,
+    ROWS_64_BYTES,
     ROWS_IN_SLABS,
     GPU,
     GPU_SMALL_GROUPS,
@@ -24,7 +25,8 @@ bool schedule_uses_slabs(schedule s);
 /* Whether the device under test can run it. */
 bool schedule_is_possible(schedule s);
 
-/* Contexts are opened on first use, and kept until schedules_close(). */
+/* Contexts are opened on first use, and kept until schedules_close(). Ask again before each run:
+ * that also sets the host back end's instruction set, which is global. */
 stencl_context *schedule_context(schedule s);
 stencl_context *native_context(void);
 stencl_context *host_context(void);
@@ -36,7 +38,7 @@ void context_limit_buffers(stencl_context *context, uint64_t largest_buffer);
 void add_for_both_kernels(CMUnitTestFunction test, const char *name);
 #define ADD_FOR_BOTH_KERNELS(test) add_for_both_kernels(test, #test)
 
-/* The context for such a test. */
+/* The context for such a test, or the native one for a test with no state. */
 stencl_context *context_of(void **state);
 
 /* Ends the test as skipped where the device has no float64. */

@@ -50,7 +50,8 @@ storage storage_create(stencl_array array, const placement *where, uint64_t *ran
         span = place_axis(&s.view, axis, span, where, random);
     }
     const int64_t guard = where->output ? GUARD_BYTES : 0;
-    const int64_t start = guard + (where->arrangement == MISALIGNED ? element : 0);
+    const int64_t shift = where->odd_address ? 1 : element;
+    const int64_t start = guard + (where->arrangement == MISALIGNED ? shift : 0);
     s.view.offset += start;
     s.size = start + span + guard;
     assert_int_equal(posix_memalign(&s.view.data, ALIGNMENT, s.size), 0);
@@ -68,7 +69,7 @@ stencl_array storage_lend(storage *s, stencl_context *device)
     stencl_array view = s->view;
     if (s->dense)
         memset(view.strides, 0, sizeof view.strides);
-    if (device) {
+    if (device && view.offset % stencl_dtype_size(view.dtype) == 0) {
         assert_ok(stencl_buffer_create(device, s->size, &s->buffer));
         assert_ok(stencl_buffer_write(s->buffer, 0, view.data, s->size));
         view.data = NULL;

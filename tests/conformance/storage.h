@@ -26,6 +26,7 @@ typedef struct placement {
     int component_axis; /* or -1 */
     int alpha_axis;     /* has one more element in memory than in the view; or -1 */
     int broadcast_axis;
+    bool odd_address; /* MISALIGNED is by one byte instead, which only host arrays may be */
 } placement;
 
 typedef struct storage {

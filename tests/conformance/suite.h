@@ -11,8 +11,9 @@
 typedef struct settings {
     stencl_device_info device;
     bool on_host;
-    bool everything; /* rather than a selection that keeps compiling short */
-    bool small;      /* only shapes that a simulator can finish */
+    bool all_variants; /* STENCL_TEST_ALL is set */
+    bool everything;   /* that, or the device compiles nothing */
+    bool small;        /* only shapes that a simulator can finish */
     uint64_t seed;
     const char *variant; /* the only one to run, or NULL */
 } settings;
@@ -35,5 +36,6 @@ void add_struct_sizes(void);
 void add_sizes(void);
 void add_large(void);
 void add_strictness(void);
+void add_nvrtc(void);
 
 #endif

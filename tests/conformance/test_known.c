@@ -129,7 +129,7 @@ static void each_border_pads_as_pictured(void **state)
         [STENCL_BORDER_EXTRAPOLATE] = {-14, -11, -8, -7, -6, -3, 0},
     };
     for (int border = 0; border < COUNT(padding); border++)
-        for (int32_t shift = -7; shift <= (suite.everything ? -3 : -7); shift++) {
+        for (int32_t shift = -7; shift <= -3; shift++) {
             const filter f = {FILTER_TAPS, .options.border = border, .tap_count = 1,
                               .offsets = &shift, .weights = STENCL_VALUES(1)};
             expect(state, f, array_of(STENCL_FLOAT32, STENCL_SHAPE(3), LIST(1, 2, 5)),
@@ -209,14 +209,15 @@ static void tiny_values_are_not_flushed(void **state)
 
 void add_known(void)
 {
-    ADD_FOR_BOTH_KERNELS(sobel_of_a_bar);
-    ADD_FOR_BOTH_KERNELS(a_region_reads_its_neighbours);
+    SUITE_ADD(sobel_of_a_bar);
+    SUITE_ADD(a_region_reads_its_neighbours);
     ADD_FOR_BOTH_KERNELS(nan_spreads_through_non_zero_weights);
-    ADD_FOR_BOTH_KERNELS(laplacian_of_an_impulse);
-    ADD_FOR_BOTH_KERNELS(laplacian_of_a_parabola);
-    ADD_FOR_BOTH_KERNELS(a_flat_image_gives_the_offset);
-    ADD_FOR_BOTH_KERNELS(forward_gradient_and_divergence);
-    ADD_FOR_BOTH_KERNELS(each_border_pads_as_pictured);
+    SUITE_ADD(laplacian_of_an_impulse);
+    SUITE_ADD(laplacian_of_a_parabola);
+    SUITE_ADD(a_flat_image_gives_the_offset);
+    SUITE_ADD(forward_gradient_and_divergence);
+    if (suite.everything)
+        ADD_FOR_BOTH_KERNELS(each_border_pads_as_pictured);
     ADD_FOR_BOTH_KERNELS(max_and_threshold_at_their_limits);
     ADD_FOR_BOTH_KERNELS(angles_of_the_axes);
     ADD_FOR_BOTH_KERNELS(integers_round_half_to_even_and_saturate);

@@ -2,7 +2,6 @@
 
 #include "schedules.h"
 #include "storage.h"
-#include "taps.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -19,6 +18,7 @@ typedef struct trial {
     int output_count;
     uint32_t results[MAX_RESULTS];
     storage outputs[MAX_RESULTS];
+    stencl_array views[MAX_RESULTS]; /* of those */
 } trial;
 
 static void require(const trial *t, bool condition, const char *otherwise)
@@ -49,16 +49,29 @@ static storage place(trial *t, stencl_array array, bool output)
                                           : f->ndim,
         .alpha_axis = variant_skips_alpha(t->variant) ? f->ndim - 1 + shift : -1,
         .broadcast_axis = level[OUTPUT_TYPE] % array.ndim,
+        .odd_address = t->number % 4 == (output ? 1 : 3),
     };
     return storage_create(array, &where, &t->random);
 }
 
-/* Where taps fold onto each other, or a centre weight is a sum, it depends on the order of the sums
- * whether a NaN cancels or an infinity turns into one. */
-static bool order_could_matter(const trial *t, double special)
+/* Where one element has weights of both signs, the order of the sums decides whether an infinity
+ * there gives NaN. */
+static bool infinity_is_ambiguous(const trial *t)
 {
     const recipe *r = &recipes[t->variant->level[RECIPE]];
-    return isinf(special) && (recipe_is_gaussian(r) || r->kind == FILTER_TAPS);
+    return recipe_is_gaussian(r) || r->kind == FILTER_TAPS ||
+           (r->kind == FILTER_LAPLACIAN && r->options.accuracy > 2);
+}
+
+/* Where a short axis wraps, a divergence's weights fall on one element and may sum to 0. */
+static bool nan_is_ambiguous(const trial *t)
+{
+    const int rank = t->variant->level[RANK] + 1;
+    for (int k = 0; k < rank && t->filter.kind == FILTER_DIVERGENCE; k++)
+        if (filter_border(&t->filter, k) == STENCL_BORDER_WRAP &&
+            t->sizes[MAX_FILTERED_AXES - rank + k] <= 2 + t->filter.options.accuracy)
+            return true;
+    return false;
 }
 
 static void fill_input(trial *t)
@@ -68,13 +81,14 @@ static void fill_input(trial *t)
     const double limit = t->number % 2 == 0 ? 60 : dtype_is_float(input->dtype) ? 1e5 : 0x1p32;
     array_randomize(input, limit, &t->random);
 
+    if (t->number % 3 != 2 || !dtype_is_float(input->dtype) || nan_is_ambiguous(t))
+        return;
     static const double specials[] = {NAN, INFINITY, -INFINITY};
-    for (int i = 0; i < COUNT(specials) && dtype_is_float(input->dtype) && t->number % 3 == 2;
-         i++) {
+    for (int i = 0; i < COUNT(specials); i++) {
         position p = {0};
         for (int axis = 0; axis < input->ndim; axis++)
             p.at[axis] = random_below(&t->random, input->shape[axis]);
-        element_write(input, &p, order_could_matter(t, specials[i]) ? NAN : specials[i]);
+        element_write(input, &p, infinity_is_ambiguous(t) ? NAN : specials[i]);
     }
 }
 
@@ -92,6 +106,7 @@ static void prepare(trial *t)
     for (int k = 0; k < t->output_count; k++) {
         const stencl_dtype dtype = k == 1 ? STENCL_FLOAT32 : level[OUTPUT_TYPE] + 1;
         t->outputs[k] = place(t, filter_output(&t->filter, t->results[k], dtype, grid.at), true);
+        t->views[k] = t->outputs[k].view;
     }
 }
 
@@ -101,7 +116,7 @@ static stencl_status run_in_slabs(stencl_context *context, const trial *t,
                                   const stencl_array *input, const stencl_array *outputs)
 {
     stencl_status status = STENCL_ERROR_MEMORY;
-    for (uint64_t limit = 256 + t->input.size / 4;
+    for (uint64_t limit = 256 + t->input.size;
          status == STENCL_ERROR_MEMORY && limit <= suite.device.largest_buffer; limit *= 2) {
         context_limit_buffers(context, limit);
         status = filter_run(context, &t->filter, input, outputs);
@@ -167,22 +182,34 @@ static void compare_with_host(const trial *t, const stencl_array *outputs)
     }
 }
 
+static void finish(trial *t)
+{
+    for (int k = 0; k < t->output_count; k++) {
+        require(t, storage_guards_hold(&t->outputs[k]), "a byte outside an output changed");
+        storage_release(&t->outputs[k]);
+    }
+    storage_release(&t->input);
+}
+
 void trial_run(const variant *v, const int64_t sizes[MAX_FILTERED_AXES], int number)
 {
     trial t = {.variant = v, .sizes = sizes, .number = number};
     prepare(&t);
     if (run_on_device(&t) == STENCL_OK) {
-        stencl_array outputs[MAX_RESULTS];
-        for (int k = 0; k < t.output_count; k++)
-            outputs[k] = t.outputs[k].view;
         complaint why;
-        require(&t, reference_check(&t.filter, &t.input.view, outputs, &why), why.text);
+        require(&t, reference_check(&t.filter, &t.input.view, t.views, &why), why.text);
         if (suite.device.same_bits)
-            compare_with_host(&t, outputs);
+            compare_with_host(&t, t.views);
     }
-    for (int k = 0; k < t.output_count; k++) {
-        require(&t, storage_guards_hold(&t.outputs[k]), "a byte outside an output changed");
-        storage_release(&t.outputs[k]);
-    }
-    storage_release(&t.input);
+    finish(&t);
+}
+
+stencl_status trial_submit(const variant *v, const int64_t sizes[MAX_FILTERED_AXES],
+                           stencl_context *context)
+{
+    trial t = {.variant = v, .sizes = sizes};
+    prepare(&t);
+    const stencl_status status = filter_run(context, &t.filter, &t.input.view, t.views);
+    finish(&t);
+    return status;
 }

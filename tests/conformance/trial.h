@@ -9,4 +9,8 @@
  * infinities, and which arrays are device buffers. */
 void trial_run(const variant *v, const int64_t sizes[MAX_FILTERED_AXES], int number);
 
+/* Only hands the same work to another context, and gives its status. */
+stencl_status trial_submit(const variant *v, const int64_t sizes[MAX_FILTERED_AXES],
+                           stencl_context *context);
+
 #endif

@@ -191,8 +191,7 @@ static void choose_borders(const variant *v, filter *f)
 
     /* Not a value of any integer type, so converting it to the input's type would show. */
     for (int k = 0; k <= v->level[RANK] && f->kind != FILTER_DIVERGENCE; k++)
-        if ((f->options.borders ? f->options.borders[k] : f->options.border) ==
-            STENCL_BORDER_CONSTANT)
+        if (filter_border(f, k) == STENCL_BORDER_CONSTANT)
             f->options.border_value = -7.3;
 }
 

@@ -11,10 +11,10 @@ typedef struct padding {
 
 static padding padding_of(const filter *f, const stencl_array *array)
 {
-    padding result = {.array = array_with_strides(*array), .constant = f->options.border_value};
+    padding result = {.array = *array, .constant = f->options.border_value};
     int axes[MAX_FILTERED_AXES];
     for (int k = filter_axes(f, axes) - 1; k >= 0; k--)
-        result.borders[axes[k]] = f->options.borders ? f->options.borders[k] : f->options.border;
+        result.borders[axes[k]] = filter_border(f, k);
     return result;
 }
 

@@ -18,6 +18,8 @@ typedef struct field {
     sample *samples;
 } field;
 
+/* Arrays here have their strides spelled out. */
+
 /* The array with `radius` more elements on each side: real neighbours, then the filter's border. */
 field field_pad(const filter *f, const stencl_array *array, const position *radius);
 

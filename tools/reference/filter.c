@@ -23,6 +23,11 @@ int filter_results(const filter *f, uint32_t results[MAX_RESULTS])
     return 1;
 }
 
+stencl_border filter_border(const filter *f, int k)
+{
+    return f->options.borders ? f->options.borders[k] : f->options.border;
+}
+
 static stencl_array view(const filter *f, bool components, stencl_dtype dtype, const int64_t *grid)
 {
     if (!components)

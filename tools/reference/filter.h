@@ -37,6 +37,9 @@ typedef struct filter {
 int filter_axes(const filter *f, int axes[MAX_FILTERED_AXES]);
 int filter_results(const filter *f, uint32_t results[MAX_RESULTS]);
 
+/* On its filtered axis number `k`. */
+stencl_border filter_border(const filter *f, int k);
+
 /* A dense view with no memory yet, for a grid of `f->ndim` axes. */
 stencl_array filter_input(const filter *f, stencl_dtype dtype, const int64_t *grid);
 stencl_array filter_output(const filter *f, uint32_t result, stencl_dtype dtype,

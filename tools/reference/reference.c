@@ -134,7 +134,8 @@ bool reference_check(const filter *f, const stencl_array *input, const stencl_ar
                      complaint *why)
 {
     const bool float64 = filter_uses_float64(f, input, outputs);
-    const sums s = compute(f, input, float64 ? STENCL_FLOAT64 : STENCL_FLOAT32);
+    const stencl_array source = array_with_strides(*input);
+    const sums s = compute(f, &source, float64 ? STENCL_FLOAT64 : STENCL_FLOAT32);
     uint32_t results[MAX_RESULTS];
     const int result_count = filter_results(f, results);
     bool right = true;
