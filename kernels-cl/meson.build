@@ -9,6 +9,8 @@ kernel_files = files(
   'points.cl',
   'prelude_cuda.cl',
   'prelude_opencl.cl',
+  'resample.cl',
+  'resample_interface.h',
   'rows.cl',
   'rows_compiled.cl',
   'runs.cl',

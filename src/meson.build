@@ -10,6 +10,7 @@ subdir('runtime')
 subdir('stencil')
 subdir('ops')
 subdir('stream')
+subdir('solve')
 subdir('api')
 
 libstencl = both_libraries(

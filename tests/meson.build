@@ -11,6 +11,7 @@ test_support_dep = declare_dependency(
 )
 
 subdir('runtime')
+subdir('solve')
 if build_tools
   subdir('conformance')
   subdir('formats')

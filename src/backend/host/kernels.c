@@ -16,10 +16,15 @@
 #include "gather.cl"
 #include "rows_interpreted.cl"
 #include "rows.cl"
+#define RESAMPLE_BY_ROWS
+#include "resample_interface.h"
+#include "resample.cl"
 /* clang-format on */
 
 const host_kernel KERNEL_LIST[] = {
     {"rows", rows},
     {"add_partials", add_partials},
+    {"restrict_grid", restrict_grid},
+    {"prolong_grid", prolong_grid},
     {NULL, NULL},
 };

@@ -1,0 +1,15 @@
+library_sources += files(
+  'bicgstab.c',
+  'cg.c',
+  'equation.c',
+  'formula.c',
+  'gmres.c',
+  'krylov.c',
+  'lattice.c',
+  'multigrid.c',
+  'problem.c',
+  'resample.c',
+  'residual.c',
+  'solver.c',
+  'vectors.c',
+)

@@ -1,0 +1,198 @@
+#include "solve/problem.h"
+
+#include "base/integers.h"
+#include "base/sized.h"
+#include "base/text.h"
+#include "ops/operator.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { DEFAULT_RESTART = 30, MULTIGRID_PATIENCE = 30 };
+
+/* Beyond this, the rounding in a float32 cycle costs more iterations than its speed is worth. */
+static const double FLOAT32_CYCLE_CONDITION = 1e9;
+
+double dtype_epsilon(stencl_dtype dtype)
+{
+    return dtype == STENCL_FLOAT32 ? FLT_EPSILON : DBL_EPSILON;
+}
+
+double dtype_noise(stencl_dtype dtype)
+{
+    return dtype == STENCL_FLOAT32 ? 8 * FLT_EPSILON : 512 * DBL_EPSILON;
+}
+
+static stencl_status read_types(const stencl_context *context, stencl_dtype dtype, problem *posed)
+{
+    const stencl_device_info *info = &context->device.info;
+    if (dtype != STENCL_FLOAT64 && dtype != STENCL_FLOAT32)
+        return FAIL_ARGUMENT("u must be float64 or float32, not %s",
+                             stencl_dtype_name(dtype) ? stencl_dtype_name(dtype) : "of no type");
+    if (dtype == STENCL_FLOAT64 && !info->has_float64)
+        return FAIL(STENCL_ERROR_UNSUPPORTED, "%s has no float64: solve in float32", info->name);
+    posed->dtype = dtype;
+    posed->wide_dtype = info->has_float64 ? STENCL_FLOAT64 : STENCL_FLOAT32;
+    return STENCL_OK;
+}
+
+static stencl_status read_axis(int index, problem *posed)
+{
+    const stencl_solver_options *options = &posed->options;
+    lattice_axis *axis = &posed->mesh.axes[index];
+    axis->border = options->borders ? options->borders[index] : options->border;
+    if (axis->border == STENCL_BORDER_DEFAULT)
+        axis->border = STENCL_BORDER_CONSTANT;
+    if (axis->border != STENCL_BORDER_CONSTANT && axis->border != STENCL_BORDER_CLAMP &&
+        axis->border != STENCL_BORDER_WRAP)
+        return FAIL_ARGUMENT("the border of axis %d is no boundary condition: use constant "
+                             "(Dirichlet), clamp (Neumann) or wrap (periodic)",
+                             index);
+
+    const double spacing = options->spacing ? options->spacing[index] : 1;
+    if (!isfinite(spacing) || spacing <= 0)
+        return FAIL_ARGUMENT("spacing[%d] is %s, but must be finite and positive", index,
+                             number_text(spacing).text);
+    axis->weight = 1 / (spacing * spacing);
+    const double limit = posed->wide_dtype == STENCL_FLOAT64 ? 1e300 : 1e36;
+    if (axis->weight > limit || axis->weight < 1 / limit)
+        return FAIL_ARGUMENT("spacing[%d] is %s, whose square is beyond the range of %s", index,
+                             number_text(spacing).text, stencl_dtype_name(posed->wide_dtype));
+    /* A lone point that is its own neighbour has no second difference. */
+    if (axis->size == 1 && axis->border != STENCL_BORDER_CONSTANT)
+        axis->weight = 0;
+    return STENCL_OK;
+}
+
+static stencl_status read_mesh(int ndim, const int64_t *shape, problem *posed)
+{
+    if (ndim < 1 || ndim > STENCIL_AXES)
+        return FAIL_ARGUMENT("the solver takes 1 to 3 axes, not %d", ndim);
+    REQUIRE(shape);
+    if (posed->options.borders && posed->options.border)
+        return FAIL_ARGUMENT("border and borders are both set");
+    if (!isfinite(posed->options.border_value))
+        return FAIL_ARGUMENT("border_value is not finite");
+
+    double heaviest = 0;
+    posed->mesh.ndim = ndim;
+    posed->points = 1;
+    for (int axis = 0; axis < ndim; axis++) {
+        if (shape[axis] < 1)
+            return FAIL_ARGUMENT("shape[%d] is %lld, but the solver needs a point on every axis",
+                                 axis, (long long)shape[axis]);
+        if (!checked_multiply(posed->points, shape[axis], &posed->points))
+            return FAIL_ARGUMENT("the number of points overflows 64 bits");
+        posed->mesh.axes[axis].size = shape[axis];
+        TRY(read_axis(axis, posed));
+        heaviest = fmax(heaviest, posed->mesh.axes[axis].weight);
+    }
+
+    posed->unit_exponent = heaviest > 0 ? -ilogb(heaviest) : 0;
+    posed->unit_mesh = posed->mesh;
+    for (int axis = 0; axis < ndim; axis++)
+        posed->unit_mesh.axes[axis].weight *= ldexp(1, posed->unit_exponent);
+    return STENCL_OK;
+}
+
+static stencl_status read_stencil_operator(const stencl_context *context, problem *posed)
+{
+    const stencl_operator *op = posed->options.op;
+    if (posed->options.apply)
+        return FAIL_ARGUMENT("op and apply are both set");
+    if (op->context != context)
+        return FAIL_ARGUMENT("op belongs to another context");
+    if (op->input_count != 1 || op->output_count != 1 || op->ports[0].components ||
+        op->ports[1].components)
+        return FAIL_ARGUMENT("op must take one array and give one, with no components");
+    if (op->ndim != posed->mesh.ndim)
+        return FAIL_ARGUMENT("op is for %d axes, but the grid has %d", op->ndim, posed->mesh.ndim);
+    const int count = op->stencil.run_scalar_count;
+    if (count > 0 && !posed->options.scalars)
+        return FAIL_ARGUMENT("scalars is NULL, but op takes %d", count);
+    for (int index = 0; index < count; index++)
+        posed->scalars[index] = posed->options.scalars[index];
+    return STENCL_OK;
+}
+
+static stencl_status read_operator(const stencl_context *context, problem *posed)
+{
+    const stencl_solver_options *options = &posed->options;
+    if ((unsigned)options->preconditioner > STENCL_PRECONDITIONER_NONE)
+        return FAIL_ARGUMENT("%d is not a preconditioner", (int)options->preconditioner);
+    posed->is_laplacian = !options->op && !options->apply;
+    posed->is_singular = posed->is_laplacian && lattice_is_singular(&posed->mesh);
+    posed->has_multigrid = options->preconditioner == STENCL_PRECONDITIONER_DEFAULT
+                               ? posed->is_laplacian
+                               : options->preconditioner == STENCL_PRECONDITIONER_MULTIGRID;
+    if (options->scalars && !options->op)
+        return FAIL_ARGUMENT("scalars is set, but op is not");
+    if (posed->is_laplacian)
+        return STENCL_OK;
+    if (options->border_value != 0)
+        return FAIL_ARGUMENT("border_value is for the Laplacian, not for your own operator");
+    if (!posed->has_multigrid && (options->border || options->borders || options->spacing))
+        return FAIL_ARGUMENT("with your own operator, borders and spacing only describe the "
+                             "multigrid preconditioner, which is off");
+    return options->op ? read_stencil_operator(context, posed) : STENCL_OK;
+}
+
+/* With no preconditioner, news crosses the grid at a point an iteration, and the residual may not
+ * fall before it has. Nothing is known of the caller's operator but the limit that they set. */
+static int64_t choose_patience(const problem *posed, double condition)
+{
+    const int64_t crossing = (int64_t)fmin(sqrt(condition), fmin((double)posed->points, 1e15));
+    if (posed->is_laplacian)
+        return posed->has_multigrid ? MULTIGRID_PATIENCE : 100 + 4 * crossing;
+    return max64(100 + 20 * crossing, posed->options.max_iterations / 10);
+}
+
+static stencl_status read_method(problem *posed)
+{
+    stencl_solver_options *options = &posed->options;
+    if ((unsigned)options->method > STENCL_METHOD_GMRES)
+        return FAIL_ARGUMENT("%d is not a method", (int)options->method);
+    if (!isfinite(options->tolerance) || options->tolerance < 0)
+        return FAIL_ARGUMENT("tolerance is %s, but must be finite and positive",
+                             number_text(options->tolerance).text);
+    if (options->max_iterations < 0)
+        return FAIL_ARGUMENT("max_iterations is %lld, but must be positive",
+                             (long long)options->max_iterations);
+    if (options->restart < 0 || options->restart > MAX_RESTART)
+        return FAIL_ARGUMENT("restart is %d, but must be from 1 to %d", (int)options->restart,
+                             MAX_RESTART);
+    if (options->restart && options->method != STENCL_METHOD_GMRES)
+        return FAIL_ARGUMENT("restart is for the method gmres");
+
+    const spectrum all = lattice_spectrum(&posed->unit_mesh);
+    const double condition = all.high > 0 ? all.high / all.low : 1;
+    posed->patience = choose_patience(posed, condition);
+    /* CG bears a preconditioner that is linear only to float32's precision. */
+    const bool narrow = options->method == STENCL_METHOD_CG && condition < FLOAT32_CYCLE_CONDITION;
+    posed->cycle_dtype = posed->has_multigrid && narrow ? STENCL_FLOAT32 : posed->dtype;
+
+    posed->accepts_rounding = options->tolerance == 0 && posed->dtype == STENCL_FLOAT32;
+    if (options->tolerance == 0)
+        options->tolerance = posed->accepts_rounding ? 1e-6 : 1e-8;
+    if (options->max_iterations == 0)
+        options->max_iterations = 1000 + 10 * min64(posed->points, INT32_MAX);
+    options->restart =
+        (int32_t)min64(options->restart ? options->restart : DEFAULT_RESTART, posed->points);
+    return STENCL_OK;
+}
+
+stencl_status problem_read(const stencl_context *context, stencl_dtype dtype, int ndim,
+                           const int64_t *shape, const stencl_solver_options *options,
+                           problem *posed)
+{
+    *posed = (problem){0};
+    TRY(sized_read(&posed->options, sizeof posed->options, options, "options"));
+    TRY(read_types(context, dtype, posed));
+    TRY(read_mesh(ndim, shape, posed));
+    TRY(read_operator(context, posed));
+    TRY(read_method(posed));
+    posed->options.borders = NULL;
+    posed->options.spacing = NULL;
+    posed->options.scalars = NULL;
+    return STENCL_OK;
+}
