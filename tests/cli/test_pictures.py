@@ -41,6 +41,13 @@ def test_a_given_range(stencl, noise, depth, white):
     assert_shows("out.png", result, -50, 100, white)
 
 
+def test_convert_applies_a_range_before_it_rounds(stencl, noise):
+    image = noise(20, 30) / 255
+    np.save("in.npy", image)
+    stencl("convert in.npy out.png --range 0,1 --dtype uint16")
+    assert_shows("out.png", image, 0, 1, 65535)
+
+
 def test_flat_results(stencl):
     np.save("flat.npy", np.full((4, 5), 7, np.uint8))
     for line, shade in [

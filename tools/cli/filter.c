@@ -1,6 +1,7 @@
 /* The filters, streamed from file to file. */
 #include "grid.h"
 #include "input.h"
+#include "picture.h"
 #include "sink.h"
 
 #include <stencl/stencl.h>
@@ -115,13 +116,7 @@ static outcome describe_result(filter *run)
 
     image_info *info = &run->result.info;
     *info = run->input.info;
-    info->type = (image_type)usual.dtype;
-    /* With --range, --dtype is the depth of a picture, which is drawn from unrounded values. */
-    bool shaded =
-        option_given(args, OPTION_RANGE) && image_format_of(run->job->output) == IMAGE_PNG;
-    int dtype = option_integer(args, OPTION_DTYPE);
-    if (dtype && !(shaded && (dtype == STENCL_UINT8 || dtype == STENCL_UINT16)))
-        info->type = (image_type)dtype;
+    info->type = picture_result_type(run->job, (image_type)usual.dtype);
 
     int result = chosen_result(args);
     info->components = result == STENCL_RESULT_COMPONENTS ? run->axes.count : 0;

@@ -1,5 +1,7 @@
 #include "input.h"
 
+#include "picture.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -35,11 +37,11 @@ static outcome plan_luma(const task *job, input_file *input)
     return DONE;
 }
 
-static image_type wanted_type(const arguments *args, const input_file *input)
+static image_type wanted_type(const task *job, const input_file *input)
 {
+    const arguments *args = job->args;
     if (args->command == COMMAND_CONVERT)
-        return option_given(args, OPTION_DTYPE) ? (image_type)option_integer(args, OPTION_DTYPE)
-                                                : input->info.type;
+        return picture_result_type(job, input->info.type);
     if (args->command == COMMAND_POISSON)
         return option_integer(args, OPTION_DTYPE) == STENCL_FLOAT32 ? IMAGE_FLOAT32 : IMAGE_FLOAT64;
     stencl_dtype type = image_filter_type(&input->info);
@@ -71,7 +73,7 @@ outcome input_open(const task *job, input_file *input)
         info->alpha = false;
         info->channels--;
     }
-    info->type = wanted_type(args, input);
+    info->type = wanted_type(job, input);
     image_read_as(input->reader, input->luma ? IMAGE_FLOAT64 : info->type);
 
     if (info->channels != input->stored_channels) {

@@ -1,5 +1,6 @@
 /* `stencl phantom`: a head made of ellipsoids, with edges about one sample wide. */
 #include "grid.h"
+#include "picture.h"
 #include "sink.h"
 
 #include <math.h>
@@ -109,9 +110,7 @@ outcome run_phantom(const task *job)
 {
     bool png = image_format_of(job->output) == IMAGE_PNG;
     phantom image = {{png ? 1 : 128, png ? 512 : 128, png ? 512 : 128},
-                     png ? IMAGE_UINT8 : IMAGE_FLOAT32};
-    if (option_given(job->args, OPTION_DTYPE))
-        image.type = (image_type)option_integer(job->args, OPTION_DTYPE);
+                     picture_result_type(job, png ? IMAGE_UINT8 : IMAGE_FLOAT32)};
 
     const option_value *shape = &job->args->options[OPTION_SHAPE];
     image_info info = {.type = image.type, .ndim = png ? 2 : 3, .channels = 1};

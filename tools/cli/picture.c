@@ -2,6 +2,15 @@
 
 #include <math.h>
 
+image_type picture_result_type(const task *job, image_type usual)
+{
+    image_type asked = (image_type)option_integer(job->args, OPTION_DTYPE);
+    bool is_depth = (asked == IMAGE_UINT8 || asked == IMAGE_UINT16) &&
+                    option_given(job->args, OPTION_RANGE) &&
+                    image_format_of(job->output) == IMAGE_PNG;
+    return asked && !is_depth ? asked : usual;
+}
+
 void picture_measure(value_range *seen, const double *values, size_t count)
 {
     value_range range = *seen;

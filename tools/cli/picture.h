@@ -2,13 +2,17 @@
 #ifndef CLI_PICTURE_H
 #define CLI_PICTURE_H
 
-#include "arguments.h"
+#include "commands.h"
 
 /* What black and white stand for, or the least and the greatest value seen. */
 typedef struct value_range {
     double low;
     double high;
 } value_range;
+
+/* The type in which to make a result: --dtype, or else `usual`. But for a PNG with --range, --dtype
+ * is only the depth of the picture, which is drawn from unrounded values. */
+image_type picture_result_type(const task *job, image_type usual);
 
 /* Widens `seen`, which starts as zeros, to hold the finite values. */
 void picture_measure(value_range *seen, const double *values, size_t count);

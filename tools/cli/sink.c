@@ -114,7 +114,7 @@ outcome sink_deliver(const task *job, const product *result)
 /* Alpha is not a value to be shown: it keeps its own scale, which for floats is 0 to 1. */
 static void rescale_alpha(const sink *output, double *values, size_t count)
 {
-    image_type type = output->info.type;
+    image_type type = output->info.stored_type;
     double opaque = type == IMAGE_UINT8 ? UINT8_MAX : type == IMAGE_UINT16 ? UINT16_MAX : 1;
     size_t channels = (size_t)output->info.channels;
     value_range range = output->mode == SINK_SHADES ? output->range : (value_range){0, 0};
