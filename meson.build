@@ -34,6 +34,9 @@ build_tools = get_option('tools').disable_auto_if(meson.is_subproject()).allowed
 if build_tools
   subdir('tools')
 endif
+if get_option('python')
+  subdir('tools/python')
+endif
 
 cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if cmocka.found()

@@ -1,0 +1,66 @@
+/* What the files of the extension module stencl._core share. stencl/_core.pyi describes its
+ * functions. Whatever fails returns NULL or false, with a Python exception set. */
+#ifndef PYTHON_CORE_H
+#define PYTHON_CORE_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <stencl/stencl.h>
+
+#include <stdbool.h>
+
+/* module.c: raises the library's error, unless `status` is STENCL_OK. */
+bool succeeded(stencl_status status);
+
+/* Lets other Python threads run during a statement. */
+#define WITHOUT_GIL(statement)                                                                     \
+    do {                                                                                           \
+        PyThreadState *thread = PyEval_SaveThread();                                               \
+        statement;                                                                                 \
+        PyEval_RestoreThread(thread);                                                              \
+    } while (0)
+
+/* devices.c */
+int read_context(PyObject *capsule, void *context);
+PyObject *core_devices(PyObject *module, PyObject *unused);
+PyObject *core_open(PyObject *module, PyObject *arguments);
+PyObject *core_device_of(PyObject *module, PyObject *capsule);
+PyObject *core_stream_of(PyObject *module, PyObject *capsule);
+PyObject *core_set_stream(PyObject *module, PyObject *arguments);
+
+/* arrays.c: views of Python's arrays, which stay valid until they are released. */
+enum { MAX_VIEWS = 16 };
+
+typedef struct views {
+    int count;
+    stencl_array arrays[MAX_VIEWS];
+    Py_buffer buffers[MAX_VIEWS];
+} views;
+
+/* `array` has the buffer protocol, or is a DLPack capsule that the caller keeps alive. */
+bool views_add(views *held, stencl_context *context, PyObject *array, bool writable);
+bool views_add_all(views *held, stencl_context *context, PyObject *list, bool writable);
+void views_release(views *held);
+
+/* lists.c: converters for "O&", from None or a sequence. */
+enum { MAX_LIST = 16 };
+
+typedef struct number_list {
+    const double *given; /* `values`, or NULL for None */
+    Py_ssize_t count;
+    double values[MAX_LIST];
+} number_list;
+
+int read_numbers(PyObject *sequence, void *list);
+int read_borders(PyObject *sequence, void *borders); /* fills stencl_border[MAX_LIST] */
+
+/* operators.c */
+PyObject *core_create(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *core_radius(PyObject *module, PyObject *capsule);
+PyObject *core_run(PyObject *module, PyObject *arguments);
+
+/* poisson.c */
+PyObject *core_poisson(PyObject *module, PyObject *arguments, PyObject *keywords);
+
+#endif

@@ -1,0 +1,25 @@
+python = import('python').find_installation(pure: false)
+if python.language_version().version_compare('<3.11')
+  error('The Python package needs Python 3.11 or later')
+endif
+
+core_sources = files(
+  'core/arrays.c',
+  'core/devices.c',
+  'core/lists.c',
+  'core/module.c',
+  'core/operators.c',
+  'core/poisson.c',
+)
+core_dependencies = [python.dependency()]
+core_link_arguments = cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL')
+if has_opencl and host_machine.system() == 'linux'
+  core_sources += files('core/opencl_loader.c')
+  core_dependencies += [
+    opencl.partial_dependency(compile_args: true, includes: true),
+    cc.find_library('dl', required: false),
+    threads,
+  ]
+endif
+
+subdir('stencl')

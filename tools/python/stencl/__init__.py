@@ -1,0 +1,59 @@
+"""Gradient, Sobel, Laplacian and Poisson at the speed of memory, on any CPU or GPU.
+
+    >>> import numpy as np, stencl
+    >>> stencl.gradient(np.array([1, 2, 4], np.uint8), scheme="forward")
+    array([[1., 2., 0.]], dtype=float32)
+
+Every filter takes a NumPy, CuPy, PyTorch or Dask array, and gives an array of the same kind.
+Axes are listed slowest first. An option for the axes is one value, or one for each filtered axis.
+
+The filters share these keywords:
+
+axes
+    The 1 to 3 axes to filter, in increasing order; all of them by default. Any other is a batch.
+border, border_value
+    What lies to the left of `a b c`: "clamp" `a a`, "constant" `border_value`, "wrap" `b c`,
+    "symmetric" `b a`, "reflect101" `c b`, or "extrapolate" `2a-c 2a-b`.
+scale, offset, max, threshold
+    Applied in the same pass: v = scale * result + offset; v above `max` becomes `max`; otherwise
+    v at or below `threshold` becomes 0. Each is off unless given.
+dtype
+    The result's type: float32, float64, or an integer of up to 32 bits, which is rounded and
+    saturated. By default float64 for an input of float64 or of integers of 32 bits or more, and
+    float32 for any other.
+out
+    An array to fill and return, of the input's kind. It must not overlap the input.
+device
+    A selector such as "gpu", "cuda:1", "opencl:cpu" or "host"; by default the variable
+    STENCL_DEVICE, or else "auto". An array on a GPU is filtered there, in its current stream.
+"""
+
+from stencl import _core
+from stencl._devices import Device, devices
+from stencl._errors import CompileError, DeviceError, Error, NotConvergedError
+from stencl._filters import correlate, divergence, gradient, laplacian, sobel
+from stencl._point_function import PointFunction
+from stencl._poisson import SolveInfo, poisson
+
+__all__ = [
+    "CompileError",
+    "Device",
+    "DeviceError",
+    "Error",
+    "NotConvergedError",
+    "PointFunction",
+    "SolveInfo",
+    "correlate",
+    "devices",
+    "divergence",
+    "gradient",
+    "laplacian",
+    "poisson",
+    "sobel",
+]
+
+__version__: str = _core.version()
+
+# Tracebacks, help() and pickles show the public names.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

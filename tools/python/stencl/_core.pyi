@@ -1,0 +1,39 @@
+# The extension module, whose source is in ../core. An array is a buffer or a DLPack capsule.
+
+from collections.abc import Callable, Sequence
+from typing import Any, NewType
+
+Context = NewType("Context", object)
+Operator = NewType("Operator", object)
+
+def version() -> str: ...
+def lookup(option: str, word: str, /) -> int: ...
+def devices() -> list[dict[str, Any]]: ...
+def open(selector: str | None, /) -> Context: ...
+def device_of(context: Context, /) -> dict[str, Any]: ...
+def stream_of(context: Context, /) -> int: ...
+def set_stream(context: Context, stream: int, /) -> None: ...
+def create(context: Context, name: str, ndim: int, /, **settings: object) -> Operator: ...
+def radius(operator: Operator, /) -> list[int]: ...
+
+# `margins` counts, for each axis in turn, the elements at the inputs' start and at their end that
+# are only neighbours.
+def run(
+    context: Context,
+    operator: Operator,
+    inputs: list[object],
+    outputs: list[object],
+    scalars: Sequence[float],
+    margins: Sequence[int] | None,
+    /,
+) -> None: ...
+
+# `inputs` has f and perhaps a guess. Gives why it did not converge, if so, and the result's fields.
+def poisson(
+    context: Context,
+    inputs: list[object],
+    u: object,
+    progress: Callable[[int, float], object] | None,
+    /,
+    **settings: object,
+) -> tuple[str | None, dict[str, Any]]: ...

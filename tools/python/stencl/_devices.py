@@ -1,0 +1,123 @@
+"""Devices, and the contexts on them, which are made on first use and kept."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from stencl import _core
+
+DEFAULT_STREAM = 0
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Device:
+    """A processor that stencl can run on. Pass it, or its `selector`, as `device=`."""
+
+    selector: str
+    backend: Literal["cuda", "opencl", "host"]
+    name: str
+    platform: str
+    driver: str
+    type: Literal["cpu", "gpu", "other"]
+    compute_units: int
+    has_float64: bool
+    same_bits: bool
+    """Its arithmetic is exact enough to give the same bits as every other such device."""
+    memory: int
+    """In bytes, as is `largest_buffer`."""
+    largest_buffer: int
+
+
+def devices() -> list[Device]:
+    """List the devices of every back end. The last is "host", which needs no driver."""
+    return [Device(**fields) for fields in _core.devices()]
+
+
+class Session:
+    """A context, and the operators lately made on it."""
+
+    def __init__(self, context: _core.Context) -> None:
+        self.context = context
+        self.operators: dict[object, _core.Operator] = {}
+
+
+class GpuSession(Session):
+    """The session for arrays on one CUDA device, which works in its callers' streams.
+
+    One context serves all streams, so that a program is compiled once. When it moves, the new
+    stream waits for the old, which must still exist. So between calls it rests in a stream that
+    lasts: the default stream, or else its own.
+    """
+
+    def __init__(self, context: _core.Context) -> None:
+        super().__init__(context)
+        self._lock = threading.RLock()
+        self._own_stream = _core.stream_of(context)
+        self._caller_stream: int | None = None
+
+    def in_stream(self, stream: int, work: Callable[[], T]) -> T:
+        """Call `work`, with all that it queues going to `stream`."""
+        with self._lock:
+            outer = self._caller_stream  # set where a solve's callback calls stencl
+            try:
+                self._caller_stream = stream
+                _core.set_stream(self.context, stream)
+                return work()
+            finally:
+                self._caller_stream = outer
+                if outer is not None:
+                    _core.set_stream(self.context, outer)
+                elif stream != DEFAULT_STREAM:
+                    _core.set_stream(self.context, self._own_stream)
+
+
+_sessions: dict[str | None, Session] = {}
+_gpu_sessions: dict[int, GpuSession] = {}
+
+
+def selector_of(device: str | Device | None) -> str | None:
+    """Give the selector that a `device=` argument stands for."""
+    if device is None or isinstance(device, str):
+        return device
+    if isinstance(device, Device):
+        return device.selector
+    raise TypeError(f'device must be a selector such as "gpu", or a stencl.Device, not {device!r}')
+
+
+def session_for(selector: str | None) -> Session:
+    """Give the session for host arrays. All selectors that choose one device share it."""
+    key = selector or os.environ.get("STENCL_DEVICE")
+    session = _sessions.get(key)
+    if session is None:
+        context = _core.open(selector)
+        session = _sessions.setdefault(_core.device_of(context)["selector"], Session(context))
+        _sessions[key] = session
+    return session
+
+
+def gpu_session_for(selector: str | None, gpu: int) -> GpuSession:
+    """Give the session for arrays on CUDA device `gpu`, if the selector allows that device."""
+    if selector and {"auto", "gpu", "cuda", f"cuda:{gpu}"}.isdisjoint(
+        term.strip() for term in selector.lower().split(",")
+    ):
+        raise ValueError(f'device is "{selector}", but the array is on cuda:{gpu} and stays there')
+    session = _gpu_sessions.get(gpu)
+    return session or _gpu_sessions.setdefault(gpu, GpuSession(_core.open(f"cuda:{gpu}")))
+
+
+def _forget_sessions() -> None:
+    _sessions.clear()
+    _gpu_sessions.clear()
+
+
+# Closing a context saves its programs to the disk cache, and needs the drivers still loaded.
+atexit.register(_forget_sessions)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_sessions)

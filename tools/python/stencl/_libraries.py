@@ -1,0 +1,184 @@
+"""The few things that stencl needs of NumPy, CuPy and PyTorch. It imports only the first."""
+
+import functools
+import sys
+from collections.abc import Sequence
+from math import prod
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = Any
+"""An array of NumPy, CuPy, PyTorch or Dask, which have no type in common."""
+
+CACHE_LINE = 64
+ALIGNED_FROM = 1 << 16  # elements; below this, aligning costs more time than it saves
+
+
+class Library:
+    """NumPy, and the interface of the others."""
+
+    name = "NumPy"
+
+    def gpu(self, array: Array) -> int | None:
+        """Give the number of the CUDA device that holds the array, or None for host memory."""
+        return None
+
+    def stream(self, array: Array) -> int:
+        """Give the handle of the stream in which the library would now work on a GPU array."""
+        raise NotImplementedError
+
+    def strides(self, array: Array) -> tuple[int, ...]:
+        """Give the strides, in any unit."""
+        return tuple(array.strides)
+
+    def empty(self, like: Array, shape: Sequence[int], dtype: str) -> Array:
+        """Make a dense array on the device of `like`."""
+        count = prod(shape)
+        if count < ALIGNED_FROM:
+            return np.empty(shape, dtype)
+        spare = np.empty(count + CACHE_LINE, dtype)
+        start = -spare.ctypes.data % CACHE_LINE // spare.itemsize
+        return spare[start : start + count].reshape(shape)
+
+    def permute(self, array: Array, axes: Sequence[int]) -> Array:
+        """Give a view with its axes in another order."""
+        return array.transpose(axes)
+
+    def convert(self, array: Array, dtype: str) -> Array:
+        """Give a dense copy of another type, or of the same."""
+        return array.astype(dtype)
+
+    def as_bytes(self, array: Array) -> Array:
+        """Give a uint8 view of an array of bool."""
+        return array.view(np.uint8)
+
+    def to_numpy(self, array: Array) -> Array:
+        """Give the values in host memory."""
+        return array
+
+    def readable(self, array: Array) -> object:
+        """Give what the extension module takes for an input."""
+        return array
+
+    def writable(self, array: Array) -> object:
+        """Give what the extension module takes for an output."""
+        if not array.flags.writeable:
+            raise ValueError("out is read-only")
+        return array
+
+
+class CuPy(Library):
+    """CuPy, whose arrays are always on a GPU."""
+
+    name = "CuPy"
+
+    def __init__(self) -> None:
+        self._cupy = sys.modules["cupy"]
+
+    def gpu(self, array: Array) -> int | None:
+        return int(array.device.id)
+
+    def stream(self, array: Array) -> int:
+        with array.device:
+            return int(self._cupy.cuda.get_current_stream().ptr)
+
+    def empty(self, like: Array, shape: Sequence[int], dtype: str) -> Array:
+        with like.device:
+            return self._cupy.empty(shape, dtype)
+
+    def convert(self, array: Array, dtype: str) -> Array:
+        with array.device:
+            return array.astype(dtype, order="C")
+
+    def to_numpy(self, array: Array) -> Array:
+        return array.get()
+
+    def readable(self, array: Array) -> object:
+        # The work goes to CuPy's own current stream, so -1 asks it to order nothing.
+        return array.__dlpack__(stream=-1)
+
+    def writable(self, array: Array) -> object:
+        return self.readable(array)
+
+
+class PyTorch(Library):
+    """PyTorch, on the CPU or a CUDA device."""
+
+    name = "PyTorch"
+
+    def __init__(self) -> None:
+        self._torch = sys.modules["torch"]
+
+    def gpu(self, array: Array) -> int | None:
+        if array.is_cuda:
+            return int(array.get_device())
+        if not array.is_cpu:
+            raise TypeError(f"stencl takes tensors on cpu and cuda, not on {array.device}")
+        return None
+
+    def stream(self, array: Array) -> int:
+        return int(self._torch.cuda.current_stream(array.get_device()).cuda_stream)
+
+    def strides(self, array: Array) -> tuple[int, ...]:
+        return tuple(array.stride())
+
+    def empty(self, like: Array, shape: Sequence[int], dtype: str) -> Array:
+        return self._torch.empty(shape, dtype=getattr(self._torch, dtype), device=like.device)
+
+    def permute(self, array: Array, axes: Sequence[int]) -> Array:
+        return array.permute(axes)
+
+    def convert(self, array: Array, dtype: str) -> Array:
+        return array.to(getattr(self._torch, dtype), copy=True)
+
+    def as_bytes(self, array: Array) -> Array:
+        return array.view(self._torch.uint8)
+
+    def to_numpy(self, array: Array) -> Array:
+        self._check_no_autograd(array)
+        return array.to(self._torch.float64).numpy(force=True)
+
+    def _check_no_autograd(self, array: Array) -> None:
+        if array.requires_grad and self._torch.is_grad_enabled():
+            raise ValueError("a tensor requires grad, and stencl has no autograd: detach() it")
+
+    def readable(self, array: Array) -> object:
+        self._check_no_autograd(array)
+        return self._torch.utils.dlpack.to_dlpack(array.resolve_neg())
+
+    def writable(self, array: Array) -> object:
+        if array.is_neg():
+            raise ValueError("out is a negated view: use its resolve_neg()")
+        capsule = self.readable(array)
+        if not array.is_inference():
+            # So that autograd notices, if it has saved the old values.
+            self._torch.autograd.graph.increment_version(array)
+        return capsule
+
+
+NUMPY = Library()
+
+
+def derives_from(kind: type, module: str, name: str) -> bool:
+    """Say whether a type is that class of a module, which is not imported to find out."""
+    return issubclass(kind, getattr(sys.modules.get(module), name, ()))
+
+
+@functools.cache
+def _instance(library: type[Library]) -> Library:
+    return library()
+
+
+@functools.lru_cache(maxsize=64)
+def library_of(kind: type) -> Library | None:
+    """Give the library whose arrays have this type, if there is one."""
+    if issubclass(kind, np.ma.MaskedArray):
+        raise TypeError("stencl would ignore a masked array's mask: use its filled(numpy.nan)")
+    if issubclass(kind, np.ndarray):
+        return NUMPY
+    if derives_from(kind, "cupy", "ndarray"):
+        return _instance(CuPy)
+    if derives_from(kind, "torch", "Tensor"):
+        return _instance(PyTorch)
+    return None
