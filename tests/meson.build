@@ -14,7 +14,6 @@ subdir('runtime')
 subdir('solve')
 if build_tools
   subdir('conformance')
-  subdir('formats')
 endif
 
 # Tests that drive the command, and check its files with other readers.
@@ -28,4 +27,8 @@ elif build_tools
     'PYTHONDONTWRITEBYTECODE': '1',
   }
   subdir('cli')
+endif
+
+if build_tools
+  subdir('formats')
 endif

@@ -22,3 +22,15 @@ foreach name : ['corpus', 'fuzz', 'reading', 'round_trip', 'writing']
     workdir: meson.current_build_dir(),
   )
 endforeach
+
+if pytest.found() and formats_defines.length() == formats_features.keys().length()
+  test(
+    'other programs',
+    pytest,
+    args: pytest_arguments + [meson.current_source_dir()],
+    env: pytest_environment,
+    depends: stencl_command,
+    suite: 'formats',
+    timeout: 600,
+  )
+endif
