@@ -21,8 +21,9 @@ static int visit(pairs *p, const variant *v, action to)
     int traits[TRAIT_COUNT];
     memcpy(traits, v->level, sizeof v->level);
     traits[RECIPE] = recipe_operator(&recipes[v->level[RECIPE]]);
-    traits[WHOLE_RECIPE] = v->level[RECIPE];
-    traits[KERNEL] = schedule_is_gpu(v->level[SCHEDULE]);
+    const bool packets = variant_has_packets(v);
+    traits[WHOLE_RECIPE] = packets ? v->level[RECIPE] : 0;
+    traits[KERNEL] = schedule_is_gpu(v->level[SCHEDULE]) + packets;
     int count = 0;
     for (int a = 0; a <= WHOLE_RECIPE; a++)
         for (int b = a + 1; b < TRAIT_COUNT; b++) {

@@ -4,8 +4,8 @@
 
 #include "variant.h"
 
-/* Calls `take` for each. Another seed gives another list. Recipes count one by one against the two
- * kinds of kernel, and by their operator against the other factors. */
+/* Calls `take` for each. Another seed gives another list. Recipes count by their operator, but each
+ * also occurs with packets, where its shapes run all three of the GPU's kernels. */
 void cover_pairs(uint64_t seed, void (*take)(const variant *));
 
 #endif

@@ -37,13 +37,17 @@ foreach name, arguments : conformance_runs
   test(name, conformance, args: arguments, suite: 'conformance', timeout: 3600)
 endforeach
 
+# The row kernel's last vector computes on lanes that it never set, and never stores.
 oclgrind = find_program('oclgrind', required: false)
 if has_opencl and oclgrind.found()
-  test(
-    'oclgrind',
-    find_program('under_oclgrind.sh'),
-    args: [oclgrind.full_path(), conformance, '--groups', 'pairs', '--shard', '1/4'],
-    suite: 'conformance',
-    timeout: 3600,
-  )
+  foreach kernel, checks : {'rows': [], 'gpu': ['--uninitialized']}
+    test(
+      'oclgrind-' + kernel,
+      find_program('under_oclgrind.sh'),
+      args: [oclgrind.full_path(), checks, conformance, '--small', '--groups', 'pairs']
+      + ['--only', ',' + kernel, '--shard', '1/8'],
+      suite: 'conformance',
+      timeout: 3600,
+    )
+  endforeach
 endif

@@ -65,7 +65,7 @@ stencl_context *schedule_context(schedule s)
         return contexts[s];
     assert_ok(stencl_context_create(suite.device.selector, &contexts[s]));
     impose(s, &contexts[s]->device);
-    if (s == ROWS_IN_SLABS)
+    if (s == ROWS_IN_SLABS && !suite.small)
         reserve_row_scratch(contexts[s]);
     return contexts[s];
 }

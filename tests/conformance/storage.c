@@ -10,6 +10,9 @@ enum { INPUT_POISON = 0xff, OUTPUT_POISON = 0x7b };
 /* Inputs have no guard band, so that a memory checker sees any read past their ends. */
 enum { GUARD_BYTES = 256, ALIGNMENT = 128, MOST_NEIGHBOURS = 5 };
 
+/* The most elements that a GPU moves at once, if rows start at multiples of it. */
+enum { PACKET = 8 };
+
 const char *const arrangement_names[ARRANGEMENT_COUNT] = {
     "dense",      "pitched",    "stepped", "flipped",   "reversed",
     "transposed", "misaligned", "region",  "broadcast",
@@ -24,14 +27,16 @@ static int64_t place_axis(stencl_array *view, int axis, int64_t span, const plac
     if (kind == BROADCAST && axis == where->broadcast_axis && view->ndim > 1)
         return span;
     if (kind == REGION && axis != where->component_axis && axis != where->alpha_axis) {
-        const int64_t most = view->shape[axis] > 3 || along_rows ? MOST_NEIGHBOURS : 1;
-        view->before[axis] = random_below(random, most + 1);
-        view->after[axis] = random_below(random, most + 1);
+        const int64_t unit = along_rows && view->shape[axis] % PACKET == 0 ? PACKET : 1;
+        const int64_t most =
+            unit == 1 && (view->shape[axis] > 3 || along_rows) ? MOST_NEIGHBOURS : 1;
+        view->before[axis] = unit * random_below(random, most + 1);
+        view->after[axis] = unit * random_below(random, most + 1);
     }
     int64_t length = view->before[axis] + view->shape[axis] + view->after[axis];
     length += axis == where->alpha_axis;
     if (kind == PITCHED && along_rows)
-        length += 8 - length % 4;
+        length += PACKET - length % PACKET;
     if (kind == STEPPED && along_rows)
         span *= 2;
     const bool backwards = kind == REVERSED || (kind == FLIPPED && axis < where->row_axis);

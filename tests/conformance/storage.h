@@ -6,7 +6,7 @@
 
 typedef enum arrangement {
     DENSE,
-    PITCHED,    /* rows start at multiples of 4 elements, with gaps */
+    PITCHED,    /* rows start at multiples of 8 elements, with gaps */
     STEPPED,    /* every second element of a row */
     FLIPPED,    /* the order of the rows is reversed */
     REVERSED,   /* every axis is */

@@ -137,7 +137,7 @@ static void each_border_pads_as_pictured(void **state)
         }
 }
 
-/* The reference cannot tell these, since a rounding may cross a limit. Rows of 3 x 32 + 4 elements
+/* The reference cannot tell these, since a rounding may cross a limit. Rows of 104 elements
  * reach both a kernel's vectors and its remainders. */
 static void max_and_threshold_at_their_limits(void **state)
 {
@@ -148,10 +148,10 @@ static void max_and_threshold_at_their_limits(void **state)
                             .threshold = STENCL_VALUES(3)},
                 .tap_count = 1, .offsets = (const int32_t[]){0}, .weights = STENCL_VALUES(1)};
     expect(state, f,
-           array_of(STENCL_FLOAT32, STENCL_SHAPE(100), LIST(-5, 1, 1.25, 4, 4.5, INFINITY, NAN)),
+           array_of(STENCL_FLOAT32, STENCL_SHAPE(104), LIST(-5, 1, 1.25, 4, 4.5, INFINITY, NAN)),
            STENCL_FLOAT32, LIST(0, 0, 3.5, 9, 9, 9, NAN));
     f.options.threshold = STENCL_VALUES(20);
-    expect(state, f, array_of(STENCL_FLOAT32, STENCL_SHAPE(100), LIST(3, 4, 4.5)), STENCL_FLOAT32,
+    expect(state, f, array_of(STENCL_FLOAT32, STENCL_SHAPE(104), LIST(3, 4, 4.5)), STENCL_FLOAT32,
            LIST(0, 0, 9));
 }
 
@@ -171,7 +171,7 @@ static void expect_rounding(void **state, stencl_dtype from, stencl_dtype to, do
     const double negative = low < 0 ? -2 : 0;
     expect(
         state, (filter){.kind = FILTER_COPY},
-        array_of(from, STENCL_SHAPE(100),
+        array_of(from, STENCL_SHAPE(104),
                  LIST(0.5, 1.5, 2.5, 0.5 - 0x1p-25, 2.5 + 0x1p-22, -0.5, -1.5, -2.5, NAN, INFINITY,
                       -INFINITY, 1e30, -1e30, high, high + 0.5, high + 1, low - 1)),
         to,
@@ -195,7 +195,7 @@ static void wide_integers_lose_no_bits(void **state)
     need_float64();
     const filter f = {FILTER_GRADIENT,
                       .options = {.scheme = STENCL_SCHEME_FORWARD, .border = STENCL_BORDER_WRAP}};
-    expect(state, f, array_of(STENCL_UINT32, STENCL_SHAPE(100), LIST(UINT32_MAX - 1, UINT32_MAX)),
+    expect(state, f, array_of(STENCL_UINT32, STENCL_SHAPE(104), LIST(UINT32_MAX - 1, UINT32_MAX)),
            STENCL_FLOAT32, LIST(1, -1));
 }
 

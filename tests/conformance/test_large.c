@@ -34,11 +34,11 @@ static const large_case cases[] = {
      .filter = {FILTER_GRADIENT, 3, .options.scheme = STENCL_SCHEME_FORWARD}},
     {"laplacian-512", STENCL_FLOAT32, {512, 512, 512}, .filter = {FILTER_LAPLACIAN, .ndim = 3}},
     {"sobel-511", STENCL_FLOAT32, {511, 511, 511}, .filter = {FILTER_SOBEL, .ndim = 3}},
-    {"long-z", STENCL_UINT8, {LONG, 1, 4}, BYTE_LAPLACIAN(3, 0)},
+    {"long-z", STENCL_UINT8, {LONG, 2, 2}, BYTE_LAPLACIAN(3, 0)},
     {"long-y", STENCL_UINT8, {2, LONG, 3}, BYTE_LAPLACIAN(3, 0)},
     {"long-x", STENCL_UINT8, {2, 2, LONG}, BYTE_LAPLACIAN(3, 0)},
     {"long-batch", STENCL_UINT8, {LONG / 100, 2, 4}, BYTE_LAPLACIAN(3, 6)},
-    {"over-2^32-volume", STENCL_UINT8, {1025, 2048, 2052}, BYTE_LAPLACIAN(3, 0)},
+    {"over-2^32-volume", STENCL_UINT8, {1025, 2048, 2056}, BYTE_LAPLACIAN(3, 0)},
     {"over-2^32-row", STENCL_UINT8, {(1LL << 32) + 4099}, BYTE_LAPLACIAN(1, 0)},
 };
 

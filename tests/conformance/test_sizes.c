@@ -31,12 +31,12 @@ static void two_long_rows(void **state)
 
 static void many_tiles_on_every_axis(void **state)
 {
-    run_named(state, sobel_3d, (const int64_t[]){67, 35, 1028});
+    run_named(state, sobel_3d, (const int64_t[]){67, 35, 1032});
 }
 
 static void many_small_planes(void **state)
 {
-    run_named(state, sobel_3d, (const int64_t[]){70001, 1, 4});
+    run_named(state, sobel_3d, (const int64_t[]){70001, 2, 8});
 }
 
 static void an_empty_array_is_no_work(void **state)
@@ -60,14 +60,12 @@ static uint64_t programs_made(stencl_context *context)
     return counters.compiles + counters.disk_hits;
 }
 
-/* A GPU has one program for rows that are a multiple of 4, and one for the others. */
 static void a_new_size_needs_no_new_program(void **state)
 {
     const uint64_t before = programs_made(context_of(state));
-    const uint64_t most = schedule_is_gpu(*(const schedule *)*state) ? 2 : 1;
     for (int64_t n = 1; n <= (suite.small ? 12 : 100); n++)
         run_named(state, laplacian_2d, (const int64_t[]){1, 1 + n * 7 % 40, 1 + 3 * n});
-    assert_in_range(programs_made(context_of(state)) - before, 0, most);
+    assert_in_range(programs_made(context_of(state)) - before, 0, 1);
 }
 
 void add_sizes(void)

@@ -1,16 +1,18 @@
 #!/bin/sh
-# usage: under_oclgrind.sh OCLGRIND CONFORMANCE [ARGUMENTS]
+# usage: under_oclgrind.sh OCLGRIND [ITS OPTIONS] PROGRAM [ARGUMENTS]
 # Oclgrind exits with 0 whatever it finds, so its log decides.
 set -eu
 oclgrind=$1
-conformance=$2
-shift 2
+shift
+
+# Oclgrind 21.10 cannot run what LLVM 14 makes of inlined or optimised code.
+unoptimised='-cl-opt-disable -Dalways_inline= -Drestrict='
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 status=0
-STENCL_CACHE_DIR='' "$oclgrind" --check-api --data-races --uninitialized --max-errors 10 \
-    --log "$log" "$conformance" opencl:name=oclgrind --small "$@" || status=$?
+STENCL_CACHE_DIR='' STENCL_DEVICE=opencl:name=oclgrind "$oclgrind" --check-api --data-races \
+    --build-options "$unoptimised" --max-errors 10 --log "$log" "$@" || status=$?
 if [ -s "$log" ]; then
     cat "$log"
     exit 1

@@ -150,6 +150,19 @@ bool variant_skips_alpha(const variant *v)
     return strcmp(batches[v->level[BATCH]].name, "rgba") == 0;
 }
 
+static bool keeps_rows_aligned(arrangement kind)
+{
+    return kind == DENSE || kind == PITCHED || kind == FLIPPED || kind == REGION;
+}
+
+bool variant_has_packets(const variant *v)
+{
+    return schedule_is_gpu(v->level[SCHEDULE]) &&
+           strchr(batches[v->level[BATCH]].axes, 'x')[1] <= '1' &&
+           keeps_rows_aligned(v->level[INPUT_ARRANGEMENT]) &&
+           keeps_rows_aligned(v->level[OUTPUT_ARRANGEMENT]);
+}
+
 static void choose_results(const variant *v, filter *f)
 {
     const int last = v->level[RANK];

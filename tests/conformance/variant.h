@@ -48,4 +48,7 @@ position variant_grid(const variant *v, const int64_t sizes[MAX_FILTERED_AXES]);
 /* Whether the last axis is three channels of four. */
 bool variant_skips_alpha(const variant *v);
 
+/* Whether a GPU can move several elements of its rows at once. */
+bool variant_has_packets(const variant *v);
+
 #endif

@@ -82,7 +82,7 @@ static const check checks[] = {
     {"copy", STENCL_FLOAT32, STENCL_INT8, {.kind = FILTER_COPY, .ndim = 2}},
 };
 
-/* A device may have one kernel for rows that are a multiple of 4, and one for the rest. */
+/* A device may have one kernel for rows that are a multiple of 8, and one for the rest. */
 static const int64_t grids[][MAX_FILTERED_AXES] = {{12, 20, 72}, {7, 19, 37}};
 
 /* FNV-1a over the values as doubles, with one NaN and one zero. */
