@@ -6,6 +6,22 @@ typedef VECTOR(REAL) value;
 typedef real value;
 #endif
 
+#if defined(APPROXIMATE_RSQRT) && !FLOAT64 && (TUNE & 1)
+/* NVIDIA's own correctly rounded root takes the same Newton step, but it branches, which splits the
+ * unrolled block, and it is slow at 0, where an image is flat. */
+INLINE float root_without_branches(float square)
+{
+    const bool is_tiny = square < FLOAT_FROM_BITS(0x0d800000U); /* 2^-100 */
+    const float scaled = is_tiny ? square * 18446744073709551616.0f : square;
+    const float inverse = APPROXIMATE_RSQRT(scaled);
+    const float rough = scaled * inverse;
+    const float root = fma(fma(-rough, rough, scaled), 0.5f * inverse, rough);
+    return square == square + square ? square : is_tiny ? root * (1 / 4294967296.0f) : root;
+}
+#undef SQUARE_ROOT
+#define SQUARE_ROOT root_without_branches
+#endif
+
 #define OPERANDS_1 value a
 #define OPERANDS_2 value a, value b
 #define OPERANDS_3 value a, value b, value c

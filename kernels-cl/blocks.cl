@@ -23,8 +23,7 @@ INLINE void NAMED(load_row)(const kernel_job *job, const corner *at, int input, 
     const int type = INPUT(input).type;
     const neighbour on_z = find_neighbour(job, input, AXIS_Z, at->on[AXIS_Z] + z);
     const neighbour on_y = find_neighbour(job, input, AXIS_Y, at->on[AXIS_Y] + y);
-    GLOBAL const char *start = origin_of(job, input, at) + on_y.offset + on_z.offset;
-    GLOBAL const char *centre = start + at->on[AXIS_X] * stride_of(job, input, AXIS_X);
+    GLOBAL const char *centre = address_in(job, input, at, on_z.position, on_y.position, at->on[AXIS_X]);
     if (BLOCK_X > 1)
         load_packet(type, row, centre, BLOCK_X);
     else
@@ -38,7 +37,7 @@ INLINE void NAMED(load_row)(const kernel_job *job, const corner *at, int input, 
         bool is_constant = constant_row;
         if (x < 0 || x >= BLOCK_X) {
             const neighbour on_x = find_neighbour(job, input, AXIS_X, at->on[AXIS_X] + x);
-            row[x] = load_element(type, start + on_x.offset);
+            row[x] = load_element(type, address_in(job, input, at, on_z.position, on_y.position, on_x.position));
             is_constant |= FORM.border[AXIS_X] == BORDER_CONSTANT && on_x.outside;
         }
         row[x] = is_constant ? SCALAR(INPUT(input).border_scalar) : row[x];
@@ -93,8 +92,7 @@ INLINE void NAMED(store_row)(const kernel_job *job, const corner *at, int z, int
         }
         if (OUTPUT(output).summed)
             continue;
-        GLOBAL char *to = address_of(job, array, at) + z * stride_of(job, array, AXIS_Z) +
-                          y * stride_of(job, array, AXIS_Y);
+        GLOBAL char *to = address_in(job, array, at, at->on[AXIS_Z] + z, at->on[AXIS_Y] + y, at->on[AXIS_X]);
         if (BLOCK_X > 1)
             store_packet(type, to + (mixed ? output * (BLOCK_X - 1) * type_size(type) : 0), packet,
                          BLOCK_X);

@@ -92,6 +92,7 @@ typedef struct array_form {
     int tap_count;
     int has_base; /* the first tap is not summed, but taken from each of the others */
     int summed;   /* an output that is one element: the sum over all points */
+    int always_fits; /* an integer output that needs no rounding or saturation */
 } array_form;
 
 /* How the row kernel lays out its scratch memory, in rows of `pitch` numbers. */

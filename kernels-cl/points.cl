@@ -10,6 +10,13 @@ NOINLINE real sample(const kernel_job *job, const corner *at, int input, int dz,
     return number;
 }
 
+INLINE GLOBAL char *address_of(const kernel_job *job, int array, const corner *at)
+{
+    return origin_of(job, array, at) + at->on[AXIS_Z] * stride_of(job, array, AXIS_Z) +
+           at->on[AXIS_Y] * stride_of(job, array, AXIS_Y) +
+           at->on[AXIS_X] * stride_of(job, array, AXIS_X);
+}
+
 #define READ(input, dz, dy, dx) sample(job, at, input, dz, dy, dx)
 #define PLACE(axis) place_on(job, axis, at->on[axis])
 

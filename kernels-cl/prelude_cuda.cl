@@ -45,3 +45,11 @@ typedef long long i64;
         const int type = expression;                                                               \
         statement;                                                                                 \
     }
+
+INLINE float approximate_rsqrt(float number)
+{
+    float result;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(number));
+    return result;
+}
+#define APPROXIMATE_RSQRT approximate_rsqrt

@@ -60,12 +60,18 @@ typedef long i64;
 #define STREAM_FENCE()
 #define PREFETCH(address) prefetch((GLOBAL const char *)(address), 1)
 
-/* A compiler that targets the CPU itself, as PoCL's does, has better ways to say those. */
+/* A compiler that targets the CPU itself, as PoCL's does, has better ways to say those. PoCL's
+ * vload and vstore move a vector in several pieces. */
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #undef CONVERT_VECTOR
+#undef LOAD_VECTOR
+#undef STORE_VECTOR
 #undef STREAM_VECTOR
 #undef PREFETCH
 #define CONVERT_VECTOR(element, from) __builtin_convertvector(from, VECTOR(element))
+#define UNALIGNED(element, address) ((GLOBAL struct __attribute__((packed, may_alias)) { VECTOR(element) lanes; } *)(address))->lanes
+#define LOAD_VECTOR UNALIGNED
+#define STORE_VECTOR(element, address, from) (UNALIGNED(element, address) = (from))
 #define STREAM_VECTOR(element, address, from)                                                      \
     __builtin_nontemporal_store(from, (GLOBAL VECTOR(element) *)(address))
 #define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
@@ -73,4 +79,14 @@ typedef long i64;
 #undef STREAM_FENCE
 #define STREAM_FENCE() __builtin_ia32_sfence()
 #endif
+#endif
+
+#ifdef __NV_CL_C_VERSION
+INLINE float approximate_rsqrt(float number)
+{
+    float result;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(number));
+    return result;
+}
+#define APPROXIMATE_RSQRT approximate_rsqrt
 #endif

@@ -42,13 +42,6 @@ INLINE GLOBAL char *origin_of(const kernel_job *job, int array, const corner *at
     return first_point(job, array, at->batch) + at->channel * stride_of(job, array, AXIS_CHANNEL);
 }
 
-INLINE GLOBAL char *address_of(const kernel_job *job, int array, const corner *at)
-{
-    return origin_of(job, array, at) + at->on[AXIS_Z] * stride_of(job, array, AXIS_Z) +
-           at->on[AXIS_Y] * stride_of(job, array, AXIS_Y) +
-           at->on[AXIS_X] * stride_of(job, array, AXIS_X);
-}
-
 /* Every work-item of a group calls this with its own totals. */
 INLINE void store_partials(const kernel_job *job, GROUP_POINTER real *shared, const real *totals)
 {

@@ -2,7 +2,7 @@
 
 /* A position in the window on one axis, and the element that stands for it. */
 typedef struct neighbour {
-    i64 offset; /* in bytes */
+    int position;
     bool outside;
 } neighbour;
 
@@ -16,10 +16,17 @@ INLINE neighbour find_neighbour(const kernel_job *job, int input, int axis, int 
     const int index = before + position;
     neighbour found;
     found.outside = radius > 0 && (u32)index >= (u32)length;
-    if (radius > 0)
-        position = FOLD_ONCE(FORM.border[axis], index, length) - before;
-    found.offset = position * stride_of(job, input, axis);
+    found.position = radius > 0 ? FOLD_ONCE(FORM.border[axis], index, length) - before : position;
     return found;
+}
+
+/* Offsets within a plane fit in 32 bits, and are the same for every plane of a window. */
+INLINE GLOBAL char *address_in(const kernel_job *job, int array, const corner *at, int z, int y, int x)
+{
+    const int x_stride = FORM.arrays[array].step > 0 ? FORM.arrays[array].step * FORM.channels * type_size(FORM.arrays[array].type)
+                                                     : (int)stride_of(job, array, AXIS_X);
+    GLOBAL char *plane = origin_of(job, array, at) + z * stride_of(job, array, AXIS_Z);
+    return plane + (y * (int)stride_of(job, array, AXIS_Y) + x * x_stride);
 }
 
 /* Whether an input is read that far from the start of a block of `extent` points. */

@@ -39,16 +39,11 @@ static bool is_uniform(operation op)
     return op == OP_CONSTANT || op == OP_SCALAR || op == OP_TABLE;
 }
 
-static int output_type(const assembler *a, int output)
-{
-    return a->chosen->form.arrays[a->pass->input_count + output].type;
-}
-
 /* A float output needs no fitting, so its node is computed straight into the result's row. */
 static int choose_row(assembler *a, node_id id)
 {
     for (int output = 0; output < a->pass->output_count; output++)
-        if (a->pass->outputs[output].value == id && output_type(a, output) >= TYPE_FLOAT32)
+        if (a->pass->outputs[output].value == id && variant_fitted_type(a->chosen, output) >= TYPE_FLOAT32)
             return a->chosen->form.tile.first_result + output;
     a->nodes[id].is_register = true;
     return a->free_count > 0 ? a->free_rows[--a->free_count] : a->next_row++;
@@ -105,7 +100,7 @@ static void assemble(assembler *a)
         const operand value = a->nodes[pass->outputs[output].value].where;
         const int row = a->chosen->form.tile.first_result + output;
         if (value.input >= 0 || value.row != row)
-            emit(a, OP_READ, output_type(a, output), row)->operands[0] = value;
+            emit(a, OP_READ, variant_fitted_type(a->chosen, output), row)->operands[0] = value;
     }
 }
 

@@ -26,6 +26,7 @@ static void define_sizes(text *source, const variant *chosen)
     const int array_count = form->input_count + form->output_count;
     text_format(source, "#define FLOAT64 %d\n#define INPUT_COUNT %d\n#define ARRAY_COUNT %d\n",
                 chosen->float64, form->input_count, array_count);
+    text_format(source, "#define TUNE %d\n", chosen->tune); //TUNE
     if (form->has_sums)
         text_append(source, "#define HAS_SUMS\n");
     if (chosen->lanes)
@@ -80,8 +81,7 @@ static void define_point_function(text *source, const spec *pass, const variant 
         text_append(source, "; \\\n");
     }
     for (int output = 0; output < pass->output_count; output++)
-        text_format(source, "    results[%d] = fit_to_type(%d, v%d); \\\n", output,
-                    chosen->form.arrays[pass->input_count + output].type,
+        text_format(source, "    results[%d] = fit_to_type(%d, v%d); \\\n", output, variant_fitted_type(chosen, output),
                     pass->outputs[output].value);
     text_append(source, "}\n");
 }

@@ -4,6 +4,7 @@ library_sources += files(
   'generate.c',
   'job.c',
   'pass.c',
+  'ranges.c',
   'schedule_rows.c',
   'schedule_threads.c',
   'separable.c',

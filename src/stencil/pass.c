@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "stencil/ranges.h"
 #include "stencil/schedule.h"
 
 #include <stdlib.h>
@@ -181,6 +182,7 @@ stencl_status pass_run(stencl_context *context, stencil *st, int pass_index, con
         .arguments.table_offset = work->table_offset,
     };
     frame_describe(&arranged, st, pass, &l.chosen.form);
+    mark_fitting_outputs(pass, &l.chosen.form);
     l.schedule->choose(&context->device, pass, &l.chosen);
     TRY(variant_program(context, pass, &l.chosen, &l.built));
 

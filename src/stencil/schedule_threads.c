@@ -62,6 +62,7 @@ static block_shape fit_block(const spec *pass, const kernel_form *form, int z, i
 static void choose(const device *target, const spec *pass, variant *chosen)
 {
     (void)target;
+    chosen->tune = T("X", 0); //TUNE
     const kernel_form *form = &chosen->form;
     for (int input = 0; input < form->input_count; input++)
         if (form->arrays[input].tap_count > 0)
@@ -72,7 +73,7 @@ static void choose(const device *target, const spec *pass, variant *chosen)
         fit_block(pass, form, T("WZ", 4), T("WY", 1), (int)min64(T("WX", 8), packet_length(form)));
 }
 
-/* The block kernels fold a position into its axis just once. */
+/* The block kernels fold a position into its axis just once, and address a plane in 32 bits. */
 static bool suits_blocks(const kernel_form *form, const frame *arranged)
 {
     for (int axis = 0; axis < STENCIL_AXES; axis++) {
@@ -82,6 +83,11 @@ static bool suits_blocks(const kernel_form *form, const frame *arranged)
         if (length > MAX_THREADS || (folds && length <= form->radius[axis]))
             return false;
     }
+    const frame_axis *y = &arranged->axes[AXIS_Y];
+    const frame_axis *x = &arranged->axes[AXIS_X];
+    for (int array = 0; array < arranged->array_count; array++)
+        if (y->length * abs64(y->strides[array]) + x->length * abs64(x->strides[array]) > INT32_MAX)
+            return false;
     return true;
 }
 

@@ -52,6 +52,7 @@ typedef struct spec {
     bool uses_place;
     bool reads_corners; /* some read is off centre on two axes at once */
     offsets radius;     /* of all its reads and taps */
+    double integer_gain; /* see ranges.h */
     hash identity;      /* of the nodes and outputs */
 
     /* Numbers that are not part of a program. */

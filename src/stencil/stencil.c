@@ -3,12 +3,14 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "stencil/pass.h"
+#include "stencil/ranges.h"
 #include "stencil/separable.h"
 
 stencl_status stencil_finish(stencil *st)
 {
     for (int pass = 0; pass < st->pass_count; pass++) {
         TRY(spec_finish(&st->passes[pass]));
+        find_integer_gain(&st->passes[pass]);
         for (int axis = 0; axis < STENCIL_AXES; axis++)
             st->radius.on[axis] = (int)max64(st->radius.on[axis], st->passes[pass].radius.on[axis]);
     }

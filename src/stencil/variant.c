@@ -6,6 +6,12 @@
 
 #include <stdlib.h>
 
+int variant_fitted_type(const variant *chosen, int output)
+{
+    const array_form *array = &chosen->form.arrays[chosen->form.input_count + output];
+    return array->always_fits ? TYPE_FLOAT64 : array->type;
+}
+
 bool variant_has(const variant *chosen, kernel_role role)
 {
     switch (role) {

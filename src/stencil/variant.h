@@ -12,6 +12,7 @@ typedef struct block_shape {
 
 /* Ints alone, since its bytes are the key to the program. */
 typedef struct variant {
+    int tune; //TUNE
     int float64;
     int lanes;          /* of the row kernel's vectors; 0 for the GPU kernels */
     block_shape narrow; /* one point wide */
@@ -31,6 +32,9 @@ typedef enum kernel_role {
 /* Finds the variant's program in the context, or builds it. */
 stencl_status variant_program(stencl_context *context, const spec *pass, const variant *chosen,
                               cached_program **found);
+
+/* The type that an output's results are rounded and saturated to; a float type for none. */
+int variant_fitted_type(const variant *chosen, int output);
 
 bool variant_has(const variant *chosen, kernel_role role);
 

@@ -1,0 +1,15 @@
+/* Finds the integer outputs that need neither rounding nor saturation, such as an unnormalized Sobel
+ * of 8-bit pixels in 16 bits. Leaving those steps out changes no result. */
+#ifndef STENCIL_RANGES_H
+#define STENCIL_RANGES_H
+
+#include "stencil/spec.h"
+
+/* Sets `always_fits` in the form's outputs. */
+void mark_fitting_outputs(const spec *pass, kernel_form *form);
+
+/* Sets the spec's `integer_gain`: how many times the largest input an output can be, where all are
+ * sums of inputs with whole weights, and otherwise infinity. */
+void find_integer_gain(spec *pass);
+
+#endif
