@@ -12,6 +12,7 @@ test_support_dep = declare_dependency(
 
 subdir('runtime')
 subdir('solve')
+subdir('custom')
 if build_tools
   subdir('conformance')
 endif
@@ -31,4 +32,5 @@ endif
 
 if build_tools
   subdir('formats')
+  subdir('stream')
 endif
