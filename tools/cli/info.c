@@ -62,12 +62,14 @@ static void print_as_text(const image_info *info)
         print_row("time step", info->spacing, info->time_axes, info->time_unit);
     print_row("spacing", info->spacing + info->time_axes, info->ndim - info->time_axes, info->unit);
 
-    static const char *const labels[] = {"x direction", "y direction", "z direction"};
     const image_placement *placement = &info->placement;
     if (placement->dimensions)
         print_row("origin", placement->origin, placement->dimensions, info->unit);
-    for (int axis = placed_axes(info) - 1; axis >= 0; axis--)
-        print_row(labels[axis], placement->direction[axis], placement->dimensions, "");
+    for (int axis = placed_axes(info) - 1; axis >= 0; axis--) {
+        char label[] = "x direction";
+        label[0] = (char)('x' + axis);
+        print_row(label, placement->direction[axis], placement->dimensions, "");
+    }
 }
 
 outcome run_info(const arguments *args)

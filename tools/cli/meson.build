@@ -24,7 +24,7 @@ stencl_command = executable(
   # Linked in, the library is found wherever the command is installed.
   link_with: libstencl.get_static_lib(),
   include_directories: public_includes,
-  build_by_default: false,
+  install: true,
 )
 
 add_languages('c', native: true)

@@ -108,23 +108,23 @@ static outcome draw_slabs(void *state, sink *output)
 
 outcome run_phantom(const task *job)
 {
+    static const option_value volume = {.count = 3, .numbers = {128, 128, 128}};
+    static const option_value slice = {.count = 2, .numbers = {512, 512}};
     bool png = image_format_of(job->output) == IMAGE_PNG;
-    phantom image = {{png ? 1 : 128, png ? 512 : 128, png ? 512 : 128},
-                     picture_result_type(job, png ? IMAGE_UINT8 : IMAGE_FLOAT32)};
-
     const option_value *shape = &job->args->options[OPTION_SHAPE];
-    image_info info = {.type = image.type, .ndim = png ? 2 : 3, .channels = 1};
-    if (shape->text) {
-        info.ndim = shape->count;
-        for (int i = Z; i <= X; i++)
-            image.shape[i] = i + info.ndim < 3 ? 1 : (int64_t)shape->numbers[i + info.ndim - 3];
-    }
-    if ((double)image.shape[Z] * (double)image.shape[Y] * (double)image.shape[X] > 0x1p53)
-        return MISUSE("--shape %s is too large", shape->text);
+    if (!shape->text)
+        shape = png ? &slice : &volume;
+
+    phantom image = {{1, 1, 1}, picture_result_type(job, png ? IMAGE_UINT8 : IMAGE_FLOAT32)};
+    image_info info = {.type = image.type, .ndim = shape->count, .channels = 1};
+    double elements = 1;
     for (int axis = 0; axis < info.ndim; axis++) {
-        info.shape[axis] = image.shape[axis + 3 - info.ndim];
+        info.shape[axis] = image.shape[axis + 3 - info.ndim] = (int64_t)shape->numbers[axis];
         info.spacing[axis] = 1;
+        elements *= shape->numbers[axis];
     }
+    if (elements > 0x1p53)
+        return MISUSE("--shape %s is too large", shape->text);
     outcome result = grid_apply_spacing(job, &info);
     return result == DONE ? sink_deliver(job, &(product){info, false, draw_slabs, &image}) : result;
 }

@@ -59,9 +59,10 @@ static outcome create_solver(problem *solve)
 {
     const arguments *args = solve->job->args;
     stencl_array view = batch_view(solve);
-    solve->batch_count = image_elements(&solve->input.info);
-    for (int axis = 0; axis < view.ndim; axis++)
-        solve->batch_count /= view.shape[axis];
+    solve->batch_count = 1;
+    for (int axis = 0; axis < solve->values.ndim; axis++)
+        if (!(solve->axes.mask & STENCL_AXIS(axis)))
+            solve->batch_count *= solve->values.shape[axis];
     stencl_solver_options options = {
         .struct_size = sizeof options,
         .method = (stencl_method)option_integer(args, OPTION_METHOD),

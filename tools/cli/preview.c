@@ -157,7 +157,7 @@ void preview_take(preview *view, int64_t first, int64_t count, const void *slab)
         int64_t at[3] = {plane % sides[Z].length, row % sides[Y].length, 0};
         if (plane / sides[Z].length != view->shown_volume)
             continue;
-        for (int cut = 0; cut < view->panel_count; cut++) {
+        for (int cut = Z; cut <= X && cut < view->panel_count; cut++) {
             int64_t middle = sides[cut].length / 2;
             if (cut != X && at[cut] != middle)
                 continue;

@@ -10,6 +10,7 @@ typedef struct plan {
     int count;
     const char *folder; /* NULL where the output is named itself */
     char **outputs;
+    char **made_names; /* the same, where they are to be freed */
 } plan;
 
 static bool ends_in_slash(const char *path)
@@ -54,6 +55,8 @@ static int compare_names(const void *one, const void *other)
 
 static outcome check_distinct(const plan *planned)
 {
+    if (planned->count < 2)
+        return DONE;
     size_t count = (size_t)planned->count;
     char **sorted = malloc(count * sizeof *sorted);
     if (!sorted)
@@ -86,7 +89,8 @@ static outcome make_plan(const arguments *args, plan *planned)
     char **outputs = calloc((size_t)args->path_count, sizeof *outputs);
     if (!outputs)
         return FAIL_FOR_MEMORY();
-    *planned = (plan){.count = args->path_count - 1, .folder = *last, .outputs = outputs};
+    *planned = (plan){
+        .count = args->path_count - 1, .folder = *last, .outputs = outputs, .made_names = outputs};
     for (int i = 0; i < planned->count; i++) {
         outputs[i] = name_in_folder(planned->folder, args->paths[i], extension);
         if (!outputs[i])
@@ -97,11 +101,9 @@ static outcome make_plan(const arguments *args, plan *planned)
 
 static void free_plan(plan *planned)
 {
-    if (!planned->folder)
-        return;
-    for (int i = 0; i < planned->count; i++)
-        free(planned->outputs[i]);
-    free(planned->outputs);
+    for (int i = 0; planned->made_names && i < planned->count; i++)
+        free(planned->made_names[i]);
+    free(planned->made_names);
 }
 
 static bool same_path(const char *one, const char *other)
