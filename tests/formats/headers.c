@@ -106,6 +106,10 @@ const sample_file invalid_files[] = {
     {"a.mha", META "CompressedData = True\nCompressedDataSize = 99\n" LOCAL, "cut short"},
     {"a.mha", META "ElementSpacing = nan 1\n" LOCAL, "spacing"},
     {"a.mha", META "TransformMatrix = 0 0 0 1\n" LOCAL, "direction"},
+    {"a.mha",
+     "NDims = 4\nDimSize = 3 2 1 1\nElementType = MET_UCHAR\n"
+     "TransformMatrix = 1 0 0 0  0 1 0 0  0 0 1 1  0 0 0 1\n" LOCAL,
+     "mixes space"},
     {"a.mha", META "HeaderSize = 3\n" LOCAL, "inside the header"},
     {NULL, NULL, NULL},
 };

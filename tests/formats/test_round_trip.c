@@ -100,6 +100,14 @@ static void channels_components_and_time(void **state)
     }
 }
 
+static void the_gradient_of_one_slice_keeps_its_three_components(void **state)
+{
+    (void)state;
+    image_info info = make_info("1x4x5:float32", 1);
+    info.components = 3;
+    assert_round_trip("a.nii", &info, 7);
+}
+
 static void slabs_larger_than_the_buffers(void **state)
 {
     (void)state;
@@ -303,6 +311,7 @@ int main(void)
         IN_FOLDER(every_type),
         IN_FOLDER(float16_and_bool_are_widened_where_they_must_be),
         IN_FOLDER(channels_components_and_time),
+        IN_FOLDER(the_gradient_of_one_slice_keeps_its_three_components),
         IN_FOLDER(slabs_larger_than_the_buffers),
         IN_FOLDER(components_are_the_first_axis_of_npy),
         IN_FOLDER(components_are_x_first_in_vector_images),

@@ -122,6 +122,8 @@ static void the_data_of_something_else_is_not_replaced(void **state)
         assert_int_equal(count_files(), 3);
     }
     assert_text("a.raw", "old");
+    assert_true(image_has_data_in("a.nhdr", "./a.nhdr.raw"));
+    assert_false(image_has_data_in("a.nhdr", "a.raw"));
     PUT("a.mhd.raw", "old");
     assert_null(image_create("a.mhd", &info));
     assert_message("a.mhd", "a.mhd.raw");

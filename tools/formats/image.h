@@ -135,6 +135,9 @@ bool image_read(image_reader *reader, int64_t first, int64_t count, void *slab);
 
 void image_close(image_reader *reader); /* NULL is fine */
 
+/* Whether `header` is a readable detached header whose data, or part of it, is the file `path`. */
+bool image_has_data_in(const char *header, const char *path);
+
 /* Writing */
 
 typedef struct image_writer image_writer;

@@ -128,6 +128,7 @@ static bool parse_array(char **values, image_info *info)
     if (header_ends_with(type, "_ARRAY"))
         type[strlen(type) - strlen("_ARRAY")] = 0;
     info->stored_type = (image_type)header_meaning(types, type, 0);
+    info->rgb = info->stored_type == IMAGE_UINT8 && info->channels == 3; /* as ITK stores it */
     return info->stored_type || FAILURE("ElementType %.40s is not supported", type);
 }
 
@@ -144,6 +145,10 @@ static bool parse_geometry(char **values, image_info *info)
         !get_numbers(values, ORIGIN, origin, ndim) ||
         !get_numbers(values, MATRIX, matrix, ndim * ndim))
         return false;
+
+    for (int i = 0; i < ndim * ndim; i++)
+        if ((i / ndim < spatial) != (i % ndim < spatial) && fabs(matrix[i]) > 1e-6)
+            return FAILURE("a TransformMatrix that mixes space with a later axis is not supported");
 
     info->placement = placement_identity(spatial);
     for (int axis = 0; axis < ndim; axis++) {

@@ -151,6 +151,21 @@ bool system_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool system_same_file(const char *one, const char *other)
+{
+#ifdef _WIN32
+    /* Its stat() numbers no file. */
+    char paths[2][MAX_PATH];
+    return system_exists(one) && _fullpath(paths[0], one, MAX_PATH) &&
+           _fullpath(paths[1], other, MAX_PATH) && _stricmp(paths[0], paths[1]) == 0;
+#else
+    struct stat first;
+    struct stat second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+#endif
+}
+
 bool system_rename(const char *from, const char *to)
 {
 #ifdef _WIN32

@@ -33,6 +33,7 @@ bool system_close(system_file *file);
 char *system_destination(const char *path);
 
 bool system_exists(const char *path);
+bool system_same_file(const char *one, const char *other); /* false unless both exist */
 bool system_rename(const char *from, const char *to);
 void system_remove(const char *path); /* async-signal-safe */
 

@@ -39,6 +39,10 @@ image_reader *image_open(const char *path, const image_raw *raw)
         failure_in(path);
         return NULL;
     }
+    if (!reader->data_files.count) { /* whose names lie in the text */
+        free(reader->lines.text);
+        reader->lines = (header_lines){0};
+    }
     reader->info.type = reader->scaled ? IMAGE_FLOAT64 : reader->info.stored_type;
     return reader;
 }
@@ -68,6 +72,10 @@ static bool take_first_axis(image_info *info, int components)
 
 static bool take_channels(image_info *info, int components)
 {
+    /* NIfTI cannot tell a picture of vectors from a volume of one slice. */
+    if (info->format == IMAGE_NIFTI && info->channels == 3 && !info->rgb &&
+        !description_pad(info, 3))
+        return false;
     if (!components)
         components = description_spatial_axes(info);
     if (info->channels % components != 0)
@@ -193,4 +201,17 @@ void image_close(image_reader *reader)
     free(reader->chunks);
     free(reader->path);
     free(reader);
+}
+
+bool image_has_data_in(const char *header, const char *path)
+{
+    image_reader *reader = system_exists(path) ? image_open(header, NULL) : NULL;
+    bool found = false;
+    for (int64_t i = 0; reader && !found && i < reader->data_files.count; i++) {
+        char *data_path = data_files_path(&reader->data_files, i, header);
+        found = data_path && system_same_file(data_path, path);
+        free(data_path);
+    }
+    image_close(reader);
+    return found;
 }

@@ -199,24 +199,15 @@ static bool add_page(tiff_file *tiff)
 static bool list_pages(tiff_file *tiff)
 {
     tiff_lane *lane = &tiff->lanes[0];
-    uint32_t first_kind = 0;
-    TIFFGetField(lane->tiff, TIFFTAG_SUBFILETYPE, &first_kind);
-    if (first_kind & FILETYPE_REDUCEDIMAGE) {
-        uint16_t count;
-        const uint64_t *offsets;
-        if (TIFFGetField(lane->tiff, TIFFTAG_SUBIFD, &count, &offsets))
-            return FAILURE("a thumbnail with the image in a SubIFD is not supported");
-    }
     for (;;) {
         uint32_t kind = 0;
         TIFFGetField(lane->tiff, TIFFTAG_SUBFILETYPE, &kind);
-        const bool last = TIFFLastDirectory(lane->tiff);
-        const bool minor = kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
-        if ((!minor || (last && !tiff->stack.pages && !TIFFCurrentDirectory(lane->tiff))) &&
-            !add_page(tiff))
+        if (!(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) && !add_page(tiff))
             return false;
-        if (last)
-            return tiff->stack.pages || FAILURE("every page is marked as a thumbnail or a mask");
+        if (TIFFLastDirectory(lane->tiff))
+            return tiff->stack.pages ||
+                   FAILURE("every page is marked as a thumbnail or a mask (an image in a SubIFD, "
+                           "as in DNG, is not supported)");
         if (!tiff_lane_next(lane))
             return false;
     }

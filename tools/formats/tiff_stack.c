@@ -111,10 +111,10 @@ static bool parse_imagej_geometry(const tiff_stack *stack, char **values, image_
             return false;
     const double sizes[] = {stack->pixel_size[0], stack->pixel_size[1], numbers[Z_SPACING]};
     for (int axis = 0; axis < 3; axis++) {
-        /* Dots per inch, which ImageJ keeps from the photograph that it opened. */
-        if (axis < 2 && stack->in_inches)
-            continue;
         const char *unit = values[X_UNIT + axis] ? values[X_UNIT + axis] : values[X_UNIT];
+        /* Dots per inch, which ImageJ keeps from the photograph that it opened. */
+        if (axis < 2 && stack->in_inches && (!unit || header_starts_with(unit, "inch")))
+            continue;
         if (!tiff_stack_set_spacing(info, axis, sizes[axis], unit))
             return false;
     }

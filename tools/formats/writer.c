@@ -2,7 +2,6 @@
 #include "writer.h"
 
 #include "format.h"
-#include "reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -53,24 +52,6 @@ static void list_losses(image_writer *writer)
                                        "%s%s", length ? ", " : "", names[i]);
 }
 
-/* Whether `data_path` is free, or is the data of the header that is being replaced. Any other
- * file there may be an input, or the data of another header. */
-static bool may_replace(const char *header_path, const char *data_path)
-{
-    if (!system_exists(data_path))
-        return true;
-    image_reader *old = image_open(header_path, NULL);
-    char *old_path = old && old->data_files.count == 1
-                         ? data_files_path(&old->data_files, 0, header_path)
-                         : NULL;
-    const bool same = old_path && strcmp(old_path + system_folder_length(old_path),
-                                         data_path + system_folder_length(data_path)) == 0;
-    const bool beside = same && strlen(old_path) <= strlen(data_path) + strlen("./");
-    free(old_path);
-    image_close(old);
-    return beside;
-}
-
 /* The first `length` bytes of the header's path and ".raw", less what readers of the header would
  * take for a line end, a pattern or padding. */
 static char *data_path_from(const char *header_path, size_t length)
@@ -91,7 +72,8 @@ bool writer_detach(image_writer *writer)
         char *path = data_path_from(writer->path, lengths[i]);
         if (!path)
             return false;
-        const bool usable = may_replace(writer->path, path);
+        /* Any file there but the old header's own may be an input, or another header's data. */
+        const bool usable = !system_exists(path) || image_has_data_in(writer->path, path);
         const char *name = path + system_folder_length(path);
         if (usable)
             draft_text(&writer->header, "%s%s\n", strncmp(name, "LIST", 4) == 0 ? "./" : "", name);
