@@ -121,14 +121,15 @@ static outcome check_outputs(const arguments *args, const plan *planned)
             return MISUSE("%s: the name does not end in a known extension, such as .png, .tif, "
                           ".nii, .nii.gz, .nrrd, .mha, .npy or .raw",
                           planned->outputs[i]);
+        if (preview &&
+            (same_path(preview, args->paths[i]) || same_path(preview, planned->outputs[i])))
+            return MISUSE("--preview %s would replace the input or the output", preview);
         draws |= format == IMAGE_PNG;
     }
     if (option_given(args, OPTION_RANGE) && !draws)
         return MISUSE("--range is for a PNG output or --preview");
     if (preview && planned->count > 1)
         return MISUSE("--preview draws one result, and there are %d inputs", planned->count);
-    if (preview && (same_path(preview, args->paths[0]) || same_path(preview, planned->outputs[0])))
-        return MISUSE("--preview %s would replace the input or the output", preview);
     return DONE;
 }
 
