@@ -31,6 +31,7 @@ elif build_tools
 endif
 
 if build_tools
+  subdir('bench')
   subdir('formats')
   subdir('stream')
 endif

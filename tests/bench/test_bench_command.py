@@ -9,13 +9,13 @@ import pytest
 CORE_BYTES = {"grad3": 16, "lap3": 8, "sob3": 8, "sob2": 8, "lap2": 8, "sob2u8": 5}
 
 
-def bench(*arguments, wrapper=()):
-    command = [*wrapper, os.environ["STENCL"], "bench", "--quick", *arguments]
+def bench(*arguments):
+    command = [os.environ["STENCL_COMMAND"], "bench", "--quick", *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
-def report(device, only, wrapper=()):
-    done = bench("--json", "--device", device, "--only", only, wrapper=wrapper)
+def report(device, only):
+    done = bench("--json", "--device", device, "--only", only)
     assert (done.returncode, done.stderr) == (0, "")
     whole = json.loads(done.stdout)
     return whole, {row["name"]: row for row in whole["workloads"]}
@@ -34,7 +34,9 @@ def test_a_share_is_the_floor_over_the_time():
         row = rows[name]
         assert row["bytes"] == element_bytes * row["shape"][0] ** len(row["shape"])
         floor_ms = row["bytes"] / whole["copy_gbps"] / 1e6
-        assert row["share"] == pytest.approx(floor_ms / row["ms"], rel=1e-4)
+        assert row["share"] == pytest.approx(
+            min(floor_ms / row["ms"], row["paired_share"]), rel=1e-4
+        )
 
 
 def test_the_host_runs_all_but_a_point_function():
@@ -43,13 +45,14 @@ def test_the_host_runs_all_but_a_point_function():
     assert list(skipped) == ["lap3-point"]
     assert "OpenCL" in skipped["lap3-point"]["reason"]
     assert sum(row["group"] == "cliffs" for row in rows.values()) == 7 * len(CORE_BYTES)
-    assert rows["lap3-memory"]["growth_mib"] >= 0
+    assert rows["lap3-memory"]["arrays_mib"] == 0.25
+    assert 0 < rows["poisson2-1024"]["residual"] <= 1.1e-8
 
 
 def test_a_variant_brings_its_core_workload():
     _, rows = report("host", "sob2-odd,lap2-rgb*")
     assert list(rows) == ["sob2", "lap2", "sob2-odd", "lap2-rgb8", "lap2-rgb"]
-    ratio = rows["sob2-odd"]["gbps"] / rows["sob2"]["gbps"]
+    ratio = rows["sob2-odd"]["paired_share"] / rows["sob2"]["paired_share"]
     assert rows["sob2-odd"]["of_core"] == pytest.approx(ratio, rel=1e-4)
 
 

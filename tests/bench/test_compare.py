@@ -23,7 +23,7 @@ def compare(folder, *arguments, **environment):
     saved = folder / "results.json"
     command = [sys.executable, SCRIPTS / "compare.py", "cpu", "--quick", "--json", saved]
     done = subprocess.run(
-        [*command, "--stencl", os.environ["STENCL"], "--device", "host", *arguments],
+        [*command, "--stencl", os.environ["STENCL_COMMAND"], "--device", "host", *arguments],
         capture_output=True,
         text=True,
         check=False,
@@ -66,7 +66,7 @@ def test_a_peer_that_computes_something_else_is_caught():
 @pytest.fixture
 def results():
     def row(name, ms, **more):
-        return {"name": name, "status": "ok", "ms": ms, "shape": [8, 8], "how": "", **more}
+        return {"name": name, "status": "ok", "ms": ms, "shape": [8, 8], **more}
 
     ours = [
         row("sob2", 2, group="core", bytes=1e8, share=0.5),
@@ -74,7 +74,7 @@ def results():
         row("enqueue", 0.004, group="latency", of_bare=1.25),
     ]
     device = {"device": "A <card>", "copy_gbps": 100, "quick": False, "trouble": ""}
-    peer = {"version": "1", "workloads": [row("sob2", 10), row("sob2u8", 2)]}
+    peer = {"version": "1", "workloads": [row("sob2", 10, how=""), row("sob2u8", 2, how="")]}
     return Results(
         {"suite": "gpu", "stencl": {"cuda": device | {"workloads": ours}}, "peers": {"NPP": peer}}
     )

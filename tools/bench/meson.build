@@ -7,6 +7,7 @@ bench_sources = files(
   'latency.c',
   'machine.c',
   'outcome.c',
+  'poisson.c',
   'report.c',
   'rig.c',
   'throughput.c',

@@ -17,6 +17,12 @@ class Results:
             runner: {row["name"]: row for row in report["workloads"]}
             for runner, report in (self.devices | self.peers).items()
         }
+        self._group_of: dict[str, str] = {
+            name: row["group"]
+            for device in self.devices
+            for name, row in self._rows[device].items()
+        }
+        self.groups = list(dict.fromkeys(self._group_of.values()))
 
     def row(self, runner: str, workload: str) -> Row:
         """Give all that is known of one measurement; nothing if it was not tried."""
@@ -29,8 +35,7 @@ class Results:
 
     def workloads(self, group: str) -> list[str]:
         """List a group's workloads, as far as stencl tried them."""
-        rows = (row for device in self.devices for row in self._rows[device].values())
-        return list(dict.fromkeys(row["name"] for row in rows if row["group"] == group))
+        return [name for name, its_group in self._group_of.items() if its_group == group]
 
     def speedup(self, device: str, workload: str, peer: str | None = None) -> float | None:
         """Give a peer's time, or the fastest peer's, over stencl's."""

@@ -8,11 +8,9 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from peers.registry import GROUPS
 from results import Results, Row
 from targets import FIGURES, Target, targets_for
 
-OWN_GROUPS = ("cliffs", "types", "custom", "latency", "transfer", "memory")
 PERCENTAGES = ("share", "paired_share", "of_core")
 NOT_FIGURES = ("name", "group", "status", "shape", "ms", "bytes", "gbps", "share")
 
@@ -106,7 +104,7 @@ def document(results: Results) -> str:
         "\n".join(devices),
         "Times are in ms. In brackets, stencl has its share of the floor, and a peer has its time\n"
         "over stencl's on each device.",
-        *(_group_table(results, g) for g in (*GROUPS, *OWN_GROUPS) if results.workloads(g)),
+        *(_group_table(results, group) for group in results.groups),
         *(_targets_table(results, device) for device in results.devices),
         _peers_table(results) if results.peers else "",
         "\n".join(f"- Failed: {failure}" for failure in results.failures()),

@@ -86,6 +86,9 @@ static const workload others[] = {
     {"enqueue", "latency", measure_enqueue, IMAGE(64, 64), FLOATS, SOBEL(MAGNITUDE)},
     {"frame-1080p", "latency", measure_frame, IMAGE(1080, 1920), TYPES(UINT8, UINT8),
      SOBEL(MAGNITUDE)},
+    {"poisson2-1024", "poisson", measure_poisson, IMAGE(1024, 1024)},
+    {"poisson2-2048", "poisson", measure_poisson, FOR_GPU, IMAGE(2048, 2048)},
+    {"poisson3-512", "poisson", measure_poisson, FOR_GPU, VOLUME},
 };
 
 static bool varies(const variation *change, const workload *base)

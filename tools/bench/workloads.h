@@ -43,5 +43,6 @@ measurement measure_enqueue;
 measurement measure_frame;
 measurement measure_pinned_transfer;
 measurement measure_ordinary_transfer;
+measurement measure_poisson;
 
 #endif

@@ -28,7 +28,7 @@ class Schedule:
     def __str__(self) -> str:
         """Describe the schedule."""
         order = "blocks of rows through all planes" if self.march else "blocks of rows"
-        return f"{self.vectors} vectors wide, {order}" + (", row by row" if self.by_row else "")
+        return f"{self.vectors}-vector steps, {order}" + (", row by row" if self.by_row else "")
 
 
 def _staged_sobel(at: Any, axes: list[Any]) -> tuple[list[Any], Any]:

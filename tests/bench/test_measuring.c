@@ -1,9 +1,10 @@
-/* The benchmark must never report a time for a wrong result. */
+/* The benchmark's measurements, which must never give a time for a wrong result. */
 #include "support.h"
 
 #include "check.h"
+#include "floor.h"
 
-static void run_job(const char *name, job_use *use)
+static workload tiny_workload(const char *name)
 {
     workload list[MAX_WORKLOADS];
     const int count = list_workloads(list, true);
@@ -11,10 +12,17 @@ static void run_job(const char *name, job_use *use)
     while (index < count && strcmp(list[index].name, name) != 0)
         index++;
     assert_in_range(index, 0, count - 1);
+    list[index].baseline = NULL;
+    return list[index];
+}
+
+static void run_job(const char *name, job_use *use)
+{
+    const workload work = tiny_workload(name);
     rig bench;
     outcome result = {0};
     assert_true(rig_open(&bench, "host", true, &result));
-    assert_true(with_job(&bench, &list[index], PLACE_AT_DEVICE, use, &result));
+    assert_true(with_job(&bench, &work, PLACE_AT_DEVICE, use, &result));
     rig_close(&bench);
 }
 
@@ -94,6 +102,30 @@ static void a_workload_too_large_is_skipped(void **state)
     rig_close(&bench);
 }
 
+static void what_is_for_a_gpu_works_on_any_driver(void **state)
+{
+    (void)state;
+    rig bench;
+    outcome result = {0};
+    assert_true(rig_open(&bench, test_selector(), true, &result));
+    bench.is_cpu = false;
+    copy_rates rates;
+    measure_copies(&bench, &rates, &result);
+    assert_string_equal(result.reason, "");
+    assert_string_equal(rates.ways[1].name, "kernel");
+
+    const char *names[] = {"lap3", "lap3-pinned", "lap3-ordinary", "frame-1080p"};
+    const int figure_counts[] = {0, 3, 2, 1};
+    for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
+        const workload work = tiny_workload(names[index]);
+        result = (outcome){0};
+        work.measure(&bench, &work, &result);
+        assert_string_equal(result.reason, "");
+        assert_int_equal(result.figure_count, figure_counts[index]);
+    }
+    rig_close(&bench);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -101,6 +133,7 @@ int main(void)
         cmocka_unit_test(a_wrong_corner_is_found_in_every_layout),
         cmocka_unit_test(a_wrong_border_is_found),
         cmocka_unit_test(a_workload_too_large_is_skipped),
+        cmocka_unit_test(what_is_for_a_gpu_works_on_any_driver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
