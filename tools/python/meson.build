@@ -1,4 +1,4 @@
-python = import('python').find_installation(pure: false)
+python = import('python').find_installation()
 if python.language_version().version_compare('<3.11')
   error('The Python package needs Python 3.11 or later')
 endif

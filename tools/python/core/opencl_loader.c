@@ -72,8 +72,8 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
 FORWARD(6, cl_int, clBuildProgram, cl_program, cl_uint, const cl_device_id *, const char *,
         build_callback, void *)
 FORWARD(5, cl_mem, clCreateBuffer, cl_context, cl_mem_flags, size_t, void *, cl_int *)
-FORWARD(4, CL_API_PREFIX__VERSION_1_2_DEPRECATED cl_command_queue, clCreateCommandQueue, cl_context,
-        cl_device_id, cl_command_queue_properties, cl_int *)
+FORWARD(4, cl_command_queue, clCreateCommandQueue, cl_context, cl_device_id,
+        cl_command_queue_properties, cl_int *)
 FORWARD(6, cl_context, clCreateContext, const cl_context_properties *, cl_uint,
         const cl_device_id *, context_callback, void *, cl_int *)
 FORWARD(3, cl_kernel, clCreateKernel, cl_program, const char *, cl_int *)

@@ -77,7 +77,9 @@ def _reaches_by_axis(plan: Plan, chunks: Sequence[Sequence[int]]) -> list[list[R
     wrap = word("border", "wrap")
     by_axis = [
         list(_reaches(sizes, radius, wraps=borders.get(axis) == wrap))
-        for axis, (sizes, radius) in enumerate(zip(plan.of_points(chunks), _radii(plan), strict=True))
+        for axis, (sizes, radius) in enumerate(
+            zip(plan.of_points(chunks), _radii(plan), strict=True)
+        )
     ]
     if plan.reads_components:
         whole = _reaches(chunks[plan.component_axis], 0, wraps=False)

@@ -32,6 +32,9 @@ class Plan:
 
     def __init__(self, name: str, options: Options, input_ndim: int) -> None:
         given = dict(options)
+        given.setdefault("border", "clamp")
+        if name == "gradient":
+            given.setdefault("result", "components")
         self.name = name
         self.ndim = input_ndim - (name == "divergence")  # not counting an axis of components
         self.axes = filtered_axes(given.pop("axes", None), self.ndim)
@@ -116,9 +119,9 @@ def run(
 ) -> Any:
     """Give the result, or a tuple of them. `margins` is as in `_core.run`."""
     arrays = Arrays(inputs, request.selector)
+    read = [arrays.readable(array) for array in arrays.inputs]
     plan = plan_for(request.name, request.options, arrays.first.ndim)
     outputs = _given_outputs(plan, out)
-    read = [arrays.readable(array) for array in arrays.inputs]
     written = []
     for index in plan.output_order:
         if outputs[index] is None:

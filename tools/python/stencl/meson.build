@@ -1,23 +1,20 @@
-# One build serves this Python and every later one, where Meson can say so.
-stable_abi = {}
+core_options = {
+  'c_args': strict_warnings,
+  'dependencies': core_dependencies,
+  'gnu_symbol_visibility': 'hidden',
+  'include_directories': public_includes,
+  'link_args': core_link_arguments,
+  'link_with': libstencl.get_static_lib(),
+  'install': true,
+  'install_tag': 'python-runtime',
+  'subdir': 'stencl',
+}
 if meson.version().version_compare('>=1.3')
-  stable_abi = {'limited_api': '3.11'}
+  # One build serves Python 3.11 and every later one.
+  python_core = python.extension_module('_core', core_sources, limited_api: '3.11', kwargs: core_options)
+else
+  python_core = python.extension_module('_core', core_sources, kwargs: core_options)
 endif
-
-python_core = python.extension_module(
-  '_core',
-  core_sources,
-  c_args: strict_warnings,
-  dependencies: core_dependencies,
-  gnu_symbol_visibility: 'hidden',
-  include_directories: public_includes,
-  link_args: core_link_arguments,
-  link_with: libstencl.get_static_lib(),
-  install: true,
-  install_tag: 'python-runtime',
-  subdir: 'stencl',
-  kwargs: stable_abi,
-)
 
 python_sources = [
   '__init__.py',
@@ -34,7 +31,7 @@ python_sources = [
   '_poisson.py',
   'py.typed',
 ]
-python.install_sources(python_sources, subdir: 'stencl', install_tag: 'python-runtime')
+python.install_sources(python_sources, pure: false, subdir: 'stencl', install_tag: 'python-runtime')
 
 # With these copies, PYTHONPATH=BUILD/tools/python has the whole package.
 foreach source : python_sources
