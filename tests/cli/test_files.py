@@ -50,10 +50,22 @@ def test_outputs_in_a_folder_keep_their_format_but_for_jpeg(stencl, noise):
     assert sorted(os.listdir("out")) == ["a.npy", "b.png"]
 
 
+def test_a_folder_that_cannot_be_made(stencl):
+    stencl("phantom in.png")
+    assert "in.png/out/: cannot make" in stencl("convert in.png in.png/out/", status=1).stderr
+
+
 def test_writing_over_the_input(stencl, noise):
     expected = stencl.apply("laplacian", noise(200, 40, 50))
     stencl("laplacian in.npy in.npy --max-memory 1M")
     assert_array_equal(np.load("in.npy"), expected)
+
+
+def test_writing_over_only_the_data_of_an_input_is_refused(stencl):
+    stencl("phantom in.mhd --shape 8x9 --dtype uint8")
+    before = Path("in.raw").read_bytes()
+    assert "in.mhd" in stencl("sobel in.mhd in.raw", status=2).stderr
+    assert Path("in.raw").read_bytes() == before
 
 
 def test_an_input_cut_short_leaves_the_old_output(stencl):

@@ -1,8 +1,8 @@
 #include "commands.h"
 #include "help.h"
-#include "platform.h"
 
 #include "bench.h"
+#include "os.h"
 #include "selftest.h"
 
 #include <errno.h>
@@ -85,7 +85,7 @@ static outcome dispatch(int count, char **words)
 
 int main(int argc, char **argv)
 {
-    platform_catch_signals();
+    system_catch_signals();
     outcome result = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout))
         result = FAIL("standard output: %s", strerror(errno));

@@ -1,8 +1,7 @@
 #include "report.h"
 
-#include "platform.h"
-
 #include "machine.h"
+#include "os.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -66,8 +65,7 @@ void progress_select(int file, int file_count)
     bar.file_count = file_count;
     if (file == 0) {
         bar.started = machine_seconds();
-        bar.next_draw =
-            platform_errors_go_to_terminal() ? bar.started + PATIENCE_SECONDS : HUGE_VAL;
+        bar.next_draw = system_errors_go_to_terminal() ? bar.started + PATIENCE_SECONDS : HUGE_VAL;
     }
 }
 

@@ -1,8 +1,7 @@
 /* From the paths on the command line to a task for each input. */
 #include "commands.h"
-#include "platform.h"
+#include "os.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,7 +14,7 @@ typedef struct plan {
 
 static bool ends_in_slash(const char *path)
 {
-    return *path && path[strlen(path) - 1] == '/';
+    return *path && system_folder_length(path) == strlen(path);
 }
 
 /* Where the extension starts: both parts of ".nii.gz", and at the end if there is none. */
@@ -31,8 +30,7 @@ static size_t stem_length(const char *name)
 
 static char *name_in_folder(const char *folder, const char *input, const char *extension)
 {
-    const char *slash = strrchr(input, '/');
-    const char *name = slash ? slash + 1 : input;
+    const char *name = input + system_folder_length(input);
     if (!extension && image_format_of(name) == IMAGE_JPEG)
         extension = "png";
     size_t kept = extension ? stem_length(name) : strlen(name);
@@ -75,7 +73,7 @@ static outcome make_plan(const arguments *args, plan *planned)
 {
     char **last = &args->paths[args->path_count - 1];
     const char *extension = option_text(args, OPTION_FORMAT);
-    if (args->path_count == 1 || !(ends_in_slash(*last) || platform_is_folder(*last))) {
+    if (args->path_count == 1 || !(ends_in_slash(*last) || system_is_folder(*last))) {
         if (args->path_count > 2)
             return MISUSE("several inputs need a folder after them, which '%s' is not; a name "
                           "that ends in / makes one",
@@ -108,7 +106,7 @@ static void free_plan(plan *planned)
 
 static bool same_path(const char *one, const char *other)
 {
-    return strcmp(one, other) == 0 || platform_same_file(one, other);
+    return strcmp(one, other) == 0 || system_same_file(one, other);
 }
 
 static outcome check_outputs(const arguments *args, const plan *planned)
@@ -124,6 +122,10 @@ static outcome check_outputs(const arguments *args, const plan *planned)
         if (preview &&
             (same_path(preview, args->paths[i]) || same_path(preview, planned->outputs[i])))
             return MISUSE("--preview %s would replace the input or the output", preview);
+        if (format == IMAGE_RAW && args->path_count > 1 &&
+            image_has_data_in(args->paths[i], planned->outputs[i]))
+            return MISUSE("%s holds the data of %s, which would no longer describe it",
+                          planned->outputs[i], args->paths[i]);
         draws |= format == IMAGE_PNG;
     }
     if (option_given(args, OPTION_RANGE) && !draws)
@@ -137,8 +139,8 @@ static outcome run_plan(const arguments *args, const plan *planned, stencl_conte
                         task_runner run)
 {
     const char *folder = planned->folder;
-    if (folder && !platform_is_folder(folder) && !platform_make_folder(folder))
-        return FAIL("%s: cannot make the folder: %s", folder, strerror(errno));
+    if (folder && !system_is_folder(folder) && !system_make_folder(folder))
+        return FAIL("%s: %s", folder, image_error());
 
     outcome worst = DONE;
     int failures = 0;

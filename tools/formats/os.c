@@ -1,6 +1,7 @@
 #include "os.h"
 
 #include "failure.h"
+#include "image.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -215,5 +216,52 @@ bool system_uninterrupted(bool (*step)(void *argument), void *argument)
     const bool done = step(argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return done;
+#endif
+}
+
+/* Dying of the signal, and not by exit(), lets a shell stop its loop too. */
+static void clean_up_and_die(int number)
+{
+    image_remove_unfinished();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void system_catch_signals(void)
+{
+#ifdef _WIN32
+    signal(SIGINT, clean_up_and_die);
+    signal(SIGTERM, clean_up_and_die);
+#else
+    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
+    struct sigaction action = {.sa_handler = clean_up_and_die};
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        struct sigaction before;
+        /* One that is ignored, as under nohup, stays so. */
+        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(fatal[i], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); /* the write fails instead, as on a full disk */
+#endif
+}
+
+bool system_errors_go_to_terminal(void)
+{
+    return isatty(STDERR_FILENO);
+}
+
+bool system_is_folder(const char *path)
+{
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
+bool system_make_folder(const char *path)
+{
+#ifdef _WIN32
+    return mkdir(path) == 0 || cannot("make the folder");
+#else
+    return mkdir(path, 0777) == 0 || cannot("make the folder");
 #endif
 }

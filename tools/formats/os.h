@@ -46,4 +46,11 @@ long system_process_id(void);
 /* Calls `step` with this thread's signals held back, and gives its result. */
 bool system_uninterrupted(bool (*step)(void *argument), void *argument);
 
+/* Makes Ctrl-C and the like remove unfinished outputs before they end the process. */
+void system_catch_signals(void);
+
+bool system_errors_go_to_terminal(void);
+bool system_is_folder(const char *path);
+bool system_make_folder(const char *path);
+
 #endif
