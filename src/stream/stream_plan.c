@@ -135,7 +135,9 @@ stencl_status stream_plan_make(stream_plan *plan, const stencl_operator *op, uin
     const int64_t limit =
         max_memory < (uint64_t)TOO_MANY_BYTES ? (int64_t)max_memory : TOO_MANY_BYTES - 1;
     const int64_t slot_bytes = shared ? CACHED_SLOT_BYTES : COPIED_SLOT_BYTES;
-    if ((shared && cut(plan, 2, slot_bytes, limit)) || cut(plan, 1, slot_bytes, limit))
+    /* Elsewhere a slab is done by the time that it is queued, and a second only fills the cache. */
+    const bool overlaps = shared && op->context->device.backend->has_driver;
+    if ((overlaps && cut(plan, 2, slot_bytes, limit)) || cut(plan, 1, slot_bytes, limit))
         return STENCL_OK;
 
     const int64_t whole = lay_out(plan, plan->work.points.shape[plan->axis]);

@@ -154,7 +154,9 @@ static void any_operator_streams_in_any_memory(void **state)
 static void open_volume(trial *t, stencl_context *context)
 {
     trial_open(t, context, 0);
-    trial_prepare(t, ARRAYS_DENSE, 40, 1);
+    const int64_t *shape = t->arenas[0].array.shape;
+    for (uint64_t seed = 0; shape[0] < 10 || shape[1] < 10 || shape[2] < 10; seed++)
+        trial_prepare(t, ARRAYS_DENSE, 24, seed);
 }
 
 static void any_callback_can_stop_it_and_the_next_stream_works(void **state)
