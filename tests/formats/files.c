@@ -60,7 +60,7 @@ bool is_built(const char *path)
         ".jpg",
 #endif
 #ifndef HAVE_TIFF
-        ".tif",
+        ".tif", ".btf",
 #endif
         NULL};
     for (const char *const *extension = missing; *extension; extension++)

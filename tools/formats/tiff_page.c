@@ -13,45 +13,52 @@
 #define CODEC_BYTES (256 << 10)
 #define MAX_BAND_BYTES ((uint64_t)4 << 30)
 
-/* libtiff reports through handlers, and after some reports carries on. */
+/* libtiff reports through handlers and often carries on. Some of what it calls errors are tags of
+ * no interest, and some of its warnings mean that a tag or pixels were lost. */
 static _Thread_local char complaint[256];
+static _Thread_local bool lost;
+
+FORMAT_CHECKED(2, 0) static void take_report(bool error, const char *format, va_list arguments)
+{
+    static const char *const signs[] = {"IO error",     "Can not read", "Premature",   "loop",
+                                        "Corrupt JPEG", "Line length",  "SampleFormat"};
+    char text[sizeof complaint];
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    if (lost)
+        return;
+    for (size_t i = 0; i < sizeof signs / sizeof signs[0]; i++)
+        lost = lost || strstr(text, signs[i]);
+    if (lost || (error && !*complaint))
+        memcpy(complaint, text, sizeof text);
+}
 
 FORMAT_CHECKED(2, 0) static void on_error(const char *module, const char *format, va_list arguments)
 {
     (void)module;
-    if (!*complaint)
-        (void)vsnprintf(complaint, sizeof complaint, format, arguments);
+    take_report(true, format, arguments);
 }
 
-/* These warnings mean that a tag or some pixels were lost. */
 FORMAT_CHECKED(2, 0)
 static void on_warning(const char *module, const char *format, va_list arguments)
 {
-    static const char *const grave[] = {"IO error", "Premature", "Corrupt JPEG", "Line length",
-                                        "loop"};
-    char text[sizeof complaint];
     (void)module;
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    for (size_t i = 0; i < sizeof grave / sizeof grave[0] && !*complaint; i++)
-        if (strstr(text, grave[i]))
-            memcpy(complaint, text, sizeof text);
+    take_report(false, format, arguments);
 }
 
-static bool succeeded(bool result)
+static bool read_directory(bool result)
 {
-    const bool clean = result && !*complaint;
+    const bool clean = result && !lost;
     if (!clean)
         failure_set("the file is cut or damaged (libtiff: %s)", *complaint ? complaint : "failed");
     *complaint = 0;
+    lost = false;
     return clean;
 }
 
-/* For a directory, where libtiff calls it an error too if it drops a tag that has a bad value. */
-static bool read_directory(bool result)
+/* For pixels, any error counts. */
+static bool succeeded(bool result)
 {
-    if (result && strstr(complaint, "Bad value") && !strstr(complaint, "SampleFormat"))
-        *complaint = 0;
-    return succeeded(result);
+    return read_directory(result && !*complaint);
 }
 
 static tmsize_t read_bytes(thandle_t handle, void *to, tmsize_t wanted)
