@@ -116,7 +116,9 @@ static bool view_tensor(stencl_context *context, const dlpack_tensor *tensor, st
     int64_t dense = 1;
     for (int axis = view->ndim - 1; axis >= 0; axis--) {
         view->shape[axis] = tensor->shape[axis];
-        view->strides[axis] = size * (tensor->strides ? tensor->strides[axis] : dense);
+        /* Some releases of CuPy divide a negative stride as unsigned, and this undoes that. */
+        const uint64_t stride = (uint64_t)(tensor->strides ? tensor->strides[axis] : dense);
+        view->strides[axis] = (int64_t)(stride * (uint64_t)size);
         dense *= view->shape[axis];
     }
     if (!settle_strides(view))

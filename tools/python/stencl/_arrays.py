@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from stencl._devices import Session, gpu_session_for, session_for
-from stencl._libraries import NUMPY, Array, derives_from, library_of
+from stencl._libraries import NUMPY, Array, is_instance, library_of
 
 NATIVE = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "float32", "float64")
 READ_AS = {name: name for name in NATIVE} | {
@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 @functools.lru_cache(maxsize=64)
 def _describe(dtype: Any) -> tuple[str, bool]:
-    if derives_from(type(dtype), "torch", "dtype"):
+    if is_instance(dtype, "torch", "dtype"):
         return str(dtype).removeprefix("torch."), False
     return np.dtype(dtype).name, not np.dtype(dtype).isnative
 
@@ -54,15 +54,14 @@ def default_type(inputs: Sequence[Array]) -> str:
     return "float32" if NEED_FLOAT64.isdisjoint(names) else "float64"
 
 
-@functools.lru_cache(maxsize=64)
-def is_lazy(kind: type) -> bool:
-    """Say whether this is the type of a Dask array."""
-    return derives_from(kind, "dask.array", "Array")
+def is_lazy(given: object) -> bool:
+    """Say whether this is a Dask array."""
+    return is_instance(given, "dask.array", "Array")
 
 
 def as_array(given: object) -> Array:
     """Give an array of a known library as it is, and anything else as NumPy reads it."""
-    if library_of(type(given)):
+    if library_of(given):
         return given
     locate = getattr(given, "__dlpack_device__", None)
     if locate and locate()[0] not in DLPACK_HOST_DEVICES:
@@ -79,7 +78,7 @@ class Arrays:
     def __init__(self, inputs: Sequence[object], selector: str | None) -> None:
         self.inputs = [as_array(given) for given in inputs]
         self.first = self.inputs[0]
-        self._library = library_of(type(self.first)) or NUMPY
+        self._library = library_of(self.first) or NUMPY
         self._gpu = self._library.gpu(self.first)
         self._selector = selector
         self._swapped: list[Array] = []
@@ -88,7 +87,7 @@ class Arrays:
 
     def _check_beside_first(self, array: object, role: str) -> None:
         library = self._library
-        if library_of(type(array)) is not library:
+        if library_of(array) is not library:
             raise TypeError(
                 f"{role} must be a {library.name} array like the first input, "
                 f"not {type(array).__module__}.{type(array).__name__}"

@@ -21,7 +21,7 @@ Layout: TypeAlias = Literal["planar", "interleaved"]
 
 def apply(request: Request, inputs: Sequence[object], out: object) -> Array:
     """Run an operator now or, if an input is a Dask array, when the result is computed."""
-    if not any(map(is_lazy, map(type, inputs))):
+    if not any(map(is_lazy, inputs)):
         return run(request, inputs, out)
     if out is not None:
         raise TypeError("a Dask result is lazy and takes no out: use its store() or to_zarr()")
@@ -175,7 +175,7 @@ def divergence(
 def _weights(given: object) -> tuple[tuple[int, ...], bytes]:
     array = as_array(given)
     input_type(array.dtype)
-    on_host = (library_of(type(array)) or NUMPY).to_numpy(array)
+    on_host = (library_of(array) or NUMPY).to_numpy(array)
     return on_host.shape, on_host.astype(np.float64).tobytes()
 
 

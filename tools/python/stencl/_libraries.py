@@ -160,25 +160,23 @@ class PyTorch(Library):
 NUMPY = Library()
 
 
-def derives_from(kind: type, module: str, name: str) -> bool:
-    """Say whether a type is that class of a module, which is not imported to find out."""
-    return issubclass(kind, getattr(sys.modules.get(module), name, ()))
+def is_instance(given: object, module: str, name: str) -> bool:
+    """Say whether an object is of that class of a module, which is not imported to find out."""
+    return isinstance(given, getattr(sys.modules.get(module), name, ()))
 
 
-@functools.cache
-def _instance(library: type[Library]) -> Library:
-    return library()
+_cupy = functools.cache(CuPy)
+_torch = functools.cache(PyTorch)
 
 
-@functools.lru_cache(maxsize=64)
-def library_of(kind: type) -> Library | None:
-    """Give the library whose arrays have this type, if there is one."""
-    if issubclass(kind, np.ma.MaskedArray):
-        raise TypeError("stencl would ignore a masked array's mask: use its filled(numpy.nan)")
-    if issubclass(kind, np.ndarray):
+def library_of(given: object) -> Library | None:
+    """Give the library that an array belongs to, if there is one."""
+    if type(given) is np.ndarray:
         return NUMPY
-    if derives_from(kind, "cupy", "ndarray"):
-        return _instance(CuPy)
-    if derives_from(kind, "torch", "Tensor"):
-        return _instance(PyTorch)
-    return None
+    if is_instance(given, "cupy", "ndarray"):
+        return _cupy()
+    if is_instance(given, "torch", "Tensor"):
+        return _torch()
+    if isinstance(given, np.ma.MaskedArray):
+        raise TypeError("stencl would ignore a masked array's mask: use its filled(numpy.nan)")
+    return NUMPY if isinstance(given, np.ndarray) else None

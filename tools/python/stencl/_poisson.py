@@ -78,7 +78,7 @@ def poisson(
         "max_iterations": max_iterations,
         "restart": restart,
     }
-    if is_lazy(type(f)) or is_lazy(type(guess)):
+    if is_lazy(f) or is_lazy(guess):
         raise TypeError("a solve needs the whole array: compute() a Dask array first")
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be callable, not {progress!r}")
