@@ -46,6 +46,8 @@ def test_one_failure_loses_nothing_else(tmp_path):
     done, results = compare(tmp_path, *arguments, CXX="no-such-compiler")
     assert done.returncode == 1
     assert results.speedup("host", "lap2", "SciPy") > 0
+    assert results.speedup("host", "poisson2-1024", "SciPy") > 0
+    assert results.speedup("host", "poisson2-1024") is None  # the fastest peer is unknown
     assert "Failed: stencl on opencl:99: exit status 1" in done.stdout
     assert "no-such-compiler" in results.row("ViennaCL", "poisson2-1024")["reason"]
 

@@ -47,9 +47,9 @@ def _bars(results: Results, workload: str) -> list[tuple[str, float, str]]:
 
 
 def _panel(results: Results, workload: str, left: int, top: int) -> Iterator[str]:
-    row = next(r for d in results.devices if "ms" in (r := results.row(d, workload)))
-    floor_ms = row["bytes"] / max(d.get("copy_gbps", 0) for d in results.devices.values()) / 1e6
-    shape = "\N{MULTIPLICATION SIGN}".join(map(str, row["shape"]))
+    rows = [row for device in results.devices if "ms" in (row := results.row(device, workload))]
+    floor_ms = min(row["ms"] * row["share"] for row in rows)
+    shape = "\N{MULTIPLICATION SIGN}".join(map(str, rows[0]["shape"]))
     yield _text(left, top + 14, f"{TITLES[workload]}, {shape}", 'font-weight="bold"')
     bars = _bars(results, workload)
     start = left + LABEL_WIDTH

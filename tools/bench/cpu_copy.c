@@ -21,7 +21,7 @@ static void library_copy(unsigned char *to, const unsigned char *from, size_t si
                 store((void *)(to + at + part), *(const vector *)(from + at + part));              \
             __asm__ volatile("" ::: "memory");                                                     \
         }                                                                                          \
-        finish;                                                                                    \
+        (finish);                                                                                  \
     }
 
 #ifdef __x86_64__

@@ -44,7 +44,7 @@ static const char PTX[] = ".version 6.0\n"
 
 typedef struct cuda {
     native calls;
-#define DECLARE(name) __typeof__(name) *(name)
+#define DECLARE(name) __typeof__ (&(name))(name)
     DRIVER_FUNCTIONS(DECLARE);
     CUstream stream;
     bool is_current;

@@ -40,8 +40,9 @@ class Results:
     def speedup(self, device: str, workload: str, peer: str | None = None) -> float | None:
         """Give a peer's time, or the fastest peer's, over stencl's."""
         ours = self.figure(device, workload)
-        times = [self.figure(name, workload) for name in ([peer] if peer else self.peers)]
-        theirs = min((time for time in times if time), default=None)
+        rows = [self.row(name, workload) for name in ([peer] if peer else self.peers)]
+        # A peer that failed counts as 0: it might have been the fastest.
+        theirs = min((float(row.get("ms", 0)) for row in rows if row), default=None)
         return theirs / ours if ours and theirs else None
 
     def failures(self) -> list[str]:
