@@ -11,7 +11,7 @@
 #include "base/os.h"
 #include "ops/point_operations.h"
 
-#include <math.h>
+#include <float.h>
 
 /* Keeps the recursion within the stack of a small thread. */
 enum { MAX_DEPTH = 64 };
@@ -45,7 +45,7 @@ static node_id parse_number(parser *p)
     const token number = lexer_take(&p->words);
     const char *end;
     const double value = os_parse_number(number.text, &end);
-    if (end != number.text + number.length || !isfinite(value))
+    if (end != number.text + number.length || value > DBL_MAX)
         lexer_fail(&p->words, number.text, "the number %.*s is out of range", TOKEN_TEXT(number));
     return spec_constant(p->s, value);
 }
@@ -178,6 +178,7 @@ static node_id parse_unary(parser *p)
 }
 
 /* Takes the operators that bind more tightly than `outer`. */
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each binding */
 static node_id parse_binary(parser *p, binding outer)
 {
     node_id value = parse_unary(p);

@@ -48,6 +48,7 @@ static int axis_to_halve(const stencl_context *context, const reach *reads, cons
     return widest;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): each level halves the job */
 stencl_status run_with_host_arrays(stencl_context *context, stencil *st, const job *work)
 {
     const reach reads = reach_of(st, work);

@@ -70,12 +70,13 @@ static uint64_t run_trial(const trial *t, limits small, const placement *where)
 {
     placed copies[MAX_TRIAL_ARRAYS];
     stencl_array arrays[MAX_TRIAL_ARRAYS];
-    for (int k = 0; k < t->array_count; k++) {
+    const int count = t->array_count < MAX_TRIAL_ARRAYS ? t->array_count : MAX_TRIAL_ARRAYS;
+    for (int k = 0; k < count; k++) {
         copies[k] = place(t->context, &t->arenas[k], where[k]);
         arrays[k] = copies[k].array;
     }
     const uint64_t launches = run_within(t->op, t->context, small, arrays, arrays + 1);
-    for (int k = 0; k < t->array_count; k++)
+    for (int k = 0; k < count; k++)
         check_and_free(t, k, &copies[k]);
     return launches;
 }

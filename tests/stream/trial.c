@@ -25,11 +25,14 @@ void limit_buffers(stencl_context *context, uint64_t largest)
 static uint32_t random_axes(int ndim, uint64_t *random, int *count)
 {
     for (;;) {
-        const uint32_t axes =
-            (uint32_t)random_below(random, 1 << ndim) | (uint32_t)random_below(random, 1 << ndim);
+        uint32_t axes = 0;
         *count = 0;
-        for (int axis = 0; axis < ndim; axis++)
-            *count += (axes & STENCL_AXIS(axis)) != 0;
+        for (int axis = 0; axis < ndim; axis++) {
+            if (random_below(random, 4) > 0) {
+                axes |= STENCL_AXIS(axis);
+                ++*count;
+            }
+        }
         if (*count >= 1 && *count <= 3)
             return axes;
     }
@@ -100,10 +103,9 @@ void trial_close(trial *t)
 static void lay_out(arena *room, bool scrambled, uint64_t *random)
 {
     stencl_array *array = &room->array;
-    int order[STENCL_MAX_DIMS];
+    int order[STENCL_MAX_DIMS] = {0};
     for (int k = 0; k < array->ndim; k++) {
         const int other = scrambled ? (int)random_below(random, k + 1) : k;
-        order[k] = k;
         order[k] = order[other];
         order[other] = k;
     }
