@@ -23,7 +23,7 @@ conformance = executable(
   dependencies: [stencl_internal_dep, reference_dep, test_support_dep],
 )
 
-# Each has a name, and arguments. They are cut into shards so that all cores have work.
+# Each is a name and arguments. The device's run is cut into shards, so that all cores have work.
 conformance_runs = {'host': ['host']}
 if has_opencl
   foreach shard : ['1', '2', '3', '4']
@@ -36,6 +36,16 @@ endif
 foreach name, arguments : conformance_runs
   test(name, conformance, args: arguments, suite: 'conformance', timeout: 3600)
 endforeach
+
+if has_opencl
+  test(
+    'digests',
+    find_program('same_digests.sh'),
+    args: stencl_command,
+    suite: 'conformance',
+    timeout: 3600,
+  )
+endif
 
 # The row kernel's last vector computes on lanes that it never set, and never stores.
 oclgrind = find_program('oclgrind', required: false)

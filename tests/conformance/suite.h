@@ -13,7 +13,7 @@ typedef struct settings {
     bool on_host;
     bool all_variants; /* STENCL_TEST_ALL is set */
     bool everything;   /* that, or the device compiles nothing */
-    bool small;        /* only shapes that a simulator can finish */
+    bool small;        /* only work that a simulator can finish */
     uint64_t seed;
     const char *variant; /* the only one to run, or NULL */
 } settings;

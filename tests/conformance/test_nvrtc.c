@@ -12,13 +12,17 @@
 /* The oldest that NVRTC 13 has. */
 enum { ARCHITECTURE = 75 };
 
+static bool sums_compiled;
+
 static stencl_status compile(void *session, const program_source *source, const void *binary,
                              size_t binary_size, program *built)
 {
     (void)session, (void)binary, (void)binary_size;
     *built = (program){0};
-    for (int kernel = 0; kernel < source->kernel_count; kernel++)
+    for (int kernel = 0; kernel < source->kernel_count; kernel++) {
         built->max_group_size[kernel] = 1;
+        sums_compiled |= strcmp(source->kernels[kernel], "add_partials") == 0;
+    }
     size_t size;
     return cuda_compile(source->text, ARCHITECTURE, &built->handle, &size);
 }
@@ -79,7 +83,45 @@ static void add_variant(const variant *v)
         suite_add(variant_compiles, v, sizeof *v, "nvrtc/%s", variant_to_name(v).text);
 }
 
+static void point_function_compiles(void **state)
+{
+    (void)state;
+    stencl_context *context = compiling_context();
+    stencl_operator *op;
+    assert_ok(stencl_point_function_create(
+        context, 2,
+        STENCL_POINT_FUNCTION(.inputs = "u", .outputs = "v", .radius = 1,
+                              .source = "v = exp(u) + log(u[0,1]) + pow(u, u[1,0]) + sin(u) +"
+                                        " cos(u) + tanh(u) + floor(u) / u[-1,-1];"),
+        NULL, &op));
+    for (stencl_dtype dtype = STENCL_FLOAT32; dtype <= STENCL_FLOAT64; dtype++) {
+        double values[2][8] = {{0}};
+        const stencl_array in = stencl_host_array(values[0], dtype, STENCL_SHAPE(2, 4));
+        const stencl_array out = stencl_host_array(values[1], dtype, STENCL_SHAPE(2, 4));
+        assert_ok(stencl_run(op, &in, &out, NULL));
+    }
+    stencl_operator_release(op);
+    assert_compiled_and_release(context);
+}
+
+/* Only a solver has kernels that sum. With nothing launched, its result means nothing. */
+static void solver_compiles(void **state)
+{
+    (void)state;
+    stencl_context *context = compiling_context();
+    double values[8][8] = {{0}};
+    const stencl_array u = stencl_host_array(values, STENCL_FLOAT64, STENCL_SHAPE(8, 8));
+    sums_compiled = false;
+    if (stencl_poisson(context, &u, NULL, &u, STENCL_SOLVER_OPTIONS(.max_iterations = 1), NULL) ==
+        STENCL_ERROR_COMPILE)
+        fail_msg("%s", stencl_error_message());
+    assert_true(sums_compiled);
+    assert_compiled_and_release(context);
+}
+
 void add_nvrtc(void)
 {
+    SUITE_ADD(point_function_compiles);
+    SUITE_ADD(solver_compiles);
     cover_pairs(suite.seed, add_variant);
 }

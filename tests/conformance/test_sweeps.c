@@ -4,14 +4,14 @@
 
 /* A filter of fewer than three axes takes the last sizes. */
 static const int64_t small_shapes[][MAX_FILTERED_AXES] = {
-    {1, 1, 1}, {2, 2, 2}, {3, 5, 8}, {1, 3, 4}, {3, 1, 5}, {2, 3, 19}, {5, 2, 40},
+    {1, 1, 1}, {2, 2, 2}, {2, 3, 8}, {1, 2, 19}, {3, 1, 5}, {3, 5, 11}, {5, 2, 40},
 };
 static const int64_t tile_shapes[][MAX_FILTERED_AXES] = {
     {5, 7, 13},  {9, 10, 24}, {11, 13, 23}, {2, 2, 1023}, {1, 3, 1024}, {2, 1, 1025}, {1, 2, 2052},
     {2, 33, 12}, {2, 64, 7},  {5, 6, 264},  {131, 2, 8},  {33, 16, 3},  {2, 131, 1},  {1, 31, 257},
 };
 
-enum { RANDOM_SHAPES = 3 };
+enum { SIMULATED_SHAPES = 4, RANDOM_SHAPES = 3 };
 
 static void run_random_shape(const variant *v, uint64_t *random, int number)
 {
@@ -25,7 +25,7 @@ static void one_variant_on_many_shapes(void **state)
 {
     const variant *v = *state;
     int number = 0;
-    for (int i = 0; i < COUNT(small_shapes); i++)
+    for (int i = 0; i < (suite.small ? SIMULATED_SHAPES : COUNT(small_shapes)); i++)
         trial_run(v, small_shapes[i], number++);
     if (suite.small)
         return;

@@ -62,11 +62,19 @@ static const char *level_name(factor of, int level)
     }
 }
 
+static bool is_too_much_to_simulate(const variant *v)
+{
+    const recipe *r = &recipes[v->level[RECIPE]];
+    const bool wide = r->options.sigma > 1 || r->options.sigmas || r->options.size > 3 ||
+                      r->options.accuracy > 4 || r->span[0] > 5;
+    return (wide && v->level[RANK] > 0) || strcmp(batches[v->level[BATCH]].name, "many") == 0;
+}
+
 bool variant_is_valid(const variant *v)
 {
     const int results = v->level[RESULTS];
     const int border = v->level[BORDER];
-    if (!schedule_is_possible(v->level[SCHEDULE]))
+    if (!schedule_is_possible(v->level[SCHEDULE]) || (suite.small && is_too_much_to_simulate(v)))
         return false;
     switch (recipes[v->level[RECIPE]].kind) {
     case FILTER_GRADIENT:

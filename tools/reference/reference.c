@@ -2,6 +2,7 @@
 
 #include "estimate.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,8 +56,10 @@ static field apply_transposed_derivative(const filter *f, const stencl_array *in
     return result;
 }
 
-static sums compute(const filter *f, const stencl_array *input, stencl_dtype arithmetic)
+static sums compute(const filter *f, const stencl_array *given, stencl_dtype arithmetic)
 {
+    const stencl_array spelled_out = array_with_strides(*given);
+    const stencl_array *input = &spelled_out;
     int axes[MAX_FILTERED_AXES];
     const int rank = filter_axes(f, axes);
     sums s = {.filter = f, .arithmetic = arithmetic, .count = 1};
@@ -134,8 +137,7 @@ bool reference_check(const filter *f, const stencl_array *input, const stencl_ar
                      complaint *why)
 {
     const bool float64 = filter_uses_float64(f, input, outputs);
-    const stencl_array source = array_with_strides(*input);
-    const sums s = compute(f, &source, float64 ? STENCL_FLOAT64 : STENCL_FLOAT32);
+    const sums s = compute(f, input, float64 ? STENCL_FLOAT64 : STENCL_FLOAT32);
     uint32_t results[MAX_RESULTS];
     const int result_count = filter_results(f, results);
     bool right = true;
@@ -150,4 +152,21 @@ bool reference_check(const filter *f, const stencl_array *input, const stencl_ar
     for (int k = 0; k < s.count; k++)
         free(s.fields[k].samples);
     return right;
+}
+
+double reference_residual(const filter *f, const stencl_array *input, const stencl_array *output)
+{
+    const sums s = compute(f, input, STENCL_FLOAT64);
+    const stencl_array wanted = array_with_strides(*output);
+    const sample *next = s.fields[0].samples;
+    double difference = 0;
+    double size = 0;
+    position p = {0};
+    do {
+        const double value = element_read(&wanted, &p);
+        difference = hypot(difference, value - next++->value);
+        size = hypot(size, value);
+    } while (position_next(&p, wanted.ndim, wanted.shape));
+    free(s.fields[0].samples);
+    return difference / size;
 }

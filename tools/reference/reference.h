@@ -14,4 +14,7 @@ typedef struct complaint {
 bool reference_check(const filter *f, const stencl_array *input, const stencl_array *outputs,
                      complaint *why);
 
+/* |output - filter(input)| / |output| in the 2-norm, for a filter with one linear result. */
+double reference_residual(const filter *f, const stencl_array *input, const stencl_array *output);
+
 #endif

@@ -135,14 +135,18 @@ static bool passes(stencl_context *context, const check *c, const int64_t *grid,
     return right;
 }
 
-/* Returns the number of failures. */
+static void announce(const char *name, stencl_dtype input, stencl_dtype output)
+{
+    (void)printf("%-40s %7s to %-8s ", name, stencl_dtype_name(input), stencl_dtype_name(output));
+    (void)fflush(stdout);
+}
+
+/* Returns the number of failures, as the next does. */
 static int run_check(stencl_context *context, const check *c, bool has_float64, digests *all)
 {
     stencl_array types[1 + MAX_RESULTS] = {{.dtype = c->input}, {.dtype = c->output}};
     const bool float64 = filter_uses_float64(&c->filter, &types[0], &types[1]);
-    (void)printf("%-40s %7s to %-8s ", c->name, stencl_dtype_name(c->input),
-                 stencl_dtype_name(c->output));
-    (void)fflush(stdout);
+    announce(c->name, c->input, c->output);
     if (float64 && !has_float64) {
         (void)puts("skipped: the device has no float64");
         return 0;
@@ -159,6 +163,34 @@ static int run_check(stencl_context *context, const check *c, bool has_float64, 
     return 0;
 }
 
+/* A solver promises a residual and not the same bits, so this is in no digest. */
+static int run_poisson(stencl_context *context, stencl_dtype dtype)
+{
+    const double tolerance = 1e-4;
+    const filter laplacian =
+        FILTER(LAPLACIAN, 2, .border = STENCL_BORDER_CONSTANT, .spacing = spacing);
+    const int64_t grid[] = {19, 37};
+    const stencl_array f = with_memory(filter_input(&laplacian, dtype, grid));
+    const stencl_array u = with_memory(f);
+    uint64_t seed = 1;
+    array_randomize(&f, 1, &seed);
+    announce("poisson, 2D, Dirichlet", dtype, dtype);
+    const stencl_status status =
+        stencl_poisson(context, &f, NULL, &u,
+                       STENCL_SOLVER_OPTIONS(.spacing = spacing, .tolerance = tolerance / 2), NULL);
+    const double residual = reference_residual(&laplacian, &u, &f);
+    const bool right = status == STENCL_OK && residual <= tolerance;
+    if (right)
+        (void)puts("ok");
+    else if (status != STENCL_OK)
+        (void)printf("FAILED: %s\n", stencl_error_message());
+    else
+        (void)printf("FAILED: the residual is %g\n", residual);
+    free(f.data);
+    free(u.data);
+    return !right;
+}
+
 int selftest_run(stencl_context *context)
 {
     stencl_device_info info = {.struct_size = sizeof info};
@@ -170,6 +202,7 @@ int selftest_run(stencl_context *context)
     int failures = 0;
     for (size_t i = 0; i < sizeof checks / sizeof *checks; i++)
         failures += run_check(context, &checks[i], info.has_float64, &all);
+    failures += run_poisson(context, info.has_float64 ? STENCL_FLOAT64 : STENCL_FLOAT32);
     (void)printf("float32 digest: %016llx\n", (unsigned long long)all.float32);
     if (info.has_float64)
         (void)printf("float64 digest: %016llx\n", (unsigned long long)all.float64);
