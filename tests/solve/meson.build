@@ -11,3 +11,12 @@ foreach name : ['answers', 'stops', 'operators', 'calls', 'kernels']
     timeout: 900,
   )
 endforeach
+
+# It checks its own result.
+test(
+  'example',
+  executable('poisson', '../../docs/examples/poisson.c', dependencies: [stencl_dep, libm]),
+  env: {'STENCL_DEVICE': 'host'},
+  suite: 'solve',
+  timeout: 900,
+)
