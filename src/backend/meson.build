@@ -24,7 +24,7 @@ endif
 # Only the toolkit's headers are needed: the libraries are opened at run time.
 has_cuda = false
 cuda_headers = declare_dependency()
-if get_option('cuda').allowed()
+if get_option('cuda').disable_auto_if(meson.is_cross_build()).allowed()
   cuda_roots = run_command(
     find_program('python3'),
     '-c', 'import os; print(os.getenv("CUDA_PATH", ""), os.getenv("CUDA_HOME", ""), sep="\\n")',
