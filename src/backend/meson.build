@@ -24,6 +24,7 @@ endif
 # Only the toolkit's headers are needed: the libraries are opened at run time.
 has_cuda = false
 cuda_headers = declare_dependency()
+cuda_library_folders = []
 if get_option('cuda').disable_auto_if(meson.is_cross_build()).allowed()
   cuda_roots = run_command(
     find_program('python3'),
@@ -33,6 +34,7 @@ if get_option('cuda').disable_auto_if(meson.is_cross_build()).allowed()
   foreach root : cuda_roots + ['/usr/local/cuda', '/opt/cuda']
     if root != '' and import('fs').is_file(root / 'include/nvrtc.h')
       cuda_headers = declare_dependency(compile_args: '-isystem' + (root / 'include'))
+      cuda_library_folders += root / 'lib64'
       break
     endif
   endforeach

@@ -97,7 +97,11 @@ void context_enter_and_free(stencl_context *context, memory *block)
 static stencl_status count_wait(stencl_context *context, stencl_status status)
 {
     context->counters.waits++;
-    context->failed_waits += status != STENCL_OK;
+    if (status != STENCL_OK) {
+        context->failed_waits++;
+        /* The one slot whose contents matter to the next run, and the failed work may have set. */
+        context_free(context, &context->scratch[SCRATCH_TICKET]);
+    }
     return status;
 }
 

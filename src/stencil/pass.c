@@ -60,7 +60,10 @@ static stencl_status find_ticket(stencl_context *context, const memory **ticket)
     memory *slot = &context->scratch[SCRATCH_TICKET];
     const bool is_new = slot->size == 0;
     TRY(context_scratch(context, SCRATCH_TICKET, sizeof zero, ticket));
-    const stencl_status status = is_new ? upload(context, slot, &zero, sizeof zero) : STENCL_OK;
+    if (!is_new)
+        return STENCL_OK;
+    const stencl_status status = context->device.backend->copy(
+        context->session, LANE_COMPUTE, COPY_TO_DEVICE, slot, 0, &zero, sizeof zero);
     if (status != STENCL_OK)
         context_free(context, slot);
     return status;

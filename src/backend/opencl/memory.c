@@ -107,9 +107,11 @@ stencl_status opencl_allocate(void *opaque, memory *block)
         block->space = block->handle;
         return STENCL_OK;
     case MEMORY_PINNED:
+        /* OpenCL pins only buffers, so anything larger is ordinary memory. */
         block->handle = NULL;
-        TRY(session->on_host ? allocate_storage(block->size, &block->host)
-                             : create_pinned(session, block));
+        TRY(session->on_host || block->size > session->largest_buffer
+                ? allocate_storage(block->size, &block->host)
+                : create_pinned(session, block));
         break;
     case MEMORY_BORROWED:
         TRY(create(session, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, block->host, block));
@@ -125,6 +127,7 @@ stencl_status opencl_allocate(void *opaque, memory *block)
 void opencl_release(void *opaque, memory *block)
 {
     opencl_session *session = opaque;
+    session->releases++;
     if (block->kind == MEMORY_PINNED) {
         /* To the driver, copies use a plain pointer, which it cannot keep alive. */
         opencl_drain(session);

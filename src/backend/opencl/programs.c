@@ -3,9 +3,17 @@
 
 #include <stdlib.h>
 
+/* The buffers that a kernel already has as its first arguments. */
+typedef struct binding {
+    uint64_t releases; /* the session's, at the time */
+    cl_uint count;
+    cl_mem buffers[MAX_KERNEL_BUFFERS];
+} binding;
+
 typedef struct opencl_program {
     cl_program program;
     cl_kernel kernels[MAX_PROGRAM_KERNELS];
+    binding bindings[MAX_PROGRAM_KERNELS];
 } opencl_program;
 
 /* Without -w, some compilers count their warnings on the application's standard error. */
@@ -159,16 +167,29 @@ void opencl_discard(void *opaque, program *built)
     built->handle = NULL;
 }
 
+static stencl_status bind_buffers(const opencl_session *session, cl_kernel kernel, binding *bound,
+                                  const launch *work)
+{
+    const cl_uint known = bound->releases == session->releases ? bound->count : 0;
+    bound->count = 0; /* until all are set */
+    for (cl_uint index = 0; index < (cl_uint)work->buffer_count; index++) {
+        cl_mem buffer = work->buffers[index] ? work->buffers[index]->handle : NULL;
+        if (index >= known || bound->buffers[index] != buffer)
+            TRY(OPENCL_CALL(clSetKernelArg, kernel, index, sizeof(cl_mem), &buffer));
+        bound->buffers[index] = buffer;
+    }
+    bound->releases = session->releases;
+    bound->count = (cl_uint)work->buffer_count;
+    return STENCL_OK;
+}
+
 stencl_status opencl_launch(void *opaque, const program *built, const launch *work)
 {
     opencl_session *session = opaque;
-    const opencl_program *own = built->handle;
+    opencl_program *own = built->handle;
     cl_kernel kernel = own->kernels[work->kernel];
     const cl_uint count = (cl_uint)work->buffer_count;
-    for (cl_uint index = 0; index < count; index++) {
-        cl_mem buffer = work->buffers[index] ? work->buffers[index]->handle : NULL;
-        TRY(OPENCL_CALL(clSetKernelArg, kernel, index, sizeof(cl_mem), &buffer));
-    }
+    TRY(bind_buffers(session, kernel, &own->bindings[work->kernel], work));
     TRY(OPENCL_CALL(clSetKernelArg, kernel, count, work->argument_size, work->arguments));
     size_t items[3];
     for (int axis = 0; axis < 3; axis++)

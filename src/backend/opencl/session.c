@@ -12,6 +12,7 @@ static stencl_status new_session(const device *chosen, opencl_session **session)
     if (!*session)
         return FAIL_MEMORY("a context");
     (*session)->device = chosen->handle;
+    (*session)->largest_buffer = chosen->info.largest_buffer;
     (*session)->on_host = chosen->shares_host_memory;
     (*session)->exact_division = chosen->info.same_bits;
     /* NVIDIA's driver reports failed work from every later wait, and charges for each event. */

@@ -14,8 +14,10 @@ typedef struct opencl_session {
     cl_command_queue queues[LANE_HOST];
     bool busy[LANE_HOST]; /* has had work since the last wait */
     cl_event fences[FENCE_COUNT];
+    uint64_t largest_buffer;
     bool on_host;
     bool exact_division;
+    uint64_t releases; /* of buffers, after each of which a new one may have an old handle */
 
     /* The events of commands not yet known to have succeeded. */
     bool needs_events;
