@@ -11,6 +11,9 @@ test_support_dep = declare_dependency(
 )
 
 subdir('runtime')
+if has_opencl
+  subdir('faults')
+endif
 subdir('solve')
 subdir('custom')
 if build_tools

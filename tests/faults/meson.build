@@ -1,0 +1,39 @@
+# The mock drivers are linked in beside the static library, and run kernels on the real OpenCL.
+mock_sources = files(
+  'engine.c',
+  'faults.c',
+  'machine.c',
+  'mock_opencl_devices.c',
+  'mock_opencl_work.c',
+  'scenarios.c',
+)
+wrapped = ['malloc', 'calloc', 'realloc', 'posix_memalign', 'free', 'pthread_create']
+fault_tests = {'selectors': [], 'cache_faults': []}
+mock_devices = ['opencl:gpu', 'opencl:cpu']
+
+if has_cuda
+  mock_sources += files('mock_cuda_devices.c', 'mock_cuda_libraries.c', 'mock_cuda_work.c')
+  wrapped += ['os_library_open', 'os_library_function', 'cuda_launch']
+  fault_tests += {'cuda': []}
+  mock_devices += 'cuda'
+endif
+fault_tests += {'sweeps': mock_devices + 'host', 'limits': mock_devices}
+
+# Hidden, so that the real ICD loader never calls a mock of its own functions.
+mocks = static_library('mocks', mock_sources, dependencies: probe_dep, gnu_symbol_visibility: 'hidden')
+
+foreach name, selectors : fault_tests
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    dependencies: probe_dep,
+    link_whole: mocks,
+    link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped),
+  )
+  if selectors.length() == 0
+    test(name, program, suite: 'faults', timeout: 600)
+  endif
+  foreach selector : selectors
+    test(name + '_' + selector.underscorify(), program, args: selector, suite: 'faults', timeout: 900)
+  endforeach
+endforeach

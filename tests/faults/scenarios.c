@@ -1,0 +1,150 @@
+#include "scenarios.h"
+
+#include "base/error.h"
+#include "machine.h"
+#include "support.h"
+
+#include <math.h>
+
+enum { ROWS = 48, COLUMNS = 200, SIDE = 10, STREAM_BYTES = 30 << 10 };
+
+typedef float image[ROWS][COLUMNS];
+
+static const int64_t shape[] = {ROWS, COLUMNS};
+static image in;
+static image out;
+
+static float clamped(int y, int x)
+{
+    return in[y < 0 ? 0 : y < ROWS ? y : ROWS - 1][x < 0 ? 0 : x < COLUMNS ? x : COLUMNS - 1];
+}
+
+/* Small integers, so that the result is exact; and new ones, so that a stale result is wrong. */
+static void prepare(void)
+{
+    static unsigned seed;
+    for (int y = 0; y < ROWS; y++) {
+        for (int x = 0; x < COLUMNS; x++) {
+            seed = seed * 1103515245 + 12345;
+            in[y][x] = (float)(seed >> 24);
+            out[y][x] = NAN;
+        }
+    }
+}
+
+static void assert_rows_right(int first, int end)
+{
+    for (int y = first; y < end; y++)
+        for (int x = 0; x < COLUMNS; x++)
+            if (out[y][x] != clamped(y - 1, x) + clamped(y + 1, x) + clamped(y, x - 1) +
+                                 clamped(y, x + 1) - 4 * in[y][x])
+                fail_msg("the result is wrong at [%d, %d]", y, x);
+}
+
+static stencl_status checked(stencl_status status)
+{
+    assert_false(machine_will_touch(in, sizeof in) || machine_will_touch(out, sizeof out));
+    if (status == STENCL_OK)
+        assert_rows_right(0, ROWS);
+    return status;
+}
+
+stencl_status filter_host_arrays(stencl_context *context)
+{
+    prepare();
+    const stencl_array input = stencl_host_array(in, STENCL_FLOAT32, 2, shape);
+    const stencl_array output = stencl_host_array(out, STENCL_FLOAT32, 2, shape);
+    return checked(stencl_laplacian(context, &input, &output, NULL));
+}
+
+static stencl_status filter_between(stencl_context *context, stencl_buffer **buffers, void **pinned)
+{
+    TRY(stencl_buffer_create(context, sizeof in, &buffers[0]));
+    TRY(stencl_buffer_create(context, sizeof out, &buffers[1]));
+    TRY(stencl_pinned_create(context, sizeof in, pinned));
+    TRY(stencl_buffer_write(buffers[0], 0, memcpy(*pinned, in, sizeof in), sizeof in));
+    const stencl_array input = stencl_device_array(buffers[0], STENCL_FLOAT32, 2, shape);
+    const stencl_array output = stencl_device_array(buffers[1], STENCL_FLOAT32, 2, shape);
+    TRY(stencl_laplacian(context, &input, &output, NULL));
+    return stencl_buffer_read(buffers[1], 0, out, sizeof out);
+}
+
+stencl_status filter_buffers(stencl_context *context)
+{
+    prepare();
+    stencl_buffer *buffers[2] = {NULL, NULL};
+    void *pinned = NULL;
+    const stencl_status status = filter_between(context, buffers, &pinned);
+    stencl_buffer_release(buffers[0]);
+    stencl_buffer_release(buffers[1]);
+    stencl_pinned_release(context, pinned);
+    return checked(status);
+}
+
+static size_t slab_bytes(const stencl_array *slab)
+{
+    return (size_t)(slab->shape[0] * slab->shape[1]) * sizeof(float);
+}
+
+static int read_slab(void *user, int index, const int64_t *start, const stencl_array *slab)
+{
+    (void)user;
+    (void)index;
+    memcpy(slab->data, &in[start[0]][start[1]], slab_bytes(slab));
+    return 0;
+}
+
+/* Even a run that ends in an error must not have written a wrong slab. */
+static int write_slab(void *user, int index, const int64_t *start, const stencl_array *slab)
+{
+    (void)index;
+    ++*(int *)user;
+    memcpy(&out[start[0]][start[1]], slab->data, slab_bytes(slab));
+    assert_rows_right((int)start[0], (int)(start[0] + slab->shape[0]));
+    return 0;
+}
+
+stencl_status filter_stream(stencl_context *context)
+{
+    prepare();
+    int slabs = 0;
+    const stencl_array whole = stencl_host_array(NULL, STENCL_FLOAT32, 2, shape);
+    const stencl_stream_options options = {.struct_size = sizeof options,
+                                           .read = read_slab,
+                                           .write = write_slab,
+                                           .user = &slabs,
+                                           .max_memory = STREAM_BYTES};
+    stencl_operator *op;
+    TRY(stencl_laplacian_create(context, 2, NULL, &op));
+    const stencl_status status = stencl_stream(op, &whole, &whole, NULL, &options);
+    stencl_operator_release(op);
+    assert_true(status != STENCL_OK || slabs >= 3);
+    return checked(status);
+}
+
+stencl_status solve_poisson(stencl_context *context)
+{
+    const double tolerance = 1e-3;
+    static double level;
+    static double f[SIDE][SIDE];
+    static double u[SIDE + 2][SIDE + 2]; /* inside its zero border */
+    level++;
+    for (int index = 0; index < SIDE * SIDE; index++)
+        f[index / SIDE][index % SIDE] = level;
+    memset(u, 0, sizeof u);
+    const stencl_array given = stencl_host_array(f, STENCL_FLOAT64, STENCL_SHAPE(SIDE, SIDE));
+    stencl_array solution = stencl_host_array(&u[1][1], STENCL_FLOAT64, STENCL_SHAPE(SIDE, SIDE));
+    solution.strides[0] = sizeof u[0];
+    solution.strides[1] = sizeof u[0][0];
+    const stencl_status status = stencl_poisson(
+        context, &given, NULL, &solution, STENCL_SOLVER_OPTIONS(.tolerance = tolerance), NULL);
+    assert_false(machine_will_touch(f, sizeof f) || machine_will_touch(u, sizeof u));
+    TRY(status);
+    double squares = 0;
+    for (int y = 1; y <= SIDE; y++)
+        for (int x = 1; x <= SIDE; x++)
+            squares +=
+                pow(u[y - 1][x] + u[y + 1][x] + u[y][x - 1] + u[y][x + 1] - 4 * u[y][x] - level, 2);
+    assert_true(sqrt(squares) <= tolerance * level * SIDE);
+    return STENCL_OK;
+}

@@ -1,0 +1,157 @@
+/* Listing and choosing devices, on machines of every kind. */
+#include "machine.h"
+#include "probe.h"
+#include "support.h"
+
+#include <stdlib.h>
+
+static stencl_context *none;
+
+static stencl_device_info chosen_by(const char *selector)
+{
+    stencl_context *context;
+    stencl_device_info info = {.struct_size = sizeof info};
+    assert_ok(stencl_context_create(selector, &context));
+    assert_ok(stencl_context_device(context, &info));
+    stencl_context_release(context);
+    return info;
+}
+
+#define assert_chooses(wanted, expected) assert_string_equal(chosen_by(wanted).selector, expected)
+#define assert_unmatched(selector, words)                                                          \
+    assert_fails(stencl_context_create(selector, &none), STENCL_ERROR_NO_DEVICE, words)
+
+/* opencl:0 is a simulator, 1 a CPU, 2 an integrated GPU and 3 a discrete one. */
+static int crowded_machine(void **state)
+{
+    machine_reset(state);
+    mock_device integrated = mock_gpu("  Iris Graphics ");
+    integrated.integrated = true;
+    machine.platforms[0] = (mock_platform){"Oclgrind", .devices = {mock_gpu("Simulator")}};
+    machine.platforms[1] = (mock_platform){.name = "Empty"};
+    machine.platforms[2] = (mock_platform){.name = "Broken", .broken = true};
+    machine.platforms[3] =
+        (mock_platform){"Acme", .devices = {mock_cpu("Core"), integrated, mock_gpu("Radeon")}};
+    machine.cuda_devices[0].name = NULL;
+    return 0;
+}
+
+static void each_selector_chooses_its_device(void **state)
+{
+    (void)state;
+    const char *const choices[][2] = {
+        {"auto", "opencl:3"},
+        {"gpu", "opencl:3"},
+        {"cpu", "opencl:1"},
+        {"host", "host"},
+        {"opencl", "opencl:3"},
+        {"opencl:0", "opencl:0"},
+        {"opencl:gpu", "opencl:3"},
+        {"OpenCL:CPU", "opencl:1"},
+        {"opencl:name=IRIS g", "opencl:2"},
+        {"opencl:name=oclgrind", "opencl:0"},
+        {"opencl:name=acme", "opencl:3"},
+        {"cuda, opencl:9 ,opencl:name=x,cpu,gpu", "opencl:1"},
+    };
+    for (size_t index = 0; index < sizeof choices / sizeof choices[0]; index++)
+        assert_chooses(choices[index][0], choices[index][1]);
+    assert_string_equal(chosen_by("opencl:2").name, "Iris Graphics");
+}
+
+static void auto_goes_down_its_list_and_never_to_a_simulator(void **state)
+{
+    (void)state;
+    for (int left = 2; left > 0; left--) {
+        machine.platforms[3].devices[left].name = NULL;
+        assert_chooses("auto", left == 2 ? "opencl:2" : "opencl:1");
+    }
+    machine.platforms[3].name = NULL;
+    assert_chooses("auto", "host");
+    assert_chooses("cpu", "host");
+    assert_chooses("opencl", "opencl:0");
+    assert_unmatched("gpu", "opencl:0 is Simulator (other, Oclgrind)");
+}
+
+static void an_argument_beats_the_environment(void **state)
+{
+    (void)state;
+    setenv("STENCL_DEVICE", "cpu", 1);
+    assert_chooses(NULL, "opencl:1");
+    assert_chooses("", "opencl:1");
+    assert_chooses("auto", "opencl:3");
+    setenv("STENCL_DEVICE", "opencl:7", 1);
+    assert_unmatched(NULL, "STENCL_DEVICE \"opencl:7\"");
+    setenv("STENCL_DEVICE", "", 1);
+    assert_chooses(NULL, "opencl:3");
+}
+
+static void a_mistyped_selector_is_refused_whole(void **state)
+{
+    (void)state;
+    const char *const mistakes[] = {"gpus",     "opencl:", "opencl:-1",         "opencl:1x",
+                                    "opencl1",  "cpu,",    "opencl:name=",      "cpu,metal",
+                                    "auto:cpu", " ",       "opencl:99999999999"};
+    for (size_t index = 0; index < sizeof mistakes / sizeof mistakes[0]; index++)
+        assert_fails(stencl_context_create(mistakes[index], &none), STENCL_ERROR_ARGUMENT,
+                     mistakes[index]);
+    assert_null(none);
+}
+
+static void every_listed_device_has_a_selector_of_its_own(void **state)
+{
+    (void)state;
+    machine.platforms[3].devices[1] = mock_gpu("Radeon");
+    machine.platforms[3].devices[1].memory = 12345;
+    int count;
+    stencl_device_info info = {.struct_size = sizeof info};
+    assert_ok(stencl_device_count(&count));
+    assert_int_equal(count, 5);
+    for (int index = 0; index < count; index++) {
+        assert_ok(stencl_device_describe(index, &info));
+        assert_chooses(info.selector, info.selector);
+        assert_int_equal(chosen_by(info.selector).memory == 12345, index == 2);
+    }
+    assert_fails(stencl_device_describe(count, &info), STENCL_ERROR_ARGUMENT, "devices is 5");
+    assert_fails(stencl_device_describe(-1, &info), STENCL_ERROR_ARGUMENT, "index is -1");
+}
+
+static void a_back_end_says_why_it_has_no_device(void **state)
+{
+    machine_reset(state);
+    assert_ok(stencl_backend_check("opencl"));
+    assert_fails(stencl_backend_check("metal"), STENCL_ERROR_ARGUMENT, "metal");
+    machine.platforms[0].devices[0].version = "OpenCL 1.1 old";
+    machine.platforms[0].devices[1].name = NULL;
+    assert_unmatched("opencl",
+                     "opencl has none: Mock GPU has OpenCL 1.1 old, and stencl needs 1.2");
+    machine.platforms[0] = (mock_platform){.name = "Portable Computing Language"};
+    assert_fails(stencl_backend_check("opencl"), STENCL_ERROR_NO_DEVICE, "POCL_CACHE_DIR");
+    machine.platforms[0].name = NULL;
+    assert_unmatched("opencl", "no OpenCL driver is installed");
+}
+
+static void only_exact_arithmetic_earns_the_same_bits_promise(void **state)
+{
+    machine_reset(state);
+    assert_true(chosen_by("opencl").same_bits);
+    probe_device("opencl");
+    assert_non_null(strstr(machine.options, "-cl-fp32-correctly-rounded-divide-sqrt"));
+    machine.platforms[0].devices[0].flushes_denormals = true;
+    assert_false(chosen_by("opencl").same_bits);
+}
+
+#define CROWDED(test) cmocka_unit_test_setup(test, crowded_machine)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CROWDED(each_selector_chooses_its_device),
+        CROWDED(auto_goes_down_its_list_and_never_to_a_simulator),
+        CROWDED(an_argument_beats_the_environment),
+        CROWDED(a_mistyped_selector_is_refused_whole),
+        CROWDED(every_listed_device_has_a_selector_of_its_own),
+        cmocka_unit_test(a_back_end_says_why_it_has_no_device),
+        cmocka_unit_test(only_exact_arithmetic_earns_the_same_bits_promise),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

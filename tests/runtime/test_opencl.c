@@ -1,0 +1,120 @@
+/* Sharing a queue and buffers with the caller's own OpenCL code, on a real driver. */
+#include "probe.h"
+#include "support.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <stencl/cuda.h>
+#include <stencl/opencl.h>
+
+#include <stdlib.h>
+
+/* The caller's objects. */
+static cl_device_id id;
+static cl_context own_context;
+static cl_command_queue own_queue;
+static stencl_device_info listed = {.struct_size = sizeof listed};
+
+static int adopt_setup(void **state)
+{
+    stencl_context *context;
+    assert_ok(stencl_context_create("opencl", &context));
+    assert_ok(stencl_opencl_context_handles(context, NULL, &id, NULL));
+    assert_ok(stencl_context_device(context, &listed));
+    stencl_context_release(context);
+    own_context = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);
+    own_queue = clCreateCommandQueue(own_context, id, 0, NULL);
+    assert_ok(stencl_opencl_context_create(own_queue, &context));
+    *state = context;
+    /* From here on, stencl's hold alone keeps them. */
+    return clReleaseCommandQueue(own_queue) || clReleaseContext(own_context);
+}
+
+static void the_context_is_the_callers(void **state)
+{
+    cl_context context;
+    cl_command_queue queue;
+    stencl_device_info info = {.struct_size = sizeof info};
+    assert_ok(stencl_opencl_context_handles(*state, &context, NULL, &queue));
+    assert_true(context == own_context && queue == own_queue);
+    assert_ok(stencl_context_device(*state, &info));
+    assert_string_equal(info.selector, listed.selector);
+    assert_true(probe_works(*state));
+}
+
+static void work_joins_the_callers_queue_without_waiting(void **state)
+{
+    int32_t data[PROBE_COUNT] = {5};
+    cl_mem own = clCreateBuffer(own_context, CL_MEM_READ_WRITE, sizeof data, NULL, NULL);
+    /* Nothing in the queue can run yet, so any hidden wait would hang. */
+    cl_event gate = clCreateUserEvent(own_context, NULL);
+    assert_false(
+        clEnqueueWriteBuffer(own_queue, own, CL_FALSE, 0, sizeof data, data, 1, &gate, NULL));
+    stencl_buffer *buffer;
+    cl_mem handle;
+    assert_ok(stencl_opencl_buffer_create(*state, own, &buffer));
+    assert_ok(stencl_opencl_buffer_handle(buffer, &handle));
+    assert_ptr_equal(handle, own);
+    assert_ok(probe_add(buffer, 2));
+    stencl_buffer_release(buffer);
+
+    assert_false(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_false(clEnqueueReadBuffer(own_queue, own, CL_TRUE, 0, sizeof data, data, 0, NULL, NULL));
+    assert_int_equal(data[0], 7);
+    assert_int_equal(counters_of(*state).allocations, 0);
+    assert_false(clReleaseEvent(gate) || clReleaseMemObject(own));
+}
+
+static void a_sub_buffer_knows_its_size_and_place(void **state)
+{
+    const cl_buffer_region part = {4096, 100};
+    cl_mem whole = clCreateBuffer(own_context, CL_MEM_READ_WRITE, 8192, NULL, NULL);
+    cl_mem inner = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &part, NULL);
+    stencl_buffer *outer_buffer;
+    stencl_buffer *inner_buffer;
+    assert_ok(stencl_opencl_buffer_create(*state, whole, &outer_buffer));
+    assert_ok(stencl_opencl_buffer_create(*state, inner, &inner_buffer));
+    assert_int_equal(inner_buffer->block.size, part.size);
+    assert_ptr_equal(inner_buffer->block.space, outer_buffer->block.space);
+    assert_int_equal(inner_buffer->block.address - outer_buffer->block.address, part.origin);
+    stencl_buffer_release(inner_buffer);
+    stencl_buffer_release(outer_buffer);
+    assert_false(clReleaseMemObject(inner) || clReleaseMemObject(whole));
+}
+
+static void objects_that_cannot_work_are_refused(void **state)
+{
+    stencl_context *context;
+    stencl_buffer *buffer;
+    assert_fails(stencl_opencl_context_create(NULL, &context), STENCL_ERROR_ARGUMENT,
+                 "queue is NULL");
+    assert_fails(stencl_opencl_buffer_create(*state, NULL, &buffer), STENCL_ERROR_ARGUMENT, "NULL");
+    assert_int_not_equal(stencl_cuda_context_set_stream(*state, NULL), STENCL_OK);
+
+    cl_context other = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);
+    cl_mem stranger = clCreateBuffer(other, CL_MEM_READ_WRITE, 64, NULL, NULL);
+    assert_fails(stencl_opencl_buffer_create(*state, stranger, &buffer), STENCL_ERROR_ARGUMENT,
+                 "another OpenCL context");
+    cl_command_queue unordered =
+        clCreateCommandQueue(other, id, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+    if (unordered) { /* a device need not have such queues */
+        assert_fails(stencl_opencl_context_create(unordered, &context), STENCL_ERROR_ARGUMENT,
+                     "out of order");
+        clReleaseCommandQueue(unordered);
+    }
+    assert_false(clReleaseMemObject(stranger) || clReleaseContext(other));
+}
+
+#define ADOPTED(test) cmocka_unit_test_setup_teardown(test, adopt_setup, context_teardown)
+
+int main(void)
+{
+    setenv("STENCL_CACHE_DIR", "", 1);
+    const struct CMUnitTest tests[] = {
+        ADOPTED(the_context_is_the_callers),
+        ADOPTED(work_joins_the_callers_queue_without_waiting),
+        ADOPTED(a_sub_buffer_knows_its_size_and_place),
+        ADOPTED(objects_that_cannot_work_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
