@@ -55,7 +55,7 @@ typedef struct stencl_solver_options {
     /* The residual to reach: 1e-8 by default. Few float32 arrays have so small a residual, so there
      * the default is 1e-6, or what rounding u to float32 can leave if that is more. */
     double tolerance;
-    int64_t max_iterations; /* by default, enough for the Laplacian on this grid */
+    int64_t max_iterations; /* by default 1000, plus 10 for each point */
     stencl_preconditioner preconditioner;
     int32_t restart; /* GMRES: the iterations between restarts, each an array; 30 by default */
 
