@@ -6,7 +6,7 @@ typedef VECTOR(REAL) value;
 typedef real value;
 #endif
 
-#if defined(APPROXIMATE_RSQRT) && !FLOAT64 && (TUNE & 1)
+#if defined(APPROXIMATE_RSQRT) && !FLOAT64
 /* NVIDIA's own correctly rounded root takes the same Newton step, but it branches, which splits the
  * unrolled block, and it is slow at 0, where an image is flat. */
 INLINE float root_without_branches(float square)
@@ -16,7 +16,9 @@ INLINE float root_without_branches(float square)
     const float inverse = APPROXIMATE_RSQRT(scaled);
     const float rough = scaled * inverse;
     const float root = fma(fma(-rough, rough, scaled), 0.5f * inverse, rough);
-    return square == square + square ? square : is_tiny ? root * (1 / 4294967296.0f) : root;
+    return square == 0 || square == FLOAT_FROM_BITS(0x7f800000U) ? square
+           : is_tiny                                             ? root * (1 / 4294967296.0f)
+                                                                 : root;
 }
 #undef SQUARE_ROOT
 #define SQUARE_ROOT root_without_branches

@@ -5,8 +5,10 @@
  * which is safe to load and is then ignored. A macro, to serve 32-bit and 64-bit indices. */
 #define FOLD_ONCE(border, index, length)                                                           \
     ((index) < 0           ? FOLD_LOW(border, index, length)                                       \
-     : (index) >= (length) ? (length)-1 - FOLD_LOW(border, (length)-1 - (index), length)           \
+     : (index) >= (length) ? FOLD_HIGH(border, index, length)                                      \
                            : (index))
+#define FOLD_HIGH(border, index, length)                                                           \
+    ((length)-1 - FOLD_LOW(border, (length)-1 - (index), length))
 #define FOLD_LOW(border, index, length)                                                            \
     ((border) == BORDER_WRAP                                           ? (index) + (length)        \
      : (border) == BORDER_SYMMETRIC                                    ? -1 - (index)              \

@@ -7,9 +7,8 @@ enum {
     MAX_ARRAYS = 12,
     MAX_SCALARS = 24,
     MAX_GROUP_SIZE = 256,
-    MAX_BLOCK_ROWS = 4,    /* that the row kernel computes together */
-    MAX_BLOCK_EXTENT = 16, /* of a GPU thread's block, on any axis */
-    SPARE_RUNS = 4,        /* of scratch memory that a gather needs */
+    MAX_BLOCK_ROWS = 4, /* that the row kernel computes together */
+    SPARE_RUNS = 4,     /* of scratch memory that a gather needs */
     CACHE_LINE = 64
 };
 
@@ -90,8 +89,8 @@ typedef struct array_form {
     /* An input with taps is read as their weighted sum, by a loop over the table. */
     int first_tap;
     int tap_count;
-    int has_base; /* the first tap is not summed, but taken from each of the others */
-    int summed;   /* an output that is one element: the sum over all points */
+    int has_base;    /* the first tap is not summed, but taken from each of the others */
+    int summed;      /* an output that is one element: the sum over all points */
     int always_fits; /* an integer output that needs no rounding or saturation */
 } array_form;
 

@@ -1,11 +1,13 @@
 kernel_files = files(
   'arithmetic.cl',
+  'block.cl',
   'blocks.cl',
   'border.cl',
   'elements.cl',
   'gather.cl',
   'interface.h',
   'job.cl',
+  'packets.cl',
   'points.cl',
   'prelude_cuda.cl',
   'prelude_opencl.cl',

@@ -15,6 +15,7 @@ typedef long long i64;
 #define INLINE static __device__ __forceinline__
 #define NOINLINE static __device__ __noinline__
 #define UNROLL _Pragma("unroll")
+#define DO_NOT_UNROLL _Pragma("unroll 1")
 #define GLOBAL
 #define RESTRICT __restrict__
 #define BAKED static __device__ const

@@ -20,6 +20,7 @@ typedef long i64;
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
 #define UNROLL _Pragma("unroll")
+#define DO_NOT_UNROLL _Pragma("unroll 1")
 #define GLOBAL __global
 #define RESTRICT restrict
 #define BAKED __constant
@@ -69,7 +70,10 @@ typedef long i64;
 #undef STREAM_VECTOR
 #undef PREFETCH
 #define CONVERT_VECTOR(element, from) __builtin_convertvector(from, VECTOR(element))
-#define UNALIGNED(element, address) ((GLOBAL struct __attribute__((packed, may_alias)) { VECTOR(element) lanes; } *)(address))->lanes
+#define UNALIGNED(element, address)                                                                \
+    ((GLOBAL struct __attribute__((packed, may_alias)) { VECTOR(element)                           \
+                                                         lanes; } *)(address))     \
+        ->lanes
 #define LOAD_VECTOR UNALIGNED
 #define STORE_VECTOR(element, address, from) (UNALIGNED(element, address) = (from))
 #define STREAM_VECTOR(element, address, from)                                                      \

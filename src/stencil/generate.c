@@ -8,7 +8,8 @@
 static void define_axes(text *source, const char *name, const int *values)
 {
     for (int axis = 0; axis < STENCIL_AXES; axis++)
-        text_format(source, "#define %s_%c %d\n", name, "ZYX"[axis], values[axis]);
+        text_format(source, "#undef %s_%c\n#define %s_%c %d\n", name, "ZYX"[axis], name,
+                    "ZYX"[axis], values[axis]);
 }
 
 static void define_array_list(text *source, const char *name, const char *type, int count)
@@ -26,7 +27,7 @@ static void define_sizes(text *source, const variant *chosen)
     const int array_count = form->input_count + form->output_count;
     text_format(source, "#define FLOAT64 %d\n#define INPUT_COUNT %d\n#define ARRAY_COUNT %d\n",
                 chosen->float64, form->input_count, array_count);
-    text_format(source, "#define TUNE %d\n", chosen->tune); //TUNE
+    text_format(source, "#define TUNE %d\n", chosen->tune); // TUNE
     if (form->has_sums)
         text_append(source, "#define HAS_SUMS\n");
     if (chosen->lanes)
@@ -81,8 +82,8 @@ static void define_point_function(text *source, const spec *pass, const variant 
         text_append(source, "; \\\n");
     }
     for (int output = 0; output < pass->output_count; output++)
-        text_format(source, "    results[%d] = fit_to_type(%d, v%d); \\\n", output, variant_fitted_type(chosen, output),
-                    pass->outputs[output].value);
+        text_format(source, "    results[%d] = fit_to_type(%d, v%d); \\\n", output,
+                    variant_fitted_type(chosen, output), pass->outputs[output].value);
     text_append(source, "}\n");
 }
 
@@ -92,12 +93,26 @@ static void append_files(text *source, const char *const *files)
         text_append(source, *files);
 }
 
-static void append_blocks(text *source, const char *prefix, const block_shape *shape)
+static void define_prefix(text *source, const char *macro, const char *first, const char *second)
+{
+    text_format(source, "#undef %s\n#define %s(name) %s%s_##name\n", macro, macro, first, second);
+}
+
+static void append_block(text *source, const char *width, const block_shape *shape, bool is_inside)
+{
+    define_prefix(source, "NAMED", width, is_inside ? "" : "_row");
+    define_axes(source, "BLOCK", shape->on);
+    text_format(source, "#undef BLOCK_IS_INSIDE\n#define BLOCK_IS_INSIDE %d\n", is_inside);
+    text_append(source, block_cl);
+}
+
+static void append_blocks(text *source, const char *width, const block_shape *shape)
 {
     if (shape->on[AXIS_X] == 0)
         return;
-    text_format(source, "#define NAMED(name) %s_##name\n", prefix);
-    define_axes(source, "BLOCK", shape->on);
+    append_block(source, width, &(block_shape){{1, 1, shape->on[AXIS_X]}}, false);
+    append_block(source, width, shape, true);
+    define_prefix(source, "BY_ROW", width, "_row");
     text_append(source, blocks_cl);
 }
 
@@ -114,7 +129,7 @@ void generate_program(text *source, const char *prelude, const spec *pass, const
     if (chosen->lanes) {
         APPEND_FILES(source, tile_cl, runs_cl, gather_cl, rows_compiled_cl, rows_cl);
     } else {
-        APPEND_FILES(source, threads_cl, gather_cl, points_cl, window_cl);
+        APPEND_FILES(source, threads_cl, gather_cl, points_cl, packets_cl, window_cl);
         append_blocks(source, "narrow", &chosen->narrow);
         append_blocks(source, "wide", &chosen->wide);
     }

@@ -14,7 +14,7 @@ enum {
     MAX_PACKET = 8,
     /* Bounds on a thread's unrolled code, which decide compile time and register use. */
     MAX_WINDOW = 1600,
-    MAX_BLOCK_NODES = 3000,
+    MAX_BLOCK_NODES = 6000,
     MAX_THREADS = 1 << 30, /* and the longest axis, so that kernels can index in 32 bits */
 };
 
@@ -62,7 +62,7 @@ static block_shape fit_block(const spec *pass, const kernel_form *form, int z, i
 static void choose(const device *target, const spec *pass, variant *chosen)
 {
     (void)target;
-    chosen->tune = T("X", 0); //TUNE
+    chosen->tune = T("X", 0); // TUNE
     const kernel_form *form = &chosen->form;
     for (int input = 0; input < form->input_count; input++)
         if (form->arrays[input].tap_count > 0)
@@ -135,7 +135,8 @@ static plan plan_threads(const device *target, const variant *chosen, const cach
     const int64_t columns = size[AXIS_X] / shape.on[AXIS_X] * size[AXIS_CHANNEL];
     const int64_t y_blocks = divide_up(size[AXIS_Y], shape.on[AXIS_Y]);
     const int64_t z_blocks = divide_up(size[AXIS_Z], shape.on[AXIS_Z]);
-    const int64_t strip_width = y_blocks == 1 ? columns : min64(columns, T("SW", 32));
+    const int64_t strip_width =
+        y_blocks == 1 ? columns : min64(columns, T("SW", planned.kernel == KERNEL_WIDE ? 32 : 512));
     const int64_t strips = divide_up(columns, strip_width);
     const int64_t threads = strip_width * y_blocks * strips * z_blocks * size[AXIS_BATCH];
     const size_t groups = (size_t)divide_up(threads, (int64_t)planned.group_size);
