@@ -107,7 +107,15 @@ DEFINE_VECTOR(double, double);
 #define CONVERT_VECTOR(element, from) __builtin_convertvector(from, VECTOR(element))
 #define LOAD_VECTOR(element, address) (*(const VECTOR(element) *)(address))
 #define STORE_VECTOR(element, address, from) (*(VECTOR(element) *)(address) = (from))
-#define PREFETCH(address) __builtin_prefetch((const void *)(address))
+#define KEEP_IN_REGISTER(vector)
+
+/* Without the empty statement, GCC drops a function that does nothing else. */
+static inline void prefetch_line(size_t address)
+{
+    __builtin_prefetch((const void *)address); /* NOLINT(performance-no-int-to-ptr) */
+    __asm__ volatile("");
+}
+#define PREFETCH prefetch_line
 
 #ifdef __SSE2__
 static inline void stream_bytes(char *to, const void *from, size_t size)

@@ -59,6 +59,7 @@ typedef long i64;
     JOIN(vstore, LANES)(from, 0, (GLOBAL element *)(address))
 #define STREAM_VECTOR STORE_VECTOR
 #define STREAM_FENCE()
+#define KEEP_IN_REGISTER(vector)
 #define PREFETCH(address) prefetch((GLOBAL const char *)(address), 1)
 
 /* A compiler that targets the CPU itself, as PoCL's does, has better ways to say those. PoCL's
@@ -71,8 +72,10 @@ typedef long i64;
 #undef PREFETCH
 #define CONVERT_VECTOR(element, from) __builtin_convertvector(from, VECTOR(element))
 #define UNALIGNED(element, address)                                                                \
-    ((GLOBAL struct __attribute__((packed, may_alias)) { VECTOR(element)                           \
-                                                         lanes; } *)(address))     \
+    ((GLOBAL struct __attribute__((packed, may_alias)) {                                           \
+        VECTOR(element)                                                                            \
+        lanes;                                                                                     \
+    } *)(address))                                                                                 \
         ->lanes
 #define LOAD_VECTOR UNALIGNED
 #define STORE_VECTOR(element, address, from) (UNALIGNED(element, address) = (from))
@@ -81,7 +84,12 @@ typedef long i64;
 #define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
 #ifdef __x86_64__
 #undef STREAM_FENCE
+#undef KEEP_IN_REGISTER
 #define STREAM_FENCE() __builtin_ia32_sfence()
+/* Or else a narrowing and its store become one instruction, which goes through the cache. */
+#define KEEP_IN_REGISTER(vector)                                                                   \
+    if (sizeof(vector) >= 16)                                                                      \
+    __asm__("" : "+x"(vector))
 #endif
 #endif
 

@@ -61,14 +61,21 @@ INLINE void plan_prefetch(const kernel_job *job, const tile *t, row_block *block
     }
 }
 
+/* Stores adjacent elements. Of a large array, it leaves the whole cache lines pending. */
 INLINE void store_adjacent(const kernel_job *job, int array, GLOBAL char *to,
-                           SCRATCH const real *from, int count)
+                           SCRATCH const real *from, int count, pending_lines *pending)
 {
     if (!job->arguments->streaming) {
         WITH_TYPE(FORM.arrays[array].type, store_run(type, to, from, 1, count))
         return;
     }
-    WITH_TYPE(FORM.arrays[array].type, stream_run(type, to, from, count))
+    WITH_TYPE(FORM.arrays[array].type, {
+        const pending_lines lines = store_ends(type, to, from, count);
+        if (FORM.tile.defers)
+            *pending = lines;
+        else
+            stream_lines(type, lines, 0, count);
+    })
     /* A row's ends share cache lines with its neighbours, and go through the cache. */
     const size_t next =
         (size_t)to +
@@ -88,7 +95,7 @@ INLINE void interleave(SCRATCH real *RESTRICT to, SCRATCH const real *RESTRICT r
             to[i * row_count + row] = rows[row * pitch + i];
 }
 
-INLINE void store_output(const kernel_job *job, const tile *t, const row_block *block, int row,
+INLINE void store_output(const kernel_job *job, const tile *t, row_block *block, int row,
                          int output)
 {
     const int array = FORM.input_count + output;
@@ -110,9 +117,10 @@ INLINE void store_output(const kernel_job *job, const tile *t, const row_block *
             interleave(mixed, results, 2, FORM.tile.pitch, count);
         else
             interleave(mixed, results, 3, FORM.tile.pitch, count);
-        store_adjacent(job, array, to, mixed, count * FORM.interleaved);
+        store_adjacent(job, array, to, mixed, count * FORM.interleaved,
+                       &block->pending[output][row]);
     } else if (OUTPUT(output).step == 1) {
-        store_adjacent(job, array, to, results, count);
+        store_adjacent(job, array, to, results, count, &block->pending[output][row]);
     } else {
         for (i64 pixel = 0; pixel < t->width; pixel++)
             for (int channel = 0; channel < FORM.channels; channel++)
@@ -123,29 +131,53 @@ INLINE void store_output(const kernel_job *job, const tile *t, const row_block *
     }
 }
 
+INLINE void forget_pending(const kernel_job *job, row_block *block)
+{
+    (void)job;
+    UNROLL
+    for (int output = 0; output < FORM.output_count; output++) {
+        UNROLL
+        for (int row = 0; row < FORM.tile.block; row++)
+            block->pending[output][row].count = 0;
+    }
+}
+
 /* Gathers plane `z` into `slot`, and gives out the plane a radius behind as its rows complete. */
-INLINE void advance_plane(const kernel_job *job, const tile *t, int slot, int z)
+INLINE void advance_plane(const kernel_job *job, const tile *t, row_block *block, int slot, int z)
 {
     const int ry = FORM.radius[AXIS_Y];
     const int block_rows = FORM.tile.block;
     const int whole_blocks = (t->height + block_rows - 1) / block_rows * block_rows;
-    row_block block;
-    block.z = z - FORM.radius[AXIS_Z];
-    block.slot = (slot + RING_PLANES - FORM.radius[AXIS_Z]) % RING_PLANES;
+    block->z = z - FORM.radius[AXIS_Z];
+    block->slot = ring_slot(job, slot - FORM.radius[AXIS_Z]);
     for (int y = -ry; y < whole_blocks + ry; y++) {
-        const int row_of_block = block.z < 0 || y < ry ? -1 : (y - ry) % block_rows;
+        const int row_of_block = block->z < 0 || y < ry ? -1 : (y - ry) & (block_rows - 1);
         gather_inputs(job, t, slot, z, y);
-        plan_prefetch(job, t, &block, z, y, row_of_block);
+        plan_prefetch(job, t, block, z, y, row_of_block);
         if (row_of_block != block_rows - 1)
             continue;
-        block.y = y - ry - row_of_block;
-        compute_rows(job, t, &block);
-        for (int row = 0; row < smaller(block_rows, t->height - block.y); row++) {
+        block->y = y - ry - row_of_block;
+        compute_rows(job, t, block);
+        forget_pending(job, block);
+        for (int row = 0; row < smaller(block_rows, t->height - block->y); row++) {
             UNROLL
             for (int output = 0; output < FORM.output_count; output++)
-                store_output(job, t, &block, row, output);
+                store_output(job, t, block, row, output);
         }
     }
+}
+
+INLINE void run_tile(const kernel_job *job, const tile *t)
+{
+    const int count = t->width * FORM.channels;
+    for (int i = 0; i < count && FORM.uses_place; i++)
+        scratch_row(job, t, FORM.tile.place)[i] = place_on(job, AXIS_X, t->x + i / FORM.channels);
+    row_block block;
+    forget_pending(job, &block);
+    const int rz = FORM.radius[AXIS_Z];
+    for (int z = -rz, slot = 0; z < t->depth + rz; z++, slot = ring_slot(job, slot + 1))
+        advance_plane(job, t, &block, slot, z);
+    stream_pending(job, &block, 0, count);
 }
 
 /* Takes the next digit of a tile's number: where the tile starts on an axis, and its extent. */
@@ -175,12 +207,7 @@ INLINE void run_task(const kernel_job *job, SCRATCH real *scratch, u32 task)
         t.depth = take_axis(job, AXIS_Z, job->arguments->tile_depth, &t.batch, &t.z);
         if (t.batch >= job->arguments->size[AXIS_BATCH])
             break;
-        for (int i = 0; i < t.width * FORM.channels && FORM.uses_place; i++)
-            scratch_row(job, &t, FORM.tile.place)[i] =
-                place_on(job, AXIS_X, t.x + i / FORM.channels);
-        const int rz = FORM.radius[AXIS_Z];
-        for (int z = -rz; z < t.depth + rz; z++)
-            advance_plane(job, &t, (z + rz) % RING_PLANES, z);
+        run_tile(job, &t);
     }
 
     for (int output = 0; output < FORM.output_count; output++) {

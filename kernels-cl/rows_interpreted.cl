@@ -57,6 +57,7 @@ INLINE void compute_rows(const kernel_job *job, const tile *t, const row_block *
     const bytecode *program = job->program;
     const int count = t->width * FORM.channels;
     const int share = count / (program->count - program->uniform_count) / 16 * 16 + 16;
+    stream_pending(job, block, 0, count);
     for (int index = program->uniform_count; index < program->count; index++) {
         const instruction *step = &program->code[index];
         real *to = scratch_row(job, t, step->target);

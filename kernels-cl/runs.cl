@@ -1,5 +1,7 @@
 /* Moving runs of elements between an array and scratch memory, a vector at a time. */
 
+#define SCRATCH GLOBAL
+
 typedef VECTOR(REAL) real_vector;
 
 INLINE real_vector load_vector(int type, GLOBAL const char *address)
@@ -15,15 +17,22 @@ INLINE real_vector load_vector(int type, GLOBAL const char *address)
 /* For any type but the 32-bit integers. */
 INLINE void store_vector(int type, GLOBAL char *address, SCRATCH const real *from, bool streaming)
 {
-#define STORE_AS(name, vector_element, numbers)                                                    \
-    if (type == name && streaming)                                                                 \
-        STREAM_VECTOR(vector_element, address, CONVERT_VECTOR(vector_element, numbers));           \
-    if (type == name && !streaming)                                                                \
-        STORE_VECTOR(vector_element, address, CONVERT_VECTOR(vector_element, numbers));
+#define STORE_AS(vector_element, elements)                                                         \
+    if (streaming)                                                                                 \
+        STREAM_VECTOR(vector_element, address, elements);                                          \
+    else                                                                                           \
+        STORE_VECTOR(vector_element, address, elements);
 #define STORE_FLOAT(name, vector_element, element)                                                 \
-    STORE_AS(name, vector_element, LOAD_VECTOR(REAL, from))
+    if (type == name) {                                                                            \
+        STORE_AS(vector_element, CONVERT_VECTOR(vector_element, LOAD_VECTOR(REAL, from)))          \
+    }
 #define STORE_INTEGER(name, vector_element, element)                                               \
-    STORE_AS(name, vector_element, CONVERT_VECTOR(int, LOAD_VECTOR(REAL, from)))
+    if (type == name) {                                                                            \
+        VECTOR(vector_element)                                                                     \
+        narrowed = CONVERT_VECTOR(vector_element, CONVERT_VECTOR(int, LOAD_VECTOR(REAL, from)));   \
+        KEEP_IN_REGISTER(narrowed);                                                                \
+        STORE_AS(vector_element, narrowed)                                                         \
+    }
     FLOAT_TYPES(STORE_FLOAT)
     SMALL_INTEGER_TYPES(STORE_INTEGER)
 #undef STORE_AS
@@ -66,8 +75,15 @@ INLINE void store_run(int type, GLOBAL char *to, SCRATCH const real *RESTRICT fr
     store_vector(type, to + last * size, from + last, false);
 }
 
-/* Stores adjacent elements. Whole cache lines go past the cache, which saves reading them first. */
-INLINE void stream_run(int type, GLOBAL char *to, SCRATCH const real *from, int count)
+/* Whole cache lines that are yet to be stored past the cache, which saves reading them first. */
+typedef struct pending_lines {
+    GLOBAL char *to;
+    SCRATCH const real *from;
+    int count;
+} pending_lines;
+
+/* Stores the two ends of a run of adjacent elements, and gives the whole lines between them. */
+INLINE pending_lines store_ends(int type, GLOBAL char *to, SCRATCH const real *from, int count)
 {
     const int size = type_size(type);
     const int line = CACHE_LINE / size;
@@ -76,8 +92,15 @@ INLINE void stream_run(int type, GLOBAL char *to, SCRATCH const real *from, int 
     const int tail = head + (count - head) / line * line;
     if (head > 0)
         store_run(type, to, from, 1, head);
-    for (i64 i = head; i < tail; i += LANES)
-        store_vector(type, to + i * size, from + i, true);
     if (tail < count)
         store_run(type, to + (i64)tail * size, from + tail, 1, count - tail);
+    const pending_lines lines = {to + (i64)head * size, from + head, tail - head};
+    return lines;
+}
+
+/* Stores those of the pending elements from `first` to `end`, which are multiples of LANES. */
+INLINE void stream_lines(int type, pending_lines lines, i64 first, i64 end)
+{
+    for (i64 i = first; i < end && i < lines.count; i += LANES)
+        store_vector(type, lines.to + i * type_size(type), lines.from + i, true);
 }

@@ -2,7 +2,6 @@
  * planes, whose rows are converted to `real` and padded by the borders, so that the point function
  * reads them with no test of any kind. */
 
-#define SCRATCH GLOBAL
 #define RUN_CHANNELS FORM.channels
 #define RING_PLANES (2 * FORM.radius[AXIS_Z] + 1)
 #define PLANE_ROWS (FORM.tile.height + 2 * FORM.radius[AXIS_Y])
@@ -19,6 +18,8 @@ typedef struct row_block {
     int slot; /* of that plane in the ring */
     /* For each input and row, an address that will be gathered soon. */
     size_t upcoming[ARRAY_COUNT][MAX_BLOCK_ROWS];
+    /* For each output and row, what the block before has left in its results. */
+    pending_lines pending[ARRAY_COUNT][MAX_BLOCK_ROWS];
 } row_block;
 
 INLINE SCRATCH real *scratch_row(const kernel_job *job, const tile *t, int row)
@@ -27,10 +28,17 @@ INLINE SCRATCH real *scratch_row(const kernel_job *job, const tile *t, int row)
     return t->scratch + (i64)row * FORM.tile.pitch + FORM.tile.lead;
 }
 
-/* Row `y` of the tile in a slot of the ring, which may be up to one turn out of range. */
+/* For a slot that is at most one turn out of range. */
+INLINE int ring_slot(const kernel_job *job, int slot)
+{
+    (void)job;
+    return slot + (slot < 0 ? RING_PLANES : slot >= RING_PLANES ? -RING_PLANES : 0);
+}
+
+/* Row `y` of the tile, in a slot of the ring. */
 INLINE SCRATCH real *input_row(const kernel_job *job, const tile *t, int input, int slot, int y)
 {
-    slot += slot < 0 ? RING_PLANES : slot >= RING_PLANES ? -RING_PLANES : 0;
+    slot = ring_slot(job, slot);
     return scratch_row(job, t, (input * RING_PLANES + slot) * PLANE_ROWS + FORM.radius[AXIS_Y]) +
            (i64)y * FORM.tile.pitch;
 }
@@ -38,4 +46,17 @@ INLINE SCRATCH real *input_row(const kernel_job *job, const tile *t, int input, 
 INLINE SCRATCH real *result_row(const kernel_job *job, const tile *t, int output, int row)
 {
     return scratch_row(job, t, FORM.tile.first_result + row * FORM.output_count + output);
+}
+
+/* Stores elements `first` to `end` of all that is pending. */
+INLINE void stream_pending(const kernel_job *job, const row_block *block, i64 first, i64 end)
+{
+    (void)job;
+    UNROLL
+    for (int output = 0; output < FORM.output_count; output++) {
+        UNROLL
+        for (int row = 0; row < FORM.tile.block; row++)
+            WITH_TYPE(OUTPUT(output).type,
+                      stream_lines(type, block->pending[output][row], first, end))
+    }
 }

@@ -127,7 +127,7 @@ void generate_program(text *source, const char *prelude, const spec *pass, const
     define_point_function(source, pass, chosen);
     APPEND_FILES(source, elements_cl, job_cl, arithmetic_cl, border_cl, sums_cl);
     if (chosen->lanes) {
-        APPEND_FILES(source, tile_cl, runs_cl, gather_cl, rows_compiled_cl, rows_cl);
+        APPEND_FILES(source, runs_cl, tile_cl, gather_cl, rows_compiled_cl, rows_cl);
     } else {
         APPEND_FILES(source, threads_cl, gather_cl, points_cl, packets_cl, window_cl);
         append_blocks(source, "narrow", &chosen->narrow);

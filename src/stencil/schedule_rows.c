@@ -50,6 +50,7 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     /* Rows that are computed together share their loads, if their sums fit in registers. */
     const bool shares_rows = compiled && form->radius[AXIS_Y] == 1 && pass->reads_corners;
     tile->block = !shares_rows ? 1 : T("BY", vector_bytes == 64 ? 4 : 2);
+    tile->defers = T("D", compiled && form->output_count == 1);
     tile->height = form->radius[AXIS_Y] > 0 ? T("TY", TILE_HEIGHT) : 1;
     while (tile->height > 2 * MAX_BLOCK_ROWS &&
            (int64_t)ring_rows(form) * tile->pitch * real_size(chosen) > T("RING", RING_BYTES))
