@@ -109,7 +109,7 @@ INLINE void NAMED(store_row)(const kernel_job *job, const corner *at, int z, int
 
 INLINE void NAMED(run_block)(const kernel_job *job, const corner *at, real *totals)
 {
-    real windows[INPUT_COUNT][WINDOW_SIZE];
+    real windows[LARGER(INPUT_COUNT, 1)][WINDOW_SIZE]; /* a fill has no input */
     FOR_EACH (input, 0, INPUT_COUNT)
         NAMED(load_window)(job, at, input, windows[input]);
 
