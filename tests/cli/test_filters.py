@@ -23,7 +23,9 @@ def along(array, weights, axis, **border):
 
 
 def laplacian(array, axes=(0, 1), spacing=(1, 1, 1)):
-    return sum(along(array, [1, -2, 1], axis) / h**2 for axis, h in zip(axes, spacing))
+    return sum(
+        along(array, [1, -2, 1], axis) / h**2 for axis, h in zip(axes, spacing, strict=False)
+    )
 
 
 def sobel(array, difference=(-1, 0, 1), smoothing=(1, 2, 1)):
@@ -189,7 +191,8 @@ def test_thin_slabs_give_the_same_bits(stencl, noise, line):
 
 
 @pytest.mark.parametrize("line", ["laplacian --border wrap", "sobel"])
-def test_opencl_gives_the_same_bits(stencl, noise, line):
+def test_opencl_gives_the_same_bits(stencl, noise, line, monkeypatch):
+    monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")  # PoCL leaks when it compiles
     volume = noise(200, 40, 50)
     on_opencl = stencl.apply(f"{line} --device opencl --max-memory 1M", volume)
     assert_array_equal(on_opencl, stencl.apply(line, volume))

@@ -59,7 +59,7 @@ def compare_with_cp(options: argparse.Namespace, folder: Path) -> bool:
         for _ in range(options.repeats)
     ]
     source.unlink()
-    copying, filtering = (statistics.median(times) for times in zip(*pairs))
+    copying, filtering = (statistics.median(times) for times in zip(*pairs, strict=True))
     met: bool = filtering <= TIME_TARGET * copying
     print(f"{options.shape} float32, .npy to .npy, median of {options.repeats}")
     print(f"  cp         {1000 * copying:6.0f} ms")

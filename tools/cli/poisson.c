@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { SLAB_PIXELS = 3 << 16 };
@@ -97,17 +98,20 @@ static bool is_worse(const stencl_solver_result *one, const stencl_solver_result
 
 static outcome solve_batches(problem *solve)
 {
+    char why[256] = "";
     for (; solve->batch < solve->batch_count && !isnan(solve->worst.residual); solve->batch++) {
         stencl_array view = batch_view(solve);
         stencl_solver_result result = {.struct_size = sizeof result};
         stencl_status status = stencl_solve(solve->solver, &view, NULL, &view, &result);
         if (status != STENCL_OK && status != STENCL_ERROR_NOT_CONVERGED)
             return library_outcome(status, solve->job->input);
-        if (status != STENCL_OK && (solve->batch == 0 || solve->worst.converged))
-            note("%s: %s", solve->job->input, stencl_error_message());
-        if (solve->batch == 0 || is_worse(&result, &solve->worst))
+        if (solve->batch == 0 || is_worse(&result, &solve->worst)) {
             solve->worst = result;
+            snprintf(why, sizeof why, "%s", stencl_error_message());
+        }
     }
+    if (!solve->worst.converged)
+        note("%s: %s", solve->job->input, why);
     return DONE;
 }
 
