@@ -236,6 +236,21 @@ static void geometry_is_kept_or_its_loss_is_named(void **state)
     }
 }
 
+static void an_origin_beyond_tiff_is_named_as_lost(void **state)
+{
+    (void)state;
+    if (!is_built("a.tif"))
+        return;
+    image_info info = make_info("2x2:uint8", 1);
+    info.spacing[1] = 1e-3;
+    info.placement = (image_placement){2, 0, {1e308, 5}, {{1, 0, 0}, {0, 1, 0}}};
+    image_writer *writer = image_create("a.tif", &info);
+    assert_done(writer && image_write(writer, 0, 4, "abcd"));
+    assert_string_equal(image_writer_losses(writer), "origin");
+    assert_done(image_commit(writer));
+    assert_close(describe_file("a.tif").placement.origin[1], 5);
+}
+
 static void time_never_becomes_z(void **state)
 {
     (void)state;
@@ -318,6 +333,7 @@ int main(void)
         IN_FOLDER(pictures),
         IN_FOLDER(a_tall_picture_needs_little_memory),
         IN_FOLDER(geometry_is_kept_or_its_loss_is_named),
+        IN_FOLDER(an_origin_beyond_tiff_is_named_as_lost),
         IN_FOLDER(time_never_becomes_z),
         IN_FOLDER(a_unit_cannot_add_to_a_header),
         cmocka_unit_test(conversion_rounds_and_saturates),

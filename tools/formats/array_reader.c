@@ -177,6 +177,7 @@ static void scatter(const box *part, const char *window, char *to, size_t size)
 }
 
 /* Halves the box along the disk's slowest axis until a piece fits the window with small gaps. */
+/* NOLINTNEXTLINE(misc-no-recursion): halving keeps it shallow */
 static bool gather(image_reader *reader, box part, int64_t disk, char *to)
 {
     const array *data = reader->state;
@@ -293,7 +294,7 @@ static void plan_fortran_order(array *data, const image_info *info)
     /* Each block costs a pass over the file. */
     const int64_t mebibyte = (1 << 20) / (int64_t)data->element_size;
     const int64_t block = smaller(larger(data->elements / 16, mebibyte), 32 * mebibyte);
-    const int64_t plane = whole->slab_stride[0];
+    const int64_t plane = larger(whole->slab_stride[0], 1);
     data->block_elements = smaller(block > plane ? block - block % plane : block, data->elements);
 }
 

@@ -139,7 +139,7 @@ static bool put_planes(image_writer *writer, int64_t value, int64_t pixel, int64
 
 static bool encode_planar(image_writer *writer, int64_t first, int64_t count, const void *slab)
 {
-    const int64_t channels = writer->info.channels;
+    const int64_t channels = larger(writer->info.channels, 1);
     const int64_t components = larger(writer->info.components, 1);
     const size_t size = image_type_size(writer->info.stored_type);
     for (int64_t k = 0; k < components; k++) {

@@ -135,7 +135,7 @@ static void parse_geometry(const nifti_header *header, image_info *info)
         const double spacing = fabs(nifti_get(header, NIFTI_PIXDIM, info->ndim - axis));
         info->spacing[axis] = spacing > 0 ? spacing : 1;
     }
-    const unsigned units = (unsigned)(int)nifti_get(header, NIFTI_XYZT_UNITS, 0);
+    const int units = (int)nifti_get(header, NIFTI_XYZT_UNITS, 0);
     const char *unit = header_word_for(nifti_units, units & NIFTI_SPACE_UNIT_BITS);
     const char *time_unit = header_word_for(nifti_units, units & NIFTI_TIME_UNIT_BITS);
     unit_set(info->unit, unit ? unit : "");

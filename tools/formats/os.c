@@ -223,15 +223,15 @@ bool system_uninterrupted(bool (*step)(void *argument), void *argument)
 static void clean_up_and_die(int number)
 {
     image_remove_unfinished();
-    signal(number, SIG_DFL);
-    raise(number);
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
 }
 
 void system_catch_signals(void)
 {
 #ifdef _WIN32
-    signal(SIGINT, clean_up_and_die);
-    signal(SIGTERM, clean_up_and_die);
+    (void)signal(SIGINT, clean_up_and_die);
+    (void)signal(SIGTERM, clean_up_and_die);
 #else
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
     struct sigaction action = {.sa_handler = clean_up_and_die};
@@ -242,7 +242,7 @@ void system_catch_signals(void)
         if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(fatal[i], &action, NULL);
     }
-    signal(SIGXFSZ, SIG_IGN); /* the write fails instead, as on a full disk */
+    (void)signal(SIGXFSZ, SIG_IGN); /* the write fails instead, as on a full disk */
 #endif
 }
 

@@ -174,7 +174,7 @@ static bool add_page(tiff_file *tiff)
     if (count == TIFF_MAX_PLANES)
         return FAILURE("there are more pages than the limit of %" PRId64, TIFF_MAX_PLANES);
     if ((count & (count - 1)) == 0) {
-        tiff_page *pages = realloc(tiff->pages, (size_t)larger(2 * count, 1) * sizeof *pages);
+        tiff_page *pages = realloc(tiff->pages, (size_t)(2 * count + 1) * sizeof *pages);
         if (!pages)
             return FAILURE("out of memory for the list of pages");
         tiff->pages = pages;

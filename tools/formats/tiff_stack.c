@@ -20,7 +20,7 @@ bool tiff_stack_arrange(tiff_stack *stack, const char *letters, const int64_t *s
     int z = -1;
     stack->planes = stack->channels = 1;
     for (int i = 0; i < count; i++) {
-        if (sizes[i] > TIFF_MAX_PLANES / stack->planes)
+        if (sizes[i] < 1 || sizes[i] > TIFF_MAX_PLANES / stack->planes)
             return FAILURE("the description claims more planes than the limit of %" PRId64,
                            TIFF_MAX_PLANES);
         strides[i] = stack->planes;
@@ -196,9 +196,10 @@ bool tiff_stack_parse(tiff_stack *stack, char *description, image_info *info)
     if (strstr(description, "<OME") || strstr(description, ":OME "))
         return tiff_ome_parse(stack, description, info);
     char letters[IMAGE_MAX_AXES];
-    int64_t sizes[IMAGE_MAX_AXES];
+    int64_t sizes[IMAGE_MAX_AXES] = {0};
     if (header_starts_with(description, "{\"shape\"") &&
         find_shape(stack, description, letters, sizes))
         return tiff_stack_arrange(stack, letters, sizes, info);
-    return tiff_stack_arrange(stack, "Z", &stack->pages, info);
+    sizes[0] = stack->pages;
+    return tiff_stack_arrange(stack, "Z", sizes, info);
 }

@@ -46,7 +46,7 @@ static void describe_for_imagej(image_writer *writer, tiff_plan *plan)
 {
     const image_info *info = &writer->info;
     header_draft *text = &plan->description;
-    const int spatial = (int)smaller(description_spatial_axes(info), 3);
+    const int spatial = plan->depth > 1 ? 3 : 2;
     plan->has_resolution = reciprocal_ratio(spacing_of(info, 0), plan->resolution[0]) &&
                            reciprocal_ratio(spacing_of(info, 1), plan->resolution[1]);
     writer->unheld |= plan->has_resolution ? 0U : DETAIL_SPACING;
@@ -68,13 +68,16 @@ static void describe_for_imagej(image_writer *writer, tiff_plan *plan)
             draft_text(text, "tunit=%s\n", info->time_unit);
     }
 
-    /* An origin means something else along other axes, so it is kept only with the direction. */
+    /* The origin is kept as an index, which is right only with the direction and the spacing. */
     image_placement stored = placement_identity(spatial);
-    for (int axis = 0; axis < spatial && !placement_direction_differs(info, &stored); axis++) {
+    const bool aligned = plan->has_resolution && !placement_direction_differs(info, &stored);
+    for (int axis = 0; aligned && axis < spatial; axis++) {
         const char key[] = {"xyz"[axis], 'o', 'r', 'i', 'g', 'i', 'n', '=', 0};
+        const double index = -info->placement.origin[axis] / spacing_of(info, axis);
+        if (index == 0 || !isfinite(index))
+            continue;
+        draft_number(text, key, index, "\n");
         stored.origin[axis] = info->placement.origin[axis];
-        if (stored.origin[axis] != 0)
-            draft_number(text, key, -stored.origin[axis] / spacing_of(info, axis), "\n");
     }
     writer_store_placement(writer, &stored);
 }
@@ -304,6 +307,9 @@ static bool plan_pages(image_writer *writer, tiff_plan *plan)
     if (directory_offset(plan, plan->pages) > UINT32_MAX || header_ends_with(writer->path, ".btf"))
         plan->word = 8;
     writer->unheld = DETAIL_TIME_ORIGIN | (in_page ? 0U : DETAIL_ALPHA);
+    /* A single slice reads back as a picture. */
+    if (plan->depth == 1 && description_spatial_axes(info) > 2 && spacing_of(info, 2) != 1)
+        writer->unheld |= DETAIL_SPACING;
     return true;
 }
 
