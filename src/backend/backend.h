@@ -19,6 +19,7 @@ typedef struct device {
     int number; /* in its selector; a back end with a driver sets it */
     bool discrete;
     bool simulator;
+    bool exact_division; /* on request, its float32 division and square root round correctly */
     bool shares_host_memory; /* MEMORY_BORROWED works, with no copy */
     int vector_bytes;        /* the width of a CPU's vector registers */
     size_t cache_bytes;      /* of the largest cache; 0 if unknown */

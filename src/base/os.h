@@ -64,7 +64,7 @@ double os_parse_number(const char *string, const char **end);
 unsigned os_process_epoch(void);
 
 /* Drivers replace signal handlers. Between these two calls they may; afterwards the application has
- * its own again. Pairs may overlap across threads. */
+ * its own again. Pairs may overlap across threads, but do not nest. */
 void os_signals_save(void);
 void os_signals_restore(void);
 

@@ -2,6 +2,7 @@
 #include "base/os.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <sched.h>
 #include <signal.h>
@@ -91,7 +92,7 @@ static size_t system_value(int name)
     return value > 0 ? (size_t)value : 0;
 }
 
-int os_cpu_count(void)
+static int allowed_cpus(void)
 {
 #ifdef CPU_COUNT
     cpu_set_t allowed;
@@ -100,6 +101,28 @@ int os_cpu_count(void)
 #endif
     const size_t online = system_value(_SC_NPROCESSORS_ONLN);
     return online ? (int)online : 1;
+}
+
+/* A container often sees every CPU, and may use the time of only a few. 0 if there is no limit. */
+static long cpu_quota(void)
+{
+    char line[64] = ""; /* "200000 100000", or "max 100000" */
+    const int file = open("/sys/fs/cgroup/cpu.max", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    const bool known = read(file, line, sizeof line - 1) > 0;
+    close(file);
+    char *rest;
+    const long share = strtol(line, &rest, 10);
+    const long period = strtol(rest, NULL, 10);
+    return known && share > 0 && period > 0 ? (share + period - 1) / period : 0;
+}
+
+int os_cpu_count(void)
+{
+    const int allowed = allowed_cpus();
+    const long quota = cpu_quota();
+    return quota > 0 && quota < allowed ? (int)quota : allowed;
 }
 
 uint64_t os_memory_bytes(void)
@@ -183,8 +206,12 @@ static struct {
     struct sigaction actions[CLASSIC_SIGNALS];
 } saved = {.mutex = OS_MUTEX_INIT};
 
+/* LLVM gives the thread that starts it another stack for signals, too. */
+static _Thread_local stack_t saved_stack;
+
 void os_signals_save(void)
 {
+    sigaltstack(NULL, &saved_stack);
     os_mutex_lock(&saved.mutex);
     /* A later holder might see a driver's handlers. */
     if (saved.holders++ == 0)
@@ -195,6 +222,7 @@ void os_signals_save(void)
 
 void os_signals_restore(void)
 {
+    sigaltstack(&saved_stack, NULL);
     os_mutex_lock(&saved.mutex);
     for (int number = 1; number < CLASSIC_SIGNALS; number++) {
         struct sigaction now;

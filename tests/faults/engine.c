@@ -56,7 +56,9 @@ static void *find(const char *name)
 
 static void start(void)
 {
-    setenv("POCL_DEVICES", "basic", 0); /* tiny kernels are quickest on the calling thread */
+    /* The kernels are tiny, so these are for the shortest start and compile. */
+    setenv("POCL_DEVICES", "basic", 0);
+    setenv("POCL_WORK_GROUP_METHOD", "loops", 0);
     cl_platform_id platforms[16];
     cl_uint count = 0;
     GENUINE(clGetPlatformIDs)(16, platforms, &count);

@@ -17,6 +17,7 @@ typedef struct mock_device {
     bool integrated;
     bool lacks_float64;
     bool flushes_denormals;
+    bool divides_loosely;
     int architecture;
     size_t memory;
     size_t largest_buffer;

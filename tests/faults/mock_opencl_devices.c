@@ -68,7 +68,7 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info name, size_t capacity, vo
     const cl_device_type types[] = {0, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU,
                                     CL_DEVICE_TYPE_ACCELERATOR};
     const cl_device_fp_config rounding =
-        CL_FP_ROUND_TO_NEAREST | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+        CL_FP_ROUND_TO_NEAREST | (self->divides_loosely ? 0 : CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
     const size_t shape[] = {self->group_limit, self->group_limit, self->group_limit};
     switch (name) {
     case CL_DEVICE_PLATFORM: return ANSWER(to, cl_platform_id, platform_of(self));

@@ -36,7 +36,7 @@ static void change_the_driver(void)
     assert_true(compiles());
     gpu->name = "Another GPU";
     assert_true(compiles());
-    gpu->flushes_denormals = true; /* so its options differ */
+    gpu->divides_loosely = true; /* so its options differ */
     assert_true(compiles());
     assert_false(compiles());
     machine.refuses_binaries = true;

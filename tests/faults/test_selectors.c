@@ -133,11 +133,14 @@ static void a_back_end_says_why_it_has_no_device(void **state)
 static void only_exact_arithmetic_earns_the_same_bits_promise(void **state)
 {
     machine_reset(state);
-    assert_true(chosen_by("opencl").same_bits);
-    probe_device("opencl");
-    assert_non_null(strstr(machine.options, "-cl-fp32-correctly-rounded-divide-sqrt"));
-    machine.platforms[0].devices[0].flushes_denormals = true;
-    assert_false(chosen_by("opencl").same_bits);
+    mock_device *gpu = &machine.platforms[0].devices[0];
+    for (int flaws = 0; flaws < 4; flaws++) {
+        gpu->flushes_denormals = flaws & 1;
+        gpu->divides_loosely = flaws & 2;
+        assert_int_equal(chosen_by("opencl").same_bits, flaws == 0);
+        probe_device("opencl");
+        assert_int_equal(!strstr(machine.options, "correctly-rounded"), gpu->divides_loosely);
+    }
 }
 
 #define CROWDED(test) cmocka_unit_test_setup(test, crowded_machine)

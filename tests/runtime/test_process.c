@@ -64,11 +64,16 @@ static void compile_with_handlers(void)
     for (int index = 0; index < 5; index++)
         sigaction(handled[index], &(struct sigaction){.sa_handler = on_signal}, NULL);
     signal(SIGPIPE, SIG_IGN);
+    static char room[32 << 10];
+    stack_t stack = {.ss_sp = room, .ss_size = sizeof room};
+    assert_int_equal(sigaltstack(&stack, NULL), 0);
     struct sigaction before[SIGSYS + 1];
     for (int number = 1; number <= SIGSYS; number++)
         sigaction(number, NULL, &before[number]);
     setenv("POCL_CACHE_DIR", sandbox_file("pocl").text, 1); /* so that its compiler runs */
     probe_device(test_selector());
+    assert_int_equal(sigaltstack(NULL, &stack), 0);
+    assert_ptr_equal(stack.ss_sp, room);
     for (int number = 1; number <= SIGSYS; number++) {
         struct sigaction now;
         sigaction(number, NULL, &now);

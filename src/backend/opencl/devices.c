@@ -101,7 +101,9 @@ static void read_arithmetic(inquiry *asked, device *found)
 {
     const cl_device_fp_config exact =
         CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | CL_FP_DENORM | CL_FP_ROUND_TO_NEAREST;
-    found->info.same_bits = (ask_ulong(asked, CL_DEVICE_SINGLE_FP_CONFIG) & exact) == exact;
+    const cl_device_fp_config single = ask_ulong(asked, CL_DEVICE_SINGLE_FP_CONFIG);
+    found->exact_division = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    found->info.same_bits = (single & exact) == exact;
     found->info.has_float64 = ask_ulong(asked, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
     found->vector_bytes = 4 * (int)ask_uint(asked, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
 }
@@ -141,7 +143,7 @@ stencl_status opencl_describe(cl_device_id id, device *found)
     read_arithmetic(&asked, found);
     read_limits(&asked, found);
     snprintf(found->toolchain, sizeof found->toolchain, "%s %s",
-             opencl_build_options(info->same_bits), version);
+             opencl_build_options(found->exact_division), version);
     return asked.status;
 }
 
