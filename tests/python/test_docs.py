@@ -1,0 +1,61 @@
+"""The snippets and the example of the Python pages run."""
+
+import doctest
+import os
+import re
+
+import numpy as np
+import pytest
+
+import stencl
+
+
+def run_snippets(root, title):
+    """Runs the page's first snippet, and then all that have this title."""
+    page = (root / "docs/python.md").read_text()
+    (_, first), *rest = re.findall(r"^```python *(.*?)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    names = {}
+    exec(first + "".join(code for own, code in rest if own == title), names)
+    return names
+
+
+def test_snippets(root, monkeypatch):
+    monkeypatch.setenv("STENCL_DEVICE", "opencl")
+    assert run_snippets(root, "")["info"].converged
+
+
+@pytest.mark.gpu
+def test_gpu_snippets(root):
+    assert run_snippets(root, 'title="on a GPU"')["tensor"].is_cuda
+
+
+def test_calls_in_the_switching_table(root, noise):
+    calls = re.findall(r"`(stencl\..*?)`", (root / "docs/switching.md").read_text())
+    assert len(calls) > 10
+    names = {"stencl": stencl, "a": noise(5, 6), "p": noise(2, 5, 6), "h": (2, 1), "k": noise(3, 3)}
+    for call in calls:
+        assert np.isfinite(eval(call, names)).all()
+
+
+def test_docstring():
+    failed, attempted = doctest.testmod(stencl)
+    assert attempted > failed == 0
+
+
+def test_zarr_volume_larger_than_the_worker(root, python, tmp_path):
+    import zarr  # noqa: PLC0415 (the GPU tests run without it)
+
+    sizes = ["--shape", "4096", "256", "256", "--workers", "1", "--memory-limit", "300MiB"]
+    printed = python(root / "docs/examples/zarr_to_zarr.py", "in.zarr", "out.zarr", *sizes)
+    assert printed == "filtered 1024 MiB\n"
+    volume, edges = zarr.open(tmp_path / "in.zarr"), zarr.open(tmp_path / "out.zarr")
+    # Across a seam between chunks, where a face of the cubes lies too, and at the far end.
+    assert edges[3199, 50, 50] > 0
+    assert np.array_equal(edges[3190:3210], stencl.sobel(volume[3189:3211])[1:-1])
+    assert np.array_equal(edges[-10:], stencl.sobel(volume[-11:])[1:])
+
+
+def test_benchmark_script(root, python):
+    options = ["--stencl", os.environ["STENCL_COMMAND"], "--device", "host", "--rounds", "1"]
+    printed = python(root / "tools/bench/python_overhead.py", "--quick", *options)
+    assert len(re.findall(r"\| [\d.e-]+ \|\n", printed)) == 8
