@@ -1,7 +1,7 @@
 /* Runs a GPU thread's block of BLOCK_Z by BLOCK_Y by BLOCK_X points: loads the window around them,
  * computes, and stores. All loops unroll, so the window is registers, loads that no point uses
  * vanish, and neighbouring points share their partial sums. Where BLOCK_IS_INSIDE, the window is
- * known to meet no border in y or z.
+ * known to meet no border in y or z. Where IN_PACKETS, each row of the block is one aligned access.
  *
  * A program has this file once for each shape of block. NAMED() keeps them apart. */
 
@@ -25,10 +25,12 @@ INLINE void NAMED(load_row)(const kernel_job *job, const corner *at, int input, 
     const neighbour on_y = find_neighbour(job, at, AXIS_Y, y, BLOCK_Y, BLOCK_IS_INSIDE);
     GLOBAL const char *centre =
         address_in(job, input, at, on_z.position, on_y.position, at->on[AXIS_X]);
-    if (BLOCK_X > 1)
+    if (IN_PACKETS) {
         load_packet(type, row, centre, BLOCK_X);
-    else
-        row[0] = load_element(type, centre);
+    } else {
+        FOR_EACH (x, 0, BLOCK_X)
+            row[x] = load_element(type, centre + x * x_stride_of(job, input));
+    }
 
     const bool constant_row = (FORM.border[AXIS_Z] == BORDER_CONSTANT && on_z.outside) ||
                               (FORM.border[AXIS_Y] == BORDER_CONSTANT && on_y.outside);
@@ -82,7 +84,7 @@ INLINE void NAMED(store_row)(const kernel_job *job, const corner *at, int z, int
         const int array = FORM.input_count + output;
         const int type = OUTPUT(output).type;
         /* Interleaved outputs make one long row, of which each stores a packet. */
-        const bool mixed = BLOCK_X > 1 && output < FORM.interleaved;
+        const bool mixed = IN_PACKETS && output < FORM.interleaved;
         real packet[BLOCK_X];
         FOR_EACH (x, 0, BLOCK_X) {
             const int element = output * BLOCK_X + x;
@@ -95,11 +97,13 @@ INLINE void NAMED(store_row)(const kernel_job *job, const corner *at, int z, int
             continue;
         GLOBAL char *to =
             address_in(job, array, at, at->on[AXIS_Z] + z, at->on[AXIS_Y] + y, at->on[AXIS_X]);
-        if (BLOCK_X > 1)
+        if (IN_PACKETS) {
             store_packet(type, to + (mixed ? output * (BLOCK_X - 1) * type_size(type) : 0), packet,
                          BLOCK_X);
-        else
-            store_element(type, to, packet[0]);
+        } else {
+            FOR_EACH (x, 0, BLOCK_X)
+                store_element(type, to + x * x_stride_of(job, array), packet[x]);
+        }
     }
 }
 

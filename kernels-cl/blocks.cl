@@ -1,5 +1,5 @@
-/* The kernel for GPUs, where each thread owns a block of points. A program has it once with blocks
- * one point wide, for any layout, and once with blocks a packet wide, for aligned rows.
+/* The kernel for GPUs, where each thread owns a block of points. A program has it twice: `loose`
+ * moves single elements, in any layout, and `packed` moves packets, where rows are aligned.
  *
  * Few blocks are near an edge in y or z, and whole rows of threads share that fate. Those go a row
  * at a time, by BY_ROW(), so that the others need no test and have the registers to themselves. */

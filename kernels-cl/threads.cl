@@ -33,6 +33,8 @@ INLINE corner find_corner(const kernel_job *job, int block_z, int block_y, int b
     at.batch = (int)number;
     at.exists =
         at.on[AXIS_X] < (int)arguments->size[AXIS_X] && at.batch < (int)arguments->size[AXIS_BATCH];
+    /* A block that would overhang the row moves back, and stores a few results a second time. */
+    at.on[AXIS_X] = smaller(at.on[AXIS_X], (int)arguments->size[AXIS_X] - block_x);
     return at;
 }
 

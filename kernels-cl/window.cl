@@ -4,7 +4,7 @@
 #define MAX_RADIUS LARGER(RADIUS_Z, LARGER(RADIUS_Y, RADIUS_X))
 #define FOR_EACH(index, first, end)                                                                \
     UNROLL                                                                                         \
-    for (int index = first; index < end; index++)
+    for (int index = first; index < (end); index++)
 
 /* A position in the window on one axis, and the element that stands for it. */
 typedef struct neighbour {
@@ -41,17 +41,21 @@ INLINE bool lies_inside(const kernel_job *job, const corner *at, int axis, int e
             index + extent + FORM.radius[axis] <= (int)job->arguments->length[axis]);
 }
 
+INLINE int x_stride_of(const kernel_job *job, int array)
+{
+    const int baked = FORM.arrays[array].step * FORM.channels * type_size(FORM.arrays[array].type);
+    return baked > 0 ? baked : (int)stride_of(job, array, AXIS_X);
+}
+
 /* Offsets within a plane fit in 32 bits. Each address is that of a column of the block's first row,
  * plus an offset that all threads away from the edges have in common. */
 INLINE GLOBAL char *address_in(const kernel_job *job, int array, const corner *at, int z, int y,
                                int x)
 {
-    const int step = FORM.arrays[array].step * FORM.channels * type_size(FORM.arrays[array].type);
-    const int x_stride = step > 0 ? step : (int)stride_of(job, array, AXIS_X);
     const int y_stride = (int)stride_of(job, array, AXIS_Y);
     const i64 z_stride = stride_of(job, array, AXIS_Z);
     GLOBAL char *column = origin_of(job, array, at) + at->on[AXIS_Z] * z_stride +
-                          (at->on[AXIS_Y] * y_stride + x * x_stride);
+                          (at->on[AXIS_Y] * y_stride + x * x_stride_of(job, array));
     return column + ((z - at->on[AXIS_Z]) * z_stride + (y - at->on[AXIS_Y]) * y_stride);
 }
 

@@ -98,21 +98,23 @@ static void define_prefix(text *source, const char *macro, const char *first, co
     text_format(source, "#undef %s\n#define %s(name) %s%s_##name\n", macro, macro, first, second);
 }
 
-static void append_block(text *source, const char *width, const block_shape *shape, bool is_inside)
+static void append_block(text *source, const char *kernel, const block_shape *shape, bool is_inside)
 {
-    define_prefix(source, "NAMED", width, is_inside ? "" : "_row");
+    define_prefix(source, "NAMED", kernel, is_inside ? "" : "_row");
     define_axes(source, "BLOCK", shape->on);
     text_format(source, "#undef BLOCK_IS_INSIDE\n#define BLOCK_IS_INSIDE %d\n", is_inside);
     text_append(source, block_cl);
 }
 
-static void append_blocks(text *source, const char *width, const block_shape *shape)
+static void append_blocks(text *source, bool in_packets, const block_shape *shape)
 {
+    const char *kernel = in_packets ? "packed" : "loose";
     if (shape->on[AXIS_X] == 0)
         return;
-    append_block(source, width, &(block_shape){{1, 1, shape->on[AXIS_X]}}, false);
-    append_block(source, width, shape, true);
-    define_prefix(source, "BY_ROW", width, "_row");
+    text_format(source, "#undef IN_PACKETS\n#define IN_PACKETS %d\n", in_packets);
+    append_block(source, kernel, &(block_shape){{1, 1, shape->on[AXIS_X]}}, false);
+    append_block(source, kernel, shape, true);
+    define_prefix(source, "BY_ROW", kernel, "_row");
     text_append(source, blocks_cl);
 }
 
@@ -130,7 +132,7 @@ void generate_program(text *source, const char *prelude, const spec *pass, const
         APPEND_FILES(source, runs_cl, tile_cl, gather_cl, rows_compiled_cl, rows_cl);
     } else {
         APPEND_FILES(source, threads_cl, gather_cl, points_cl, packets_cl, window_cl);
-        append_blocks(source, "narrow", &chosen->narrow);
-        append_blocks(source, "wide", &chosen->wide);
+        append_blocks(source, false, &chosen->loose);
+        append_blocks(source, true, &chosen->packed);
     }
 }

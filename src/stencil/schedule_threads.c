@@ -59,6 +59,17 @@ static block_shape fit_block(const spec *pass, const kernel_form *form, int z, i
     return x > 0 ? shape : (block_shape){{0}};
 }
 
+/* Whether a point may be computed twice: not in a sum, nor where an input may be an output too. */
+static bool may_repeat_points(const kernel_form *form)
+{
+    bool may = !form->has_sums;
+    for (int input = 0; input < form->input_count; input++) {
+        const int *radius = form->arrays[input].radius;
+        may &= radius[AXIS_Z] + radius[AXIS_Y] + radius[AXIS_X] > 0;
+    }
+    return may;
+}
+
 static void choose(const device *target, const spec *pass, variant *chosen)
 {
     (void)target;
@@ -67,10 +78,15 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     for (int input = 0; input < form->input_count; input++)
         if (form->arrays[input].tap_count > 0)
             return;
+    /* A long block shares more loads; but with several outputs, or a window that holds whole
+     * planes, it takes so many registers that too few threads run. */
     const bool is_3d = form->radius[AXIS_Y] > 0;
-    chosen->narrow = fit_block(pass, form, T("NZ", is_3d ? 4 : 8), T("NY", 2), 1);
-    chosen->wide =
-        fit_block(pass, form, T("WZ", 4), T("WY", 1), (int)min64(T("WX", 8), packet_length(form)));
+    const bool is_light = form->output_count > 1 && !pass->reads_corners && pass->node_count < 32;
+    const int packet = packet_length(form) / (form->interleaved ? 2 : 1);
+    chosen->packed = fit_block(pass, form, T("WZ", is_light ? 2 : 4), T("WY", 1),
+                               T("WX", packet > 1 ? packet : 0));
+    const int run = may_repeat_points(form) ? T("NX", 1) : 1;
+    chosen->loose = fit_block(pass, form, T("NZ", is_3d ? 2 : 8), T("NY", is_light ? 1 : 4), run);
 }
 
 /* The block kernels fold a position into its axis just once, and address a plane in 32 bits. */
@@ -94,7 +110,7 @@ static bool suits_blocks(const kernel_form *form, const frame *arranged)
 static bool suits_packets(const variant *chosen, const frame *arranged)
 {
     const kernel_form *form = &chosen->form;
-    const int length = chosen->wide.on[AXIS_X];
+    const int length = chosen->packed.on[AXIS_X];
     if (arranged->axes[AXIS_X].size % length != 0)
         return false;
     for (int array = 0; array < arranged->array_count; array++) {
@@ -123,20 +139,22 @@ static plan plan_threads(const device *target, const variant *chosen, const cach
 {
     plan planned = {.kernel = KERNEL_GENERAL};
     block_shape shape = {{1, 1, 1}};
-    if (variant_has(chosen, KERNEL_NARROW) && suits_blocks(&chosen->form, arranged)) {
-        const bool wide = variant_has(chosen, KERNEL_WIDE) && suits_packets(chosen, arranged);
-        planned.kernel = wide ? KERNEL_WIDE : KERNEL_NARROW;
-        shape = wide ? chosen->wide : chosen->narrow;
+    if (variant_has(chosen, KERNEL_LOOSE) && suits_blocks(&chosen->form, arranged) &&
+        arranged->axes[AXIS_X].size >= chosen->loose.on[AXIS_X]) {
+        const bool packed = variant_has(chosen, KERNEL_PACKED) && suits_packets(chosen, arranged);
+        planned.kernel = packed ? KERNEL_PACKED : KERNEL_LOOSE;
+        shape = packed ? chosen->packed : chosen->loose;
     }
     planned.group_size =
         schedule_group_size(target, chosen, built, planned.kernel, (size_t)T("G", 128));
 
     const int64_t *size = arguments->size;
-    const int64_t columns = size[AXIS_X] / shape.on[AXIS_X] * size[AXIS_CHANNEL];
+    const int64_t columns = divide_up(size[AXIS_X], shape.on[AXIS_X]) * size[AXIS_CHANNEL];
     const int64_t y_blocks = divide_up(size[AXIS_Y], shape.on[AXIS_Y]);
     const int64_t z_blocks = divide_up(size[AXIS_Z], shape.on[AXIS_Z]);
     const int64_t strip_width =
-        y_blocks == 1 ? columns : min64(columns, T("SW", planned.kernel == KERNEL_WIDE ? 32 : 512));
+        y_blocks == 1 ? columns
+                      : min64(columns, T("SW", planned.kernel == KERNEL_PACKED ? 32 : 512));
     const int64_t strips = divide_up(columns, strip_width);
     const int64_t threads = strip_width * y_blocks * strips * z_blocks * size[AXIS_BATCH];
     const size_t groups = (size_t)divide_up(threads, (int64_t)planned.group_size);

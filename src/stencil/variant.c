@@ -15,8 +15,8 @@ int variant_fitted_type(const variant *chosen, int output)
 bool variant_has(const variant *chosen, kernel_role role)
 {
     switch (role) {
-    case KERNEL_NARROW: return chosen->narrow.on[AXIS_X] > 0;
-    case KERNEL_WIDE: return chosen->wide.on[AXIS_X] > 0;
+    case KERNEL_LOOSE: return chosen->loose.on[AXIS_X] > 0;
+    case KERNEL_PACKED: return chosen->packed.on[AXIS_X] > 0;
     case KERNEL_ADD_PARTIALS: return chosen->form.has_sums;
     default: return true;
     }
@@ -33,8 +33,8 @@ int variant_kernel(const variant *chosen, kernel_role role)
 static stencl_status build(stencl_context *context, const spec *pass, const variant *chosen,
                            hash key, cached_program **built)
 {
-    const char *const names[KERNEL_ROLE_COUNT] = {chosen->lanes ? "rows" : "points",
-                                                  "narrow_blocks", "wide_blocks", "add_partials"};
+    const char *const names[KERNEL_ROLE_COUNT] = {chosen->lanes ? "rows" : "points", "loose_blocks",
+                                                  "packed_blocks", "add_partials"};
     program_source source = {.float64 = chosen->float64};
     for (int role = 0; role < KERNEL_ROLE_COUNT; role++)
         if (variant_has(chosen, (kernel_role)role))

@@ -12,19 +12,19 @@ typedef struct block_shape {
 
 /* Ints alone, since its bytes are the key to the program. */
 typedef struct variant {
-    int tune; //TUNE
+    int tune; // TUNE
     int float64;
     int lanes;          /* of the row kernel's vectors; 0 for the GPU kernels */
-    block_shape narrow; /* one point wide */
-    block_shape wide;   /* a packet wide */
+    block_shape loose;  /* moved an element at a time */
+    block_shape packed; /* moved a packet at a time */
     kernel_form form;
 } variant;
 
 /* The kernels of a program, in order. It has the first, and those of the rest that it can use. */
 typedef enum kernel_role {
     KERNEL_GENERAL, /* rows or points */
-    KERNEL_NARROW,
-    KERNEL_WIDE,
+    KERNEL_LOOSE,
+    KERNEL_PACKED,
     KERNEL_ADD_PARTIALS,
     KERNEL_ROLE_COUNT
 } kernel_role;
