@@ -25,6 +25,7 @@ INLINE void NAMED(load_row)(const kernel_job *job, const corner *at, int input, 
     const neighbour on_y = find_neighbour(job, at, AXIS_Y, y, BLOCK_Y, BLOCK_IS_INSIDE);
     GLOBAL const char *centre =
         address_in(job, input, at, on_z.position, on_y.position, at->on[AXIS_X]);
+    /* NVRTC 13.0 drops an unrolled loop that directly follows `if (0)`, so this needs its else. */
     if (IN_PACKETS) {
         load_packet(type, row, centre, BLOCK_X);
     } else {

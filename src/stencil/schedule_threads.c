@@ -2,14 +2,12 @@
 #include "base/integers.h"
 #include "stencil/schedule.h"
 
-#include <stdlib.h>
-static int T(const char *n, int d)
-{
-    const char *v = getenv(n);
-    return v ? atoi(v) : d;
-} // TUNE
-
 enum {
+    GROUP_SIZE = 128,
+    /* In threads. Packed rows gain from a group that spans several; loose ones share memory sectors
+     * with their neighbours along the row. */
+    PACKED_STRIP = 32,
+    LOOSE_STRIP = 256,
     PACKET_BYTES = 16,
     MAX_PACKET = 8,
     /* Bounds on a thread's unrolled code, which decide compile time and register use. */
@@ -50,13 +48,13 @@ static bool fits_a_thread(const spec *pass, const kernel_form *form, const block
 static block_shape fit_block(const spec *pass, const kernel_form *form, int z, int y, int x)
 {
     block_shape shape = {{form->radius[AXIS_Z] > 0 ? z : 1, form->radius[AXIS_Y] > 0 ? y : 1, x}};
-    while (x > 0 && !fits_a_thread(pass, form, &shape)) {
+    while (!fits_a_thread(pass, form, &shape)) {
         int *longer = &shape.on[shape.on[AXIS_Y] > shape.on[AXIS_Z] ? AXIS_Y : AXIS_Z];
         if (*longer == 1)
             return (block_shape){{0}};
         *longer /= 2;
     }
-    return x > 0 ? shape : (block_shape){{0}};
+    return shape;
 }
 
 /* Whether a point may be computed twice: not in a sum, nor where an input may be an output too. */
@@ -73,20 +71,21 @@ static bool may_repeat_points(const kernel_form *form)
 static void choose(const device *target, const spec *pass, variant *chosen)
 {
     (void)target;
-    chosen->tune = T("X", 0); // TUNE
     const kernel_form *form = &chosen->form;
     for (int input = 0; input < form->input_count; input++)
         if (form->arrays[input].tap_count > 0)
             return;
-    /* A long block shares more loads; but with several outputs, or a window that holds whole
-     * planes, it takes so many registers that too few threads run. */
+    /* These are the best shapes on an H100. A larger block shares more loads and sums, but takes
+     * registers, so fewer threads run. Where stores outnumber loads there is nothing to share. */
     const bool is_3d = form->radius[AXIS_Y] > 0;
-    const bool is_light = form->output_count > 1 && !pass->reads_corners && pass->node_count < 32;
+    const bool mostly_stores = is_3d && form->output_count > 1 && !pass->reads_corners;
+    const bool holds_wide_planes = is_3d && pass->reads_corners && chosen->float64;
+    const int depth = mostly_stores ? 1 : form->radius[AXIS_Z] > 3 && !is_3d ? 8 : 4;
     const int packet = packet_length(form) / (form->interleaved ? 2 : 1);
-    chosen->packed = fit_block(pass, form, T("WZ", is_light ? 2 : 4), T("WY", 1),
-                               T("WX", packet > 1 ? packet : 0));
-    const int run = may_repeat_points(form) ? T("NX", 1) : 1;
-    chosen->loose = fit_block(pass, form, T("NZ", is_3d ? 2 : 8), T("NY", is_light ? 1 : 4), run);
+    if (packet > 1)
+        chosen->packed = holds_wide_planes ? fit_block(pass, form, 2, 2, packet)
+                                           : fit_block(pass, form, depth, 1, packet);
+    chosen->loose = fit_block(pass, form, depth, mostly_stores ? 1 : 2, may_repeat_points(form) ? 2 : 1);
 }
 
 /* The block kernels fold a position into its axis just once, and address a plane in 32 bits. */
@@ -146,7 +145,7 @@ static plan plan_threads(const device *target, const variant *chosen, const cach
         shape = packed ? chosen->packed : chosen->loose;
     }
     planned.group_size =
-        schedule_group_size(target, chosen, built, planned.kernel, (size_t)T("G", 128));
+        schedule_group_size(target, chosen, built, planned.kernel, GROUP_SIZE);
 
     const int64_t *size = arguments->size;
     const int64_t columns = divide_up(size[AXIS_X], shape.on[AXIS_X]) * size[AXIS_CHANNEL];
@@ -154,7 +153,7 @@ static plan plan_threads(const device *target, const variant *chosen, const cach
     const int64_t z_blocks = divide_up(size[AXIS_Z], shape.on[AXIS_Z]);
     const int64_t strip_width =
         y_blocks == 1 ? columns
-                      : min64(columns, T("SW", planned.kernel == KERNEL_PACKED ? 32 : 512));
+                      : min64(columns, planned.kernel == KERNEL_PACKED ? PACKED_STRIP : LOOSE_STRIP);
     const int64_t strips = divide_up(columns, strip_width);
     const int64_t threads = strip_width * y_blocks * strips * z_blocks * size[AXIS_BATCH];
     const size_t groups = (size_t)divide_up(threads, (int64_t)planned.group_size);

@@ -11,7 +11,7 @@ static int T(const char *n, int d)
     return v ? atoi(v) : d;
 } // TUNE
 
-enum { CPU_SCRATCH_BYTES = 24 << 20, GPU_SCRATCH_BYTES = 1 << 30, TEMPORARY_ALIGNMENT = 256 };
+enum { CPU_SCRATCH_BYTES = 24 << 20, GPU_SCRATCH_BYTES = INT32_MAX, TEMPORARY_ALIGNMENT = 256 };
 
 typedef struct box_runner {
     stencl_context *context;

@@ -12,7 +12,6 @@ typedef struct block_shape {
 
 /* Ints alone, since its bytes are the key to the program. */
 typedef struct variant {
-    int tune; // TUNE
     int float64;
     int lanes;          /* of the row kernel's vectors; 0 for the GPU kernels */
     block_shape loose;  /* moved an element at a time */
