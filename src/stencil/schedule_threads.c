@@ -85,7 +85,8 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     if (packet > 1)
         chosen->packed = holds_wide_planes ? fit_block(pass, form, 2, 2, packet)
                                            : fit_block(pass, form, depth, 1, packet);
-    chosen->loose = fit_block(pass, form, depth, mostly_stores ? 1 : 2, may_repeat_points(form) ? 2 : 1);
+    chosen->loose =
+        fit_block(pass, form, depth, mostly_stores ? 1 : 2, may_repeat_points(form) ? 2 : 1);
 }
 
 /* The block kernels fold a position into its axis just once, and address a plane in 32 bits. */
@@ -144,16 +145,16 @@ static plan plan_threads(const device *target, const variant *chosen, const cach
         planned.kernel = packed ? KERNEL_PACKED : KERNEL_LOOSE;
         shape = packed ? chosen->packed : chosen->loose;
     }
-    planned.group_size =
-        schedule_group_size(target, chosen, built, planned.kernel, GROUP_SIZE);
+    planned.group_size = schedule_group_size(target, chosen, built, planned.kernel, GROUP_SIZE);
 
     const int64_t *size = arguments->size;
     const int64_t columns = divide_up(size[AXIS_X], shape.on[AXIS_X]) * size[AXIS_CHANNEL];
     const int64_t y_blocks = divide_up(size[AXIS_Y], shape.on[AXIS_Y]);
     const int64_t z_blocks = divide_up(size[AXIS_Z], shape.on[AXIS_Z]);
     const int64_t strip_width =
-        y_blocks == 1 ? columns
-                      : min64(columns, planned.kernel == KERNEL_PACKED ? PACKED_STRIP : LOOSE_STRIP);
+        y_blocks == 1
+            ? columns
+            : min64(columns, planned.kernel == KERNEL_PACKED ? PACKED_STRIP : LOOSE_STRIP);
     const int64_t strips = divide_up(columns, strip_width);
     const int64_t threads = strip_width * y_blocks * strips * z_blocks * size[AXIS_BATCH];
     const size_t groups = (size_t)divide_up(threads, (int64_t)planned.group_size);
