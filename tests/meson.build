@@ -20,21 +20,31 @@ if build_tools
   subdir('conformance')
 endif
 
-# Tests that drive the command, and check its files with other readers.
-pytest = find_program('pytest', required: get_option('tests'))
-if not pytest.found()
-  warning('pytest is missing, so the command will not be tested')
-elif build_tools
-  pytest_arguments = ['-q', '-p', 'no:cacheprovider']
-  pytest_environment = {
-    'STENCL_COMMAND': stencl_command.full_path(),
-    'PYTHONDONTWRITEBYTECODE': '1',
-  }
-  subdir('cli')
+# The tests in Python need the packages of requirements.txt, which tools/test puts in .venv.
+test_python = find_program(meson.project_source_root() / '.venv/bin/python3', 'python3')
+missing_modules = run_command(
+  test_python,
+  '-c', 'import sys, importlib.util as i; print(*(m for m in sys.argv[1:] if not i.find_spec(m)))',
+  ['PIL', 'SimpleITK', 'cv2', 'dask', 'distributed', 'nibabel', 'nrrd', 'pytest', 'scipy'],
+  ['tifffile', 'zarr'],
+  check: true,
+).stdout().strip()
+if missing_modules == ''
+  pytest = test_python
+elif get_option('tests').enabled()
+  error('Python lacks @0@: install tests/requirements.txt'.format(missing_modules))
+else
+  message('Python lacks @0@, so only tools/test runs the tests in Python'.format(missing_modules))
+  pytest = disabler()
 endif
+pytest_arguments = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider']
+pytest_environment = {'PYTHONDONTWRITEBYTECODE': '1'}
 
 if build_tools
+  pytest_environment += {'STENCL_COMMAND': stencl_command.full_path()}
+  subdir('cli')
   subdir('bench')
   subdir('formats')
   subdir('stream')
 endif
+subdir('package')

@@ -21,7 +21,7 @@ stencl_command = executable(
   c_args: strict_warnings,
   dependencies: [bench_dep, formats_dep, reference_dep, libm],
   # Linked in, the library is found wherever the command is installed.
-  link_with: libstencl.get_static_lib(),
+  link_with: libstencl_static,
   include_directories: public_includes,
   install: true,
 )

@@ -4,7 +4,7 @@ core_options = {
   'gnu_symbol_visibility': 'hidden',
   'include_directories': public_includes,
   'link_args': core_link_arguments,
-  'link_with': libstencl.get_static_lib(),
+  'link_with': libstencl_static,
   'install': true,
   'install_tag': 'python-runtime',
   'subdir': 'stencl',

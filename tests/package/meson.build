@@ -1,0 +1,49 @@
+# A program outside the build cannot link a sanitized library, nor run one made for another machine.
+if get_option('b_sanitize') != 'none' or meson.is_cross_build() or host_machine.system() != 'linux'
+  subdir_done()
+endif
+
+# The record has the layouts of 64-bit machines.
+if cc.sizeof('void *') == 8
+  test(
+    'api',
+    find_program('api.py'),
+    args: [libstencl_shared, libstencl_static],
+    env: {'CC': ' '.join(cc.cmd_array())},
+    suite: 'package',
+    timeout: 600,
+  )
+endif
+
+# Each way to use stencl, and the programs that its test needs.
+ways = {
+  'installed_files': ['readelf'],
+  'headers': ['c++'],
+  'pkg_config': ['c++', 'pkg-config'],
+  'cmake': ['cmake'],
+  'subproject': ['git'],
+  'archive': ['git', 'pkg-config'],
+}
+foreach way, programs : ways
+  possible = true
+  foreach program : programs
+    possible = find_program(program, required: get_option('tests')).found() and possible
+  endforeach
+  if possible
+    test(
+      way,
+      find_program('as_a_user.sh'),
+      args: [way, meson.project_source_root(), meson.project_build_root()],
+      env: {
+        'CC': ' '.join(cc.cmd_array()),
+        'VERSION': meson.project_version(),
+        'PREFIX': get_option('prefix'),
+        'LIB_FOLDER': get_option('prefix') / get_option('libdir'),
+        'HAS_COMMAND': build_tools.to_string(),
+      },
+      depends: [libstencl_shared, libstencl_static, build_tools ? [stencl_command, manual] : []],
+      suite: 'package',
+      timeout: 1200,
+    )
+  endif
+endforeach

@@ -1,0 +1,3 @@
+project('user', 'c')
+
+executable('sobel', 'sobel.c', dependencies: dependency('stencl'))
