@@ -108,7 +108,7 @@ test_subproject() {
     check_shared out/sobel
     [[ ! -e out/subprojects/stencl/tools/cli && ! -e out/subprojects/stencl/tests ]]
 
-    meson configure out -Ddefault_library=static
+    meson configure out -Dstencl:default_library=static
     meson compile -C out
     check_static out/sobel
 }

@@ -47,3 +47,22 @@ foreach way, programs : ways
     )
   endif
 endforeach
+
+if host_machine.cpu_family() == 'x86_64'
+  test(
+    'exact_fma',
+    executable('test_exact_fma', 'test_exact_fma.c', dependencies: [stencl_internal_dep, test_support_dep]),
+    suite: 'package',
+    timeout: 600,
+  )
+endif
+
+# CI compares what this prints with what it prints on Windows.
+if build_tools
+  test(
+    'host_selftest',
+    executable('host_selftest', 'host_selftest.c', dependencies: [stencl_internal_dep, reference_dep]),
+    suite: 'package',
+    timeout: 600,
+  )
+endif

@@ -1,0 +1,164 @@
+# shellcheck shell=bash disable=SC2154 # .ci/run sets the folders' names before it calls these
+# The stages of .ci/run, each below the steps that it checks.
+
+set_up() {
+    need_test_packages
+    need_packages "clang with its tools and sanitizers, ShellCheck, MinGW-w64 and Wine" \
+        clang clang-format clang-tidy libclang-rt-dev llvm shellcheck \
+        gcc-mingw-w64-x86-64-win32 wine wine64
+    need_python_packages "$source_folder/.ci/requirements.txt"
+    if [[ ${CUDA_PATH:-} == "$work"/* && ! -e $CUDA_PATH/lib64 ]]; then
+        "$venv/bin/python3" -m pip install --quiet --upgrade --target "$work/cuda" \
+            'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-runtime==13.0.*'
+        ln -s lib "$CUDA_PATH/lib64"
+    fi
+}
+
+# usage: configure_variant NAME COMPILER [MESON_OPTION...]
+configure_variant() {
+    build_folder=$work/$1 CC=$2 configure --werror "${@:3}" >"$work/$1.log" || {
+        cat "$work/$1.log"
+        return 1
+    }
+}
+
+configure_main() {
+    configure --werror -Dcuda=enabled -Dtests=enabled -Dpython=true
+}
+
+# usage: files_named PATTERN...
+files_named() {
+    git ls-files -z --cached --others --exclude-standard -- "$@"
+}
+
+try_it() {
+    local results=$build_folder/try
+    rm -rf "$results"
+    tools/try
+    "$build_folder/tools/cli/stencl" phantom "$results/a volume.nii.gz" --shape 20x30x40
+    tools/try "$results/a volume.nii.gz" --border wrap
+    for picture in phantom-edges.png 'a volume-edges.png'; do
+        "$build_folder/tools/cli/stencl" info "$results/$picture"
+    done
+}
+
+stage_tests() {
+    check 'configure' configure_main
+    check 'tools/try' try_it
+    check_tests 'tools/test' "$build_folder" tools/test
+}
+
+formatting() {
+    local kernel status=0
+    files_named '*.[ch]' '*.cpp' | xargs -0 clang-format --dry-run --Werror || status=1
+    for kernel in kernels-cl/*.cl; do
+        clang-format --dry-run --Werror --assume-filename "$kernel.c" <"$kernel" || status=1
+    done
+    return "$status"
+}
+
+shell_scripts() {
+    files_named '*.sh' | xargs -0 shellcheck --external-sources .ci/run tools/test tools/try
+}
+
+stage_lint() {
+    check 'clang-format' formatting
+    check 'ruff check' "$venv/bin/ruff" check
+    check 'ruff format' "$venv/bin/ruff" format --check
+    check 'mypy' "$venv/bin/mypy"
+    check 'shellcheck' shell_scripts
+}
+
+tidy() {
+    configure_variant tidy clang -D{cuda,opencl,tests}=enabled -Dpython=true
+    ninja -C "$work/tidy" kernels-cl/embedded_kernels.h
+    "$venv/bin/python3" .ci/tidy.py "$work/tidy"
+}
+
+stage_tidy() {
+    check 'clang-tidy' tidy
+}
+
+# usage: without NAME COMPILER MESON_OPTION...
+without() {
+    local libraries=$work/$1/src
+    configure_variant "$@" --buildtype plain -Dtests=disabled
+    ninja -C "$work/$1" --quiet
+    tests/package/api.py "$libraries/libstencl.so" "$libraries/libstencl.a"
+    "$work/$1/tools/cli/stencl" selftest --device host | tail -n 2
+}
+
+no_drivers() {
+    without no-drivers gcc -D{cuda,opencl,zlib,png,jpeg,tiff}=disabled
+    [[ $(readelf --dynamic "$work/no-drivers/src/libstencl.so") != *OpenCL* ]]
+}
+
+stage_backends() {
+    check 'no CUDA' without no-cuda clang -Dcuda=disabled -Dopencl=enabled
+    check 'no drivers' no_drivers
+}
+
+# usage: configure_sanitized NAME SANITIZERS
+configure_sanitized() {
+    configure_variant "$1" clang -Db_sanitize="$2" -Db_lundef=false -Doptimization=1 \
+        -D{cuda,opencl,tests}=enabled -Dc_args='-gline-tables-only -fno-sanitize-recover=all'
+}
+
+address_tests() {
+    export LSAN_OPTIONS=suppressions=$source_folder/tests/support/leaks.supp
+    export UBSAN_OPTIONS=print_stacktrace=1 STENCL_DEVICE=host
+    configure_sanitized address address,undefined
+    ninja -C "$work/address" --quiet
+    meson test -C "$work/address" --print-errorlogs --suite faults --suite formats
+}
+
+stage_address() {
+    check_tests 'ASan and UBSan' "$work/address" address_tests
+}
+
+thread_tests() {
+    export TSAN_OPTIONS=halt_on_error=1
+    configure_sanitized threads thread
+    meson test -C "$work/threads" --print-errorlogs threads base
+}
+
+stage_threads() {
+    check_tests 'TSan' "$work/threads" thread_tests
+}
+
+windows_build() {
+    local out=$work/windows installed=$work/windows/installed mingw=x86_64-w64-mingw32
+    configure_variant windows cc --cross-file .ci/mingw.ini -Doptimization=2 \
+        -D{tools,tests,opencl}=disabled --prefix "$installed" --libdir lib
+    meson install -C "$out" --quiet
+
+    "$mingw-objdump" -p "$installed/bin/libstencl-0.dll" |
+        sed -n 's/^\t\[ *[0-9]*\] \(\w*\)$/\1/p' | sort >"$out/exports.txt"
+    grep -oP '^function [^(]*\b\K\w+(?=\()' tests/package/api.txt | sort | diff - "$out/exports.txt"
+
+    local example=("$mingw-gcc" -I "$installed/include" docs/examples/sobel.c)
+    "${example[@]}" "$installed/lib/libstencl.dll.a" -o "$installed/bin/shared"
+    "${example[@]}" "$installed/lib/libstencl.a" -o "$installed/bin/static"
+    "$mingw-gcc" -O1 -ffp-contract=off -I include -I src -I tools/reference tools/reference/*.c \
+        tests/package/host_selftest.c "$out/src/libstencl_internal.a" -o "$installed/bin/selftest"
+}
+
+under_wine() {
+    WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' \
+        wine "$work/windows/installed/bin/$1.exe" | tr -d '\r'
+}
+
+windows_runs() {
+    [[ $(under_wine shared) == 'slope 4' ]]
+    [[ $(under_wine static) == 'slope 4' ]]
+    [[ -f $build_folder/build.ninja ]] || configure_main
+    ninja -C "$build_folder" --quiet tests/package/host_selftest
+    "$build_folder/tests/package/host_selftest" >"$work/windows/native.txt"
+    under_wine selftest | diff "$work/windows/native.txt" -
+    grep -E 'CPU|digest' "$work/windows/native.txt"
+}
+
+stage_windows() {
+    check 'MinGW' windows_build
+    check 'Wine' windows_runs
+}
