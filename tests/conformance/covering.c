@@ -1,39 +1,68 @@
 #include "covering.h"
 
 #include "schedules.h"
+#include "storage.h"
 
 #include <stdlib.h>
 
 enum { SURVEY = 200000, ATTEMPTS = 30 };
 
-/* What is paired: the factors, with the recipe reduced to its operator, and then these two. */
-enum { WHOLE_RECIPE = FACTOR_COUNT, KERNEL, TRAIT_COUNT };
+enum { KERNEL_KINDS = 3, LEVELS = MAX_RECIPES };
 
+/* A table of pairs that are missing. Beside the factors, a kernel is paired with a corner's border.
+ */
 typedef struct pairs {
-    bool missing[TRAIT_COUNT][TRAIT_COUNT][MAX_RECIPES][MAX_RECIPES];
+    bool of_classes[FACTOR_COUNT][FACTOR_COUNT][LEVELS][LEVELS];
+    bool with_kernel[KERNEL_KINDS][FACTOR_COUNT + 1][LEVELS];
 } pairs;
 
 typedef enum action { COUNT_MISSING, MARK_MISSING, MARK_COVERED } action;
 
+/* Levels that take the same path through a kernel, but for a constant, are of one class. */
+static int class_of(const variant *v, factor f)
+{
+    const int level = v->level[f];
+    switch (f) {
+    case RECIPE: return recipe_operator(&recipes[level]);
+    case INPUT_TYPE:
+    case OUTPUT_TYPE: return dtype_is_float(level + 1) ? level : level / 2;
+    case INPUT_ARRANGEMENT:
+    case OUTPUT_ARRANGEMENT: return level == PITCHED || level == FLIPPED ? DENSE : level;
+    case SCHEDULE: return level >= ROWS_16_BYTES && level <= ROWS_64_BYTES ? ROWS : level;
+    default: return level;
+    }
+}
+
+static bool reads_corners_in_3d(const variant *v)
+{
+    const recipe *r = &recipes[v->level[RECIPE]];
+    return r->kind == FILTER_SOBEL && r->options.size == 0 && v->level[RANK] == 2;
+}
+
+static int visit_pair(bool *missing, action to)
+{
+    const bool was_missing = *missing;
+    if (to != COUNT_MISSING)
+        *missing = to == MARK_MISSING;
+    return was_missing;
+}
+
 /* Returns how many of the variant's pairs were missing. */
 static int visit(pairs *p, const variant *v, action to)
 {
-    int traits[TRAIT_COUNT];
-    memcpy(traits, v->level, sizeof v->level);
-    traits[RECIPE] = recipe_operator(&recipes[v->level[RECIPE]]);
     const bool packets = variant_has_packets(v);
-    traits[WHOLE_RECIPE] = packets ? v->level[RECIPE] : 0;
-    traits[KERNEL] = schedule_is_gpu(v->level[SCHEDULE]) + packets;
+    bool(*with_kernel)[LEVELS] = p->with_kernel[schedule_is_gpu(v->level[SCHEDULE]) + packets];
+    int classes[FACTOR_COUNT];
     int count = 0;
-    for (int a = 0; a <= WHOLE_RECIPE; a++)
-        for (int b = a + 1; b < TRAIT_COUNT; b++) {
-            if (b == WHOLE_RECIPE)
-                continue;
-            bool *missing = &p->missing[a][b][traits[a]][traits[b]];
-            count += *missing;
-            if (to != COUNT_MISSING)
-                *missing = to == MARK_MISSING;
-        }
+    for (int a = 0; a < FACTOR_COUNT; a++) {
+        classes[a] = class_of(v, a);
+        for (int b = 0; b < a; b++)
+            count += visit_pair(&p->of_classes[a][b][classes[a]][classes[b]], to);
+        count +=
+            visit_pair(&with_kernel[a][a == RECIPE && !packets ? classes[a] : v->level[a]], to);
+    }
+    if (packets && reads_corners_in_3d(v))
+        count += visit_pair(&with_kernel[FACTOR_COUNT][v->level[BORDER]], to);
     return count;
 }
 
