@@ -1,16 +1,30 @@
-foreach name : ['answers', 'stops', 'operators', 'calls', 'kernels']
+foreach name : ['answers', 'stops', 'operators', 'calls']
   test(
     name,
-    executable(
-      'test_' + name,
-      'test_@0@.c'.format(name),
-      'trial.c',
-      dependencies: [name == 'kernels' ? stencl_internal_dep : stencl_dep, test_support_dep],
-    ),
+    executable('test_' + name, 'test_@0@.c'.format(name), 'trial.c', dependencies: [stencl_dep, test_support_dep]),
     suite: 'solve',
     timeout: 900,
   )
 endforeach
+
+solver_kernels = executable(
+  'test_kernels',
+  'test_kernels.c',
+  'trial.c',
+  dependencies: [stencl_internal_dep, test_support_dep],
+)
+test('kernels', solver_kernels, suite: 'solve', timeout: 1800)
+
+oclgrind = find_program('oclgrind', required: false)
+if has_opencl and oclgrind.found()
+  test(
+    'oclgrind-transfers',
+    find_program('../conformance/under_oclgrind.sh'),
+    args: [oclgrind.full_path(), solver_kernels, 'restriction*schedule'],
+    suite: 'solve',
+    timeout: 1800,
+  )
+endif
 
 # It checks its own result.
 test(

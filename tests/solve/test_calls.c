@@ -56,7 +56,8 @@ static void arrays_take_any_type_and_strides(void **state)
     trial t = {.shape = {HEIGHT, WIDTH}};
     trial_begin(&t);
     for (int i = 0; i < POINTS; i++) {
-        t.f[i] = transposed[i % WIDTH][i / WIDTH] = (int16_t)(1000 * t.f[i]);
+        t.f[i] = round(1000 * t.f[i]);
+        transposed[i % WIDTH][i / WIDTH] = (int16_t)t.f[i];
         pairs[i / WIDTH][i % WIDTH][1] = 42;
     }
     trial_converge(*state, &t);

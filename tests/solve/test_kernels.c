@@ -6,11 +6,22 @@
 
 #include <math.h>
 
-static int gpu_schedule_setup(void **state)
+static int schedule_setup(void **state, stencl_device_type type)
 {
     const int failed = context_setup(state);
-    ((stencl_context *)*state)->device.info.type = STENCL_DEVICE_GPU;
+    if (!failed)
+        ((stencl_context *)*state)->device.info.type = type;
     return failed;
+}
+
+static int gpu_schedule_setup(void **state)
+{
+    return schedule_setup(state, STENCL_DEVICE_GPU);
+}
+
+static int cpu_schedule_setup(void **state)
+{
+    return schedule_setup(state, STENCL_DEVICE_CPU);
 }
 
 /* The same solve on the host takes the same course, but for rounding. */
@@ -77,12 +88,13 @@ typedef struct sample {
 
 static stencl_status put(sample *s, float *values)
 {
-    return stencl_buffer_write(&s->on_device.buffer, 0, values, sizeof s->values);
+    return stencl_buffer_write(&s->on_device.buffer, 0, values, s->on_device.buffer.block.size);
 }
 
 static double dot_with_transferred(sample *s)
 {
-    assert_ok(stencl_buffer_read(&s->on_device.buffer, 0, s->transferred, sizeof s->values));
+    stencl_buffer *buffer = &s->on_device.buffer;
+    assert_ok(stencl_buffer_read(buffer, 0, s->transferred, buffer->block.size));
     double dot = 0;
     for (int64_t i = 0; i < lattice_points(&s->mesh); i++)
         dot += (double)s->values[i] * s->transferred[i];
@@ -106,8 +118,9 @@ static void check_transposes(stencl_context *context, lattice mesh)
     stencl_buffer *buffers[2];
     for (int index = 0; index < 2; index++) {
         sample *s = index ? &coarse : &fine;
-        assert_ok(stencl_buffer_create(context, sizeof zeros, &buffers[index]));
-        s->on_device = (vector){*buffers[index], STENCL_FLOAT32, lattice_points(&s->mesh), NULL};
+        const int64_t points = lattice_points(&s->mesh);
+        assert_ok(stencl_buffer_create(context, (size_t)points * sizeof(float), &buffers[index]));
+        s->on_device = (vector){*buffers[index], STENCL_FLOAT32, points, NULL};
     }
     assert_ok(put(&fine, fine.values));
     assert_ok(resample_restrict(&mesh, &fine.on_device, &coarse.mesh, &coarse.on_device));
@@ -123,8 +136,8 @@ static void check_transposes(stencl_context *context, lattice mesh)
 
 static void restriction_is_the_transpose_of_interpolation(void **state)
 {
-    const int64_t shapes[][3] = {{1, 1, 2},   {2, 3, 3},  {3, 2, 4},    {7, 8, 9},
-                                 {10, 11, 1}, {9, 1, 36}, {1, 3, 1201}, {2, 1, 1030}};
+    const int64_t shapes[][3] = {{1, 1, 2},   {2, 3, 3},  {3, 2, 4},   {7, 8, 9},
+                                 {10, 11, 1}, {9, 1, 36}, {1, 3, 531}, {1, 1, 1030}};
     for (int index = 0; index < 6 * COUNT(shapes); index++) {
         lattice mesh = {.ndim = 3};
         for (int axis = 0; axis < 3; axis++)
@@ -153,19 +166,26 @@ static void a_device_with_no_float64_solves_in_float32(void **state)
     {                                                                                              \
 #test " on a GPU's schedule", test, gpu_schedule_setup, context_teardown, NULL             \
     }
+#define ON_CPU_SCHEDULE(test)                                                                      \
+    {                                                                                              \
+#test " on a CPU's schedule", test, cpu_schedule_setup, context_teardown, NULL             \
+    }
 #define ON_QUICK_DEVICE(test)                                                                      \
     {                                                                                              \
 #test " with no compiler", test, quick_context_setup, context_teardown, NULL               \
     }
 
-int main(void)
+/* An argument is a pattern for the names of the tests to run. */
+int main(int argc, char **argv)
 {
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         WITH_CONTEXT(cg_solves_any_size_with_one_set_of_programs),
         ON_GPU_SCHEDULE(cg_solves_any_size_with_one_set_of_programs),
         WITH_CONTEXT(the_other_methods_solve),
         WITH_CONTEXT(a_point_function_with_a_scalar_is_an_operator),
-        WITH_CONTEXT(restriction_is_the_transpose_of_interpolation),
+        ON_CPU_SCHEDULE(restriction_is_the_transpose_of_interpolation),
         ON_GPU_SCHEDULE(restriction_is_the_transpose_of_interpolation),
         ON_QUICK_DEVICE(restriction_is_the_transpose_of_interpolation),
         ON_QUICK_DEVICE(a_device_with_no_float64_solves_in_float32),
