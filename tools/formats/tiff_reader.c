@@ -173,15 +173,10 @@ static bool add_page(tiff_file *tiff)
     const int64_t count = stack->pages;
     if (count == TIFF_MAX_PLANES)
         return FAILURE("there are more pages than the limit of %" PRId64, TIFF_MAX_PLANES);
-    if ((count & (count - 1)) == 0) {
-        tiff_page *pages = realloc(tiff->pages, (size_t)(2 * count + 1) * sizeof *pages);
-        if (!pages)
-            return FAILURE("out of memory for the list of pages");
-        tiff->pages = pages;
-    }
+    tiff_page page;
     tiff_format format;
     uint64_t memory;
-    if (!tiff_lane_inspect(&tiff->lanes[0], &format, &tiff->pages[count], &memory))
+    if (!tiff_lane_inspect(&tiff->lanes[0], &format, &page, &memory))
         return false;
     if (count == 0)
         stack->format = format;
@@ -189,9 +184,15 @@ static bool add_page(tiff_file *tiff)
         return FAILURE("page %" PRId64 " differs from the first in size or type, and pages that "
                        "make no stack are not supported",
                        count + 1);
-    if ((!tiff->pages[count].pixels || format.palette) && memory > tiff->lane_memory)
+    if ((!page.pixels || format.palette) && memory > tiff->lane_memory)
         tiff->lane_memory = memory;
-    stack->pages++;
+    if ((count & (count - 1)) == 0) {
+        tiff_page *pages = realloc(tiff->pages, (size_t)(2 * count + 1) * sizeof *pages);
+        if (!pages)
+            return FAILURE("out of memory for the list of pages");
+        tiff->pages = pages;
+    }
+    tiff->pages[stack->pages++] = page;
     return true;
 }
 
