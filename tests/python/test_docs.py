@@ -19,8 +19,7 @@ def run_snippets(root, title):
     return names
 
 
-def test_snippets(root, monkeypatch):
-    monkeypatch.setenv("STENCL_DEVICE", "opencl")
+def test_snippets(root):
     assert run_snippets(root, "")["info"].converged
 
 
@@ -58,4 +57,4 @@ def test_zarr_volume_larger_than_the_worker(root, python, tmp_path):
 def test_benchmark_script(root, python):
     options = ["--stencl", os.environ["STENCL_COMMAND"], "--device", "host", "--rounds", "1"]
     printed = python(root / "tools/bench/python_overhead.py", "--quick", *options)
-    assert len(re.findall(r"\| [\d.e-]+ \|\n", printed)) == 8
+    assert len(re.findall(r"\| \d[\d.e-]* \|\n", printed)) == 8
