@@ -187,6 +187,7 @@ static bool add_page(tiff_file *tiff)
     if ((!page.pixels || format.palette) && memory > tiff->lane_memory)
         tiff->lane_memory = memory;
     if ((count & (count - 1)) == 0) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a failed realloc() frees nothing */
         tiff_page *pages = realloc(tiff->pages, (size_t)(2 * count + 1) * sizeof *pages);
         if (!pages)
             return FAILURE("out of memory for the list of pages");
