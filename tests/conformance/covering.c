@@ -33,10 +33,12 @@ static int class_of(const variant *v, factor f)
     }
 }
 
+/* Neither real neighbours nor a constant axis may hide what the border does there. */
 static bool reads_corners_in_3d(const variant *v)
 {
     const recipe *r = &recipes[v->level[RECIPE]];
-    return r->kind == FILTER_SOBEL && r->options.size == 0 && v->level[RANK] == 2;
+    return r->kind == FILTER_SOBEL && r->options.size == 0 && v->level[RANK] == 2 &&
+           v->level[INPUT_ARRANGEMENT] != REGION && v->level[INPUT_ARRANGEMENT] != BROADCAST;
 }
 
 static int visit_pair(bool *missing, action to)
@@ -61,7 +63,7 @@ static int visit(pairs *p, const variant *v, action to)
         count +=
             visit_pair(&with_kernel[a][a == RECIPE && !packets ? classes[a] : v->level[a]], to);
     }
-    if (packets && reads_corners_in_3d(v))
+    if (reads_corners_in_3d(v) && (packets || v->level[BORDER] == STENCL_BORDER_EXTRAPOLATE))
         count += visit_pair(&with_kernel[FACTOR_COUNT][v->level[BORDER]], to);
     return count;
 }

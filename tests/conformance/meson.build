@@ -19,7 +19,7 @@ conformance_sources = files(
 conformance = executable(
   'conformance',
   conformance_sources + (has_cuda ? files('test_nvrtc.c') : []),
-  c_args: has_cuda ? ['-DHAS_NVRTC'] : [],
+  c_args: ['-D_GNU_SOURCE'] + (has_cuda ? ['-DHAS_NVRTC'] : []),
   dependencies: [stencl_internal_dep, reference_dep, test_support_dep],
 )
 

@@ -9,12 +9,12 @@ enum { MAX_RECIPES = 48, MAX_WEIGHTS = 256 };
 typedef struct recipe {
     const char *name;
     filter_kind kind;
-    stencl_options options;
     /* For weights given as data: how many elements they span on each axis, by the number of axes.
      * Each axis after the first spans `growth` more. */
     int span[MAX_FILTERED_AXES];
     int growth;
     int tap_count;
+    stencl_options options;
 } recipe;
 
 extern const recipe recipes[];

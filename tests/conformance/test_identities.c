@@ -43,7 +43,7 @@ static double term(int axis, const position *p, int degree, int order)
 static double polynomial(int rank, const position *p, int degree, int order)
 {
     double sum = 0;
-    for (int axis = 0; axis < rank; axis++)
+    for (int axis = 0; axis < rank && axis < COUNT(spacing); axis++)
         sum += term(axis, p, degree, order);
     return sum;
 }
@@ -80,7 +80,7 @@ static void exact_on_polynomials(void **state)
     do {
         if (laplacian)
             assert_near(element_read(&output.view, &p), polynomial(f.ndim, &p, degree, 2));
-        for (int k = 0; k < f.ndim && !laplacian; k++) {
+        for (int k = 0; k < f.ndim && k < COUNT(spacing) && !laplacian; k++) {
             const stencl_array component = array_component(&output.view, STENCL_LAYOUT_PLANAR, k);
             assert_near(element_read(&component, &p), term(k, &p, degree, 1));
         }

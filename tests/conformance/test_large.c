@@ -14,9 +14,9 @@ enum { INPUT_PERIOD = 1000003 };
 typedef struct large_case {
     const char *name;
     stencl_dtype dtype;
+    bool in_buffers;
     int64_t grid[MAX_FILTERED_AXES];
     filter filter;
-    bool in_buffers;
 } large_case;
 
 /* Brings a Laplacian of bytes into 0 to 100, below the poison, and seldom saturates it. */
@@ -28,18 +28,17 @@ static const double max = 100;
                .options = {.axes = (AXES), .scale = &scale, .offset = &offset, .max = &max}}
 
 static const large_case cases[] = {
-    {"gradient-512",
-     STENCL_FLOAT32,
-     {512, 512, 512},
+    {"gradient-512", STENCL_FLOAT32, .grid = {512, 512, 512},
      .filter = {FILTER_GRADIENT, 3, .options.scheme = STENCL_SCHEME_FORWARD}},
-    {"laplacian-512", STENCL_FLOAT32, {512, 512, 512}, .filter = {FILTER_LAPLACIAN, .ndim = 3}},
-    {"sobel-511", STENCL_FLOAT32, {511, 511, 511}, .filter = {FILTER_SOBEL, .ndim = 3}},
-    {"long-z", STENCL_UINT8, {LONG, 2, 2}, BYTE_LAPLACIAN(3, 0)},
-    {"long-y", STENCL_UINT8, {2, LONG, 3}, BYTE_LAPLACIAN(3, 0)},
-    {"long-x", STENCL_UINT8, {2, 2, LONG}, BYTE_LAPLACIAN(3, 0)},
-    {"long-batch", STENCL_UINT8, {LONG / 100, 2, 4}, BYTE_LAPLACIAN(3, 6)},
-    {"over-2^32-volume", STENCL_UINT8, {1025, 2048, 2056}, BYTE_LAPLACIAN(3, 0)},
-    {"over-2^32-row", STENCL_UINT8, {(1LL << 32) + 4099}, BYTE_LAPLACIAN(1, 0)},
+    {"laplacian-512", STENCL_FLOAT32, .grid = {512, 512, 512},
+     .filter = {FILTER_LAPLACIAN, .ndim = 3}},
+    {"sobel-511", STENCL_FLOAT32, .grid = {511, 511, 511}, .filter = {FILTER_SOBEL, .ndim = 3}},
+    {"long-z", STENCL_UINT8, .grid = {LONG, 2, 2}, BYTE_LAPLACIAN(3, 0)},
+    {"long-y", STENCL_UINT8, .grid = {2, LONG, 3}, BYTE_LAPLACIAN(3, 0)},
+    {"long-x", STENCL_UINT8, .grid = {2, 2, LONG}, BYTE_LAPLACIAN(3, 0)},
+    {"long-batch", STENCL_UINT8, .grid = {LONG / 100, 2, 4}, BYTE_LAPLACIAN(3, 6)},
+    {"over-2^32-volume", STENCL_UINT8, .grid = {1025, 2048, 2056}, BYTE_LAPLACIAN(3, 0)},
+    {"over-2^32-row", STENCL_UINT8, .grid = {(1LL << 32) + 4099}, BYTE_LAPLACIAN(1, 0)},
 };
 
 static void fill(const stencl_array *input)

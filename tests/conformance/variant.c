@@ -174,7 +174,8 @@ bool variant_has_packets(const variant *v)
 static void choose_results(const variant *v, filter *f)
 {
     const int last = v->level[RANK];
-    const uint32_t one = STENCL_RESULT_COMPONENT_0 << v->level[INPUT_TYPE] % (last + 1);
+    const int wanted = v->level[INPUT_TYPE] % MAX_FILTERED_AXES;
+    const uint32_t one = STENCL_RESULT_COMPONENT_0 << (wanted < last ? wanted : last);
     const uint32_t flags[] = {
         [COMPONENTS] = STENCL_RESULT_COMPONENTS,
         [INTERLEAVED] = STENCL_RESULT_COMPONENTS,

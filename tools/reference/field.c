@@ -171,13 +171,11 @@ field field_transposed(const filter *f, const stencl_array *array, const taps *r
     return result;
 }
 
-void field_accumulate(field *sum, double sign, field term)
+void field_add(field *sum, field term)
 {
-    if (!sum->samples)
-        *sum = field_around(term.ndim, term.shape, &(position){0}, 0);
     sum->roundings = 1 + (term.roundings > sum->roundings ? term.roundings : sum->roundings);
     for (int64_t i = shape_count(term.ndim, term.shape) - 1; i >= 0; i--) {
-        sum->samples[i].value += sign * term.samples[i].value;
+        sum->samples[i].value += term.samples[i].value;
         sum->samples[i].mass += term.samples[i].mass;
     }
     free(term.samples);

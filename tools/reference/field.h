@@ -30,7 +30,7 @@ field field_correlate(const field *padded, const taps *t, const position *radius
  * axis number `k`. The border is clamp, wrap or constant 0. */
 field field_transposed(const filter *f, const stencl_array *array, const taps *row, int k);
 
-/* Adds `sign` times `term` to `sum`, which starts as {0}, and frees `term`. */
-void field_accumulate(field *sum, double sign, field term);
+/* Frees `term`. */
+void field_add(field *sum, field term);
 
 #endif

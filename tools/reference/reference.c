@@ -47,41 +47,41 @@ static field apply_kernel(const filter *f, const stencl_array *input)
     return result;
 }
 
-static field apply_transposed_derivative(const filter *f, const stencl_array *input, int k)
+static field apply_negative_transpose(const filter *f, const stencl_array *input, int k)
 {
     const stencl_array component = array_component(input, f->options.layout, k);
     const taps derivative = taps_of_row(f, k, true);
+    for (int i = 0; i < derivative.count; i++)
+        derivative.list[i].weight *= -1;
     const field result = field_transposed(f, &component, &derivative, k);
     free(derivative.list);
     return result;
 }
 
+/* A derivative's term for filtered axis number `k`, or the whole of any other filter. */
+static field apply(const filter *f, const stencl_array *input, int rank, int k)
+{
+    switch (f->kind) {
+    case FILTER_DIVERGENCE: return apply_negative_transpose(f, input, k);
+    case FILTER_TAPS:
+    case FILTER_CORRELATE: return apply_kernel(f, input);
+    case FILTER_COPY: return field_pad(f, input, &(position){0});
+    default: return apply_rows(f, input, rank, k);
+    }
+}
+
 static sums compute(const filter *f, const stencl_array *given, stencl_dtype arithmetic)
 {
-    const stencl_array spelled_out = array_with_strides(*given);
-    const stencl_array *input = &spelled_out;
+    const stencl_array input = array_with_strides(*given);
     int axes[MAX_FILTERED_AXES];
     const int rank = filter_axes(f, axes);
     sums s = {.filter = f, .arithmetic = arithmetic, .count = 1};
-    switch (f->kind) {
-    case FILTER_GRADIENT:
-    case FILTER_SOBEL:
-        s.count = rank;
-        for (int k = 0; k < rank; k++)
-            s.fields[k] = apply_rows(f, input, rank, k);
-        break;
-    case FILTER_LAPLACIAN:
-        for (int k = 0; k < rank; k++)
-            field_accumulate(&s.fields[0], 1, apply_rows(f, input, rank, k));
-        break;
-    case FILTER_DIVERGENCE:
-        for (int k = 0; k < rank; k++)
-            field_accumulate(&s.fields[0], -1, apply_transposed_derivative(f, input, k));
-        break;
-    case FILTER_TAPS:
-    case FILTER_CORRELATE: s.fields[0] = apply_kernel(f, input); break;
-    case FILTER_SEPARABLE: s.fields[0] = apply_rows(f, input, rank, 0); break;
-    case FILTER_COPY: s.fields[0] = field_pad(f, input, &(position){0}); break;
+    s.fields[0] = apply(f, &input, rank, 0);
+    for (int k = 1; k < rank; k++) {
+        if (f->kind == FILTER_GRADIENT || f->kind == FILTER_SOBEL)
+            s.fields[s.count++] = apply(f, &input, rank, k);
+        else if (f->kind == FILTER_LAPLACIAN || f->kind == FILTER_DIVERGENCE)
+            field_add(&s.fields[0], apply(f, &input, rank, k));
     }
     return s;
 }

@@ -92,9 +92,9 @@ static taps sobel(int axis, int order, const stencl_options *options, double h)
     static const double differences[3][7] = {
         {-1, 0, 1}, {-1, -2, 0, 2, 1}, {-1, -4, -5, 0, 5, 4, 1}};
     static const double binomials[3][7] = {{1, 2, 1}, {1, 4, 6, 4, 1}, {1, 6, 15, 20, 15, 6, 1}};
-    static const double scharr[] = {3, 10, 3};
-    static const double prewitt[] = {1, 1, 1};
-    const int radius = options->size ? options->size / 2 : 1;
+    static const double scharr[7] = {3, 10, 3};
+    static const double prewitt[7] = {1, 1, 1};
+    const int radius = options->size == 7 ? 3 : options->size == 5 ? 2 : 1;
     const double *weights = order == 1                                   ? differences[radius - 1]
                             : options->weights == STENCL_WEIGHTS_SCHARR  ? scharr
                             : options->weights == STENCL_WEIGHTS_PREWITT ? prewitt
