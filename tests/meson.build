@@ -26,7 +26,7 @@ missing_modules = run_command(
   test_python,
   '-c', 'import sys, importlib.util as i; print(*(m for m in sys.argv[1:] if not i.find_spec(m)))',
   ['PIL', 'SimpleITK', 'cv2', 'dask', 'distributed', 'nibabel', 'nrrd', 'pytest', 'scipy'],
-  ['tifffile', 'zarr'],
+  ['mesonpy', 'mypy', 'tifffile', 'zarr'],
   check: true,
 ).stdout().strip()
 if missing_modules == ''
@@ -46,5 +46,8 @@ if build_tools
   subdir('bench')
   subdir('formats')
   subdir('stream')
+  if get_option('python')
+    subdir('python')
+  endif
 endif
 subdir('package')
