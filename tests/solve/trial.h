@@ -13,15 +13,15 @@ typedef struct trial {
     int64_t shape[3];    /* 0 beyond the last axis */
     const char *borders; /* a letter an axis: Dirichlet, Neumann, Periodic; all D by default */
     double spacing[3];
-    bool float32;
     stencl_solver_options options;
+    bool float32;
+    bool has_guess;
 
     int ndim;
     int64_t count;
     stencl_border border_list[3];
     double *f; /* noise about 1/2 */
     double *u; /* the guess if there is one, and the solution, in either type */
-    bool has_guess;
     stencl_solver_result result;
 } trial;
 
