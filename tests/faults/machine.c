@@ -43,6 +43,19 @@ int machine_reset(void **state)
     return setenv("STENCL_CACHE_DIR", "", 1) || unsetenv("STENCL_DEVICE");
 }
 
+void change_devices(void (*change)(mock_device *))
+{
+    change(&machine.platforms[0].devices[0]);
+    change(&machine.platforms[0].devices[1]);
+    change(&machine.cuda_devices[0]);
+}
+
+void shrink_memory(mock_device *small)
+{
+    small->memory = 64 << 10;
+    small->largest_buffer = 24 << 10;
+}
+
 int machine_check_empty(void **state)
 {
     (void)state;

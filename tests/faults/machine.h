@@ -59,6 +59,11 @@ mock_device mock_cpu(const char *name);
 /* A CMocka set-up: one CUDA GPU, and one OpenCL platform with a GPU and a CPU. */
 int machine_reset(void **state);
 
+void change_devices(void (*change)(mock_device *));
+
+/* To less than a scenario's arrays, which then go in several slabs. */
+void shrink_memory(mock_device *small);
+
 /* A tear-down that fails if a driver object is still alive. */
 int machine_check_empty(void **state);
 

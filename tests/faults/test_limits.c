@@ -6,13 +6,6 @@
 
 static const char *selector;
 
-static void change_devices(void (*change)(mock_device *))
-{
-    change(&machine.platforms[0].devices[0]);
-    change(&machine.platforms[0].devices[1]);
-    change(&machine.cuda_devices[0]);
-}
-
 static stencl_status run_alone(scenario *run)
 {
     stencl_context *context;
@@ -33,12 +26,6 @@ static void groups_fit_the_kernels_own_limit(void **state)
     (void)state;
     change_devices(shrink_groups);
     assert_ok(run_alone(filter_host_arrays));
-}
-
-static void shrink_memory(mock_device *small)
-{
-    small->memory = 64 << 10;
-    small->largest_buffer = 24 << 10;
 }
 
 static void host_arrays_may_be_larger_than_the_device(void **state)

@@ -72,6 +72,13 @@ static void a_filter_on_host_arrays(void **state)
     sweep(filter_host_arrays, false);
 }
 
+static void a_filter_in_slabs(void **state)
+{
+    (void)state;
+    change_devices(shrink_memory);
+    sweep(filter_host_arrays, true);
+}
+
 static void a_filter_on_buffers_from_the_disk_cache(void **state)
 {
     (void)state;
@@ -108,6 +115,7 @@ int main(int count, char **arguments)
     selector = count > 1 ? arguments[1] : "opencl";
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_filter_on_host_arrays, setup, teardown),
+        cmocka_unit_test_setup_teardown(a_filter_in_slabs, setup, teardown),
         cmocka_unit_test_setup_teardown(a_filter_on_buffers_from_the_disk_cache, setup, teardown),
         cmocka_unit_test_setup_teardown(a_streamed_filter, setup, teardown),
         cmocka_unit_test_setup_teardown(a_solve, setup, teardown),
