@@ -83,13 +83,12 @@ def poisson(
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be callable, not {progress!r}")
     arrays = Arrays([f] if guess is None else [f, guess], selector_of(device))
-    ndim = arrays.first.ndim
-    settings = read_settings(dict(freeze(options)), ndim)
+    settings = read_settings(dict(freeze(options)), arrays.first.ndim)
     read = [arrays.readable(array) for array in arrays.inputs]
     u = out
     if u is None:
         name = "float64" if dtype is None else output_type(dtype)[0]
-        u = arrays.empty(arrays.first.shape, name, list(range(ndim)))
+        u = arrays.empty(arrays.first.shape, name, arrays.memory_order())
     written = arrays.writable(u, dtype)
 
     failure, fields = arrays.on_device(
