@@ -15,6 +15,7 @@ typedef struct instruction {
     int index;
     u64 constant_bits;
     int target; /* a row of scratch memory, and none of the operands */
+    int operand_count;
     operand operands[4];
 } instruction;
 

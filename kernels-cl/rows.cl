@@ -59,6 +59,12 @@ INLINE void plan_prefetch(const kernel_job *job, const tile *t, row_block *block
         for (size_t at = 0; row_of_block < 0 && at < bytes; at += CACHE_LINE)
             PREFETCH(start + at);
     }
+    /* A store to a line that is not in the cache holds up those to scratch memory behind it. */
+    UNROLL
+    for (int output = 0; output < FORM.output_count; output++)
+        if (!OUTPUT(output).summed && row_of_block >= 0)
+            block->upcoming[FORM.input_count + output][row_of_block] =
+                upcoming_row(job, t, FORM.input_count + output, block->z, y - FORM.radius[AXIS_Y]);
 }
 
 /* Stores adjacent elements. Of a large array, it leaves the whole cache lines pending. */
@@ -106,9 +112,7 @@ INLINE void store_output(const kernel_job *job, const tile *t, row_block *block,
                       (t->y + block->y + row) * stride_of(job, array, AXIS_Y) +
                       t->x * stride_of(job, array, AXIS_X);
     if (OUTPUT(output).summed) {
-        SCRATCH real *totals = scratch_row(job, t, FORM.tile.first_total + output);
-        for (int i = 0; i < count; i++)
-            totals[i] += results[i];
+        add_run(scratch_row(job, t, FORM.tile.first_total + output), results, count);
     } else if (output < FORM.interleaved) {
         if (output > 0)
             return;
@@ -193,12 +197,11 @@ INLINE int take_axis(const kernel_job *job, int axis, i64 extent, i64 *number, i
 /* Runs a range of tiles. Which tiles a task has is fixed, so its sums are repeatable. */
 INLINE void run_task(const kernel_job *job, SCRATCH real *scratch, u32 task)
 {
-    const int row_length = FORM.tile.width * FORM.channels;
     tile t;
     t.scratch = scratch;
     prepare_rows(job, &t);
     for (int output = 0; output < FORM.output_count && FORM.has_sums; output++)
-        fill_run(scratch_row(job, &t, FORM.tile.first_total + output), row_length, 0);
+        fill_run(scratch_row(job, &t, FORM.tile.first_total + output), LANES, 0);
 
     for (i64 index = 0; index < job->arguments->tiles_per_task; index++) {
         t.batch = task * job->arguments->tiles_per_task + index;
@@ -214,7 +217,7 @@ INLINE void run_task(const kernel_job *job, SCRATCH real *scratch, u32 task)
         if (!OUTPUT(output).summed)
             continue;
         real total = 0;
-        for (int i = 0; i < row_length; i++)
+        for (int i = 0; i < LANES; i++)
             total += scratch_row(job, &t, FORM.tile.first_total + output)[i];
         job->partials[(i64)output * job->arguments->partial_count + task] = total;
     }

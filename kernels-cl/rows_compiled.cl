@@ -1,9 +1,29 @@
 /* Computes a block of rows with the generated point function, a vector at a time. The compiler
  * shares loads and partial sums between the rows. */
 
+/* The vector `shift` numbers after an aligned one. Where a vector is a whole cache line, loading it
+ * there would cross two lines, and a shuffle of its aligned neighbours is faster. */
+INLINE value read_shifted(SCRATCH const real *aligned, int shift)
+{
+#ifdef __AVX512F__
+    const int rest = shift & (LANES - 1);
+    if (sizeof(value) == CACHE_LINE && rest != 0) {
+        const value low = LOAD_VECTOR(REAL, aligned + (shift - rest));
+        const value high = LOAD_VECTOR(REAL, aligned + (shift - rest + LANES));
+        value shifted;
+        UNROLL
+        for (int lane = 0; lane < LANES; lane++)
+            shifted[lane] = lane + rest < LANES ? low[lane + rest] : high[lane + rest - LANES];
+        return shifted;
+    }
+#endif
+    return LOAD_VECTOR(REAL, aligned + shift);
+}
+
 #define READ(input, dz, dy, dx)                                                                    \
-    LOAD_VECTOR(REAL, input_row(job, t, input, block->slot + (dz), block->y) + x +                 \
-                          ((row + (dy)) * FORM.tile.pitch + (dx)*FORM.channels))
+    read_shifted(input_row(job, t, input, block->slot + (dz), block->y) + x +                      \
+                     (row + (dy)) * FORM.tile.pitch,                                               \
+                 (dx)*FORM.channels)
 #define PLACE(axis)                                                                                \
     ((axis) == AXIS_X                                                                              \
          ? LOAD_VECTOR(REAL, scratch_row(job, t, FORM.tile.place) + x)                             \
@@ -24,6 +44,11 @@ INLINE void compute_rows(const kernel_job *job, const tile *t, const row_block *
             UNROLL
             for (int input = 0; input < FORM.input_count; input++)
                 PREFETCH(block->upcoming[input][row] + x * type_size(INPUT(input).type));
+            UNROLL
+            for (int output = 0; output < FORM.output_count; output++)
+                if (!OUTPUT(output).summed && !job->arguments->streaming)
+                    PREFETCH(block->upcoming[FORM.input_count + output][row] +
+                             x * type_size(OUTPUT(output).type));
             POINT_FUNCTION(results[row])
         }
         UNROLL

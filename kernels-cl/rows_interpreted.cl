@@ -32,8 +32,8 @@ INLINE const real *operand_row(const kernel_job *job, const tile *t, const row_b
             to[i] = op_##name(ARGUMENTS_##operands);                                               \
         break;
 
-NOINLINE void apply(const instruction *step, real *RESTRICT to, const real *const *operands,
-                    int count)
+INLINE void apply(const instruction *step, real *RESTRICT to, const real *const *operands,
+                  int count)
 {
     const real *a = operands[0], *b = operands[1], *c = operands[2], *d = operands[3];
     switch (step->op) {
@@ -42,35 +42,41 @@ NOINLINE void apply(const instruction *step, real *RESTRICT to, const real *cons
     }
 }
 
-/* One share of the upcoming rows, so that memory is busy all through the instructions. */
 INLINE void prefetch_share(const kernel_job *job, const row_block *block, int first, int end)
 {
     for (int input = 0; input < FORM.input_count; input++) {
         const size_t size = (size_t)type_size(INPUT(input).type);
-        for (size_t at = (size_t)first * size; at < (size_t)end * size; at += CACHE_LINE)
-            PREFETCH(block->upcoming[input][0] + at);
+        const size_t last = block->upcoming[input][0] + (size_t)end * size;
+        for (size_t at = block->upcoming[input][0] + (size_t)first * size; at < last;
+             at += CACHE_LINE)
+            PREFETCH(at);
     }
+}
+
+INLINE void run_instruction(const kernel_job *job, const tile *t, const row_block *block,
+                            const instruction *step, int count)
+{
+    real *to = scratch_row(job, t, step->target);
+    if (step->op == OP_PLACE) {
+        const i64 position = step->index == AXIS_Z ? t->z + block->z : t->y + block->y;
+        fill_run(to, count, place_on(job, step->index, position));
+        return;
+    }
+    const real *operands[4] = {NULL};
+    for (int which = 0; which < step->operand_count; which++)
+        operands[which] = operand_row(job, t, block, &step->operands[which]);
+    apply(step, to, operands, count);
 }
 
 INLINE void compute_rows(const kernel_job *job, const tile *t, const row_block *block)
 {
     const bytecode *program = job->program;
     const int count = t->width * FORM.channels;
-    const int share = count / (program->count - program->uniform_count) / 16 * 16 + 16;
-    stream_pending(job, block, 0, count);
-    for (int index = program->uniform_count; index < program->count; index++) {
-        const instruction *step = &program->code[index];
-        real *to = scratch_row(job, t, step->target);
-        const int first = (index - program->uniform_count) * share;
-        prefetch_share(job, block, first, smaller(first + share, count));
-        if (step->op == OP_PLACE) {
-            const i64 position = step->index == AXIS_Z ? t->z + block->z : t->y + block->y;
-            fill_run(to, count, place_on(job, step->index, position));
-            continue;
-        }
-        const real *operands[4];
-        for (int which = 0; which < 4; which++)
-            operands[which] = operand_row(job, t, block, &step->operands[which]);
-        apply(step, to, operands, count);
+    /* Each instruction asks for a share of the upcoming rows, so memory is busy all the while. */
+    const int shares = program->count - program->uniform_count;
+    const int share = (count + shares * CACHE_LINE - 1) / (shares * CACHE_LINE) * CACHE_LINE;
+    for (int index = 0; index < shares; index++) {
+        prefetch_share(job, block, index * share, smaller((index + 1) * share, count));
+        run_instruction(job, t, block, &program->code[program->uniform_count + index], count);
     }
 }

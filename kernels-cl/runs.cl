@@ -104,3 +104,17 @@ INLINE void stream_lines(int type, pending_lines lines, i64 first, i64 end)
     for (i64 i = first; i < end && i < lines.count; i += LANES)
         store_vector(type, lines.to + i * type_size(type), lines.from + i, true);
 }
+
+/* Adds a run to LANES totals. */
+INLINE void add_run(SCRATCH real *RESTRICT totals, SCRATCH const real *RESTRICT from, int count)
+{
+    const int whole = count / LANES * LANES;
+    if (whole > 0) {
+        real_vector sum = LOAD_VECTOR(REAL, from);
+        for (i64 i = LANES; i < whole; i += LANES)
+            sum += LOAD_VECTOR(REAL, from + i);
+        STORE_VECTOR(REAL, totals, LOAD_VECTOR(REAL, totals) + sum);
+    }
+    for (int i = whole; i < count; i++)
+        totals[i - whole] += from[i];
+}

@@ -28,9 +28,10 @@ static operand scratch_operand(int row)
 static instruction *emit(assembler *a, operation op, int index, int target)
 {
     instruction *step = &a->program->code[a->program->count++];
-    *step = (instruction){.op = op, .index = index, .target = target};
-    for (int which = 0; which < 4; which++)
-        step->operands[which] = scratch_operand(0);
+    *step = (instruction){.op = op,
+                          .index = index,
+                          .target = target,
+                          .operand_count = op == OP_READ ? 1 : operation_operand_count(op)};
     return step;
 }
 
@@ -43,7 +44,8 @@ static bool is_uniform(operation op)
 static int choose_row(assembler *a, node_id id)
 {
     for (int output = 0; output < a->pass->output_count; output++)
-        if (a->pass->outputs[output].value == id && variant_fitted_type(a->chosen, output) >= TYPE_FLOAT32)
+        if (a->pass->outputs[output].value == id &&
+            variant_fitted_type(a->chosen, output) >= TYPE_FLOAT32)
             return a->chosen->form.tile.first_result + output;
     a->nodes[id].is_register = true;
     return a->free_count > 0 ? a->free_rows[--a->free_count] : a->next_row++;

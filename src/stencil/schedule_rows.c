@@ -2,13 +2,6 @@
 #include "base/integers.h"
 #include "stencil/schedule.h"
 
-#include <stdlib.h>
-static int T(const char *n, int d)
-{
-    const char *v = getenv(n);
-    return v ? atoi(v) : d;
-} // TUNE
-
 enum {
     /* Short enough that one row's loads, arithmetic and stores overlap the next one's. */
     ROW_BYTES = 2048,
@@ -41,19 +34,21 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     const int vector_bytes = target->vector_bytes >= 64 ? 64 : target->vector_bytes >= 32 ? 32 : 16;
     chosen->lanes = vector_bytes / real_size(chosen);
 
-    tile->width =
-        (int)round_up(T("RB", ROW_BYTES) / real_size(chosen) / form->channels, CACHE_LINE);
+    /* Bytecode pays for each instruction of each row, so its rows are longer. */
+    const int row_bytes = compiled || form->radius[AXIS_Y] > 0 ? ROW_BYTES : 4 * ROW_BYTES;
+    tile->width = (int)round_up(row_bytes / real_size(chosen) / form->channels, CACHE_LINE);
     tile->lead = (int)round_up((int64_t)form->radius[AXIS_X] * form->channels, line);
     /* An odd number of cache lines spreads the rows over all of the cache's sets. */
     tile->pitch = ((tile->width * form->channels + 2 * tile->lead) / line | 1) * line;
 
     /* Rows that are computed together share their loads, if their sums fit in registers. */
     const bool shares_rows = compiled && form->radius[AXIS_Y] == 1 && pass->reads_corners;
-    tile->block = !shares_rows ? 1 : T("BY", vector_bytes == 64 ? 4 : 2);
-    tile->defers = T("D", compiled && form->output_count == 1);
-    tile->height = form->radius[AXIS_Y] > 0 ? T("TY", TILE_HEIGHT) : 1;
+    tile->block = !shares_rows ? 1 : vector_bytes == 64 ? 4 : 2;
+    /* Several outputs go out faster a row at a time than a vector of each in turn. */
+    tile->defers = compiled && form->output_count == 1;
+    tile->height = form->radius[AXIS_Y] > 0 ? TILE_HEIGHT : 1;
     while (tile->height > 2 * MAX_BLOCK_ROWS &&
-           (int64_t)ring_rows(form) * tile->pitch * real_size(chosen) > T("RING", RING_BYTES))
+           (int64_t)ring_rows(form) * tile->pitch * real_size(chosen) > RING_BYTES)
         tile->height /= 2;
 
     tile->first_result = ring_rows(form);
@@ -70,7 +65,7 @@ static bool outgrows_cache(const device *target, const frame *arranged, int64_t 
     for (int array = 0; array < arranged->array_count; array++)
         bytes_a_point += stencl_dtype_size(arranged->dtypes[array]);
     const size_t cache = target->cache_bytes ? target->cache_bytes : DEFAULT_CACHE_BYTES;
-    return (uint64_t)points > (uint64_t)T("NT", 2) * cache / bytes_a_point;
+    return (uint64_t)points > 2 * (uint64_t)cache / bytes_a_point;
 }
 
 static plan plan_rows(const device *target, const variant *chosen, const cached_program *built,
@@ -90,7 +85,7 @@ static plan plan_rows(const device *target, const variant *chosen, const cached_
     const int64_t columns = size[AXIS_BATCH] * divide_up(size[AXIS_Y], tile->height) *
                             divide_up(size[AXIS_X], tile->width);
     const int64_t least_depth = 8 * (int64_t)chosen->form.radius[AXIS_Z] + 1;
-    int64_t depth = max64(T("TZ", TILE_DEPTH), least_depth);
+    int64_t depth = max64(TILE_DEPTH, least_depth);
     while (items > 1 && depth / 2 >= least_depth &&
            columns * divide_up(size[AXIS_Z], depth) < items)
         depth /= 2;

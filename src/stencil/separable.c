@@ -4,13 +4,6 @@
 #include "base/integers.h"
 #include "stencil/pass.h"
 
-#include <stdlib.h>
-static int T(const char *n, int d)
-{
-    const char *v = getenv(n);
-    return v ? atoi(v) : d;
-} // TUNE
-
 enum { CPU_SCRATCH_BYTES = 24 << 20, GPU_SCRATCH_BYTES = INT32_MAX, TEMPORARY_ALIGNMENT = 256 };
 
 typedef struct box_runner {
@@ -29,8 +22,7 @@ typedef struct margins {
 size_t stencil_scratch_limit(const stencl_context *context, const stencil *st)
 {
     const stencl_device_info *info = &context->device.info;
-    const int64_t wanted =
-        info->type == STENCL_DEVICE_CPU ? T("SCR", CPU_SCRATCH_BYTES) : T("SCR", GPU_SCRATCH_BYTES);
+    const int64_t wanted = info->type == STENCL_DEVICE_CPU ? CPU_SCRATCH_BYTES : GPU_SCRATCH_BYTES;
     const int64_t allowed =
         (int64_t)(info->memory / 16 < info->largest_buffer ? info->memory / 16
                                                            : info->largest_buffer);
