@@ -21,6 +21,10 @@ strict_warnings = cc.get_supported_arguments(
   '-Wstrict-prototypes',
   '-Wvla',
 )
+if host_machine.system() == 'windows'
+  # MinGW's isnan() and its kin narrow their argument in a branch that is not taken.
+  strict_warnings += cc.get_supported_arguments('-Wno-float-conversion')
+endif
 
 public_includes = include_directories('include')
 libm = cc.find_library('m', required: false)

@@ -130,7 +130,8 @@ windows_build() {
     local out=$work/windows installed=$work/windows/installed mingw=x86_64-w64-mingw32
     configure_variant windows cc --cross-file .ci/mingw.ini -Doptimization=2 \
         -D{tools,tests,opencl}=disabled --prefix "$installed" --libdir lib
-    meson install -C "$out" --quiet
+    ninja -C "$out" --quiet
+    meson install -C "$out" --no-rebuild --quiet
 
     "$mingw-objdump" -p "$installed/bin/libstencl-0.dll" |
         sed -n 's/^\t\[ *[0-9]*\] \(\w*\)$/\1/p' | sort >"$out/exports.txt"

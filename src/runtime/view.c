@@ -40,7 +40,7 @@ double element_value(stencl_dtype dtype, const void *element)
         int32_t int32;
         float float32;
         double float64;
-    } as;
+    } as = {.float64 = 0};
     memcpy(&as, element, stencl_dtype_size(dtype));
     switch (dtype) {
     case STENCL_UINT8: return as.uint8;

@@ -4,6 +4,11 @@
 /* The order is that of a generated program. */
 /* clang-format off */
 #include "prelude_host.h"
+#if defined(__MINGW64__) && defined(__x86_64__) && !(defined(__FMA__) && defined(__OPTIMIZE__))
+#include "backend/host/exact_fma.h"
+#undef FUSED_MULTIPLY_ADD
+#define FUSED_MULTIPLY_ADD _Generic((real)0, float: exact_fma_32, double: exact_fma_64)
+#endif
 #include "interface.h"
 #include "bytecode.h"
 #include "elements.cl"
