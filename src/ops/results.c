@@ -30,6 +30,8 @@ stencl_status add_derivative_results(stencl_operator *op, spec *s, const setting
                              wanted, count);
     if (wanted & STENCL_RESULT_ANGLE && count != 2)
         return FAIL_ARGUMENT("the result angle needs 2 filtered axes, and there are %d", count);
+    if (chosen->given.norm != STENCL_NORM_L2 && !(wanted & STENCL_RESULT_MAGNITUDE))
+        return FAIL_ARGUMENT("norm applies only to the result magnitude");
 
     op->output_count = 0;
     if (wanted & STENCL_RESULT_COMPONENTS)
