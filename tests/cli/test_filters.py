@@ -1,5 +1,7 @@
 """Each option reaches the library, and files keep their meaning on the way through."""
 
+from pathlib import Path
+
 import nibabel
 import numpy as np
 import pytest
@@ -139,6 +141,29 @@ def test_divergence_reads_the_gradient_of_colour(stencl, noise, extension):
     stencl(f"gradient in.png field.{extension} --scheme forward")
     stencl(f"divergence field.{extension} out.npy --scheme forward --axes 0,1")
     assert_array_equal(np.load("out.npy"), laplacian(pixels))
+
+
+@pytest.mark.parametrize("extension", ["mha", "nii", "nrrd", "tif"])
+@pytest.mark.parametrize("shape", [(300, 301), (3, 4, 3)])
+def test_convert_keeps_a_gradient_when_told_and_else_says_so(stencl, noise, shape, extension):
+    planes = stencl.apply("gradient", noise(*shape))
+    option = f"--components {len(shape)}"
+    stencl(f"gradient in.npy vectors.{extension}")
+    assert not stencl(f"convert vectors.{extension} planes.npy {option}").stderr
+    assert_array_equal(np.load("planes.npy"), planes)
+    stencl(f"convert out.npy again.{extension} {option}")
+    assert Path(f"again.{extension}").read_bytes() == Path(f"vectors.{extension}").read_bytes()
+
+    assert option in stencl(f"convert out.npy plain.{extension}").stderr
+    assert "--components" in stencl(f"divergence plain.{extension} no.npy", status=1).stderr
+    assert option in stencl(f"convert vectors.{extension} plain.npy").stderr
+    assert_array_equal(np.load("plain.npy"), np.stack(planes[::-1], axis=-1))
+
+
+@pytest.mark.parametrize("channels", [2, 4])
+def test_divergence_refuses_a_picture_with_alpha(stencl, noise, channels):
+    Image.fromarray(noise(8, 9, channels, dtype=np.uint8)).save("in.png")
+    assert "not a gradient" in stencl("divergence in.png out.npy", status=1).stderr
 
 
 def test_time_is_a_batch(stencl, noise):

@@ -152,6 +152,11 @@ static outcome check_options(arguments *parsed)
     if (raw && !image_parse_raw(raw, &parsed->raw))
         return MISUSE("--raw: %s", image_error());
 
+    if (option_integer(parsed, OPTION_COMPONENTS) > 3)
+        return MISUSE("--components is 1, 2 or 3");
+    if (option_given(parsed, OPTION_COMPONENTS) && option_given(parsed, OPTION_GRAY))
+        return MISUSE("--gray is for colours, not for --components");
+
     if (command_takes(parsed->command, OPTION_KERNEL) && !option_given(parsed, OPTION_KERNEL))
         return MISUSE("correlate needs its weights: --kernel K.npy");
     return DONE;

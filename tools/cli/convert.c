@@ -18,7 +18,8 @@ static outcome copy_slabs(void *state, sink *output)
 
     /* The sink may take a last axis of 3 or 4 for colour, and needs whole pixels. */
     int64_t grain = input->info.channels > 1 ? input->info.channels : 3 * INT64_C(4);
-    size_t size = image_type_size(input->info.type);
+    size_t components = input->info.components ? (size_t)input->info.components : 1;
+    size_t size = components * image_type_size(input->info.type);
     int64_t step = (int64_t)((spare < SLAB_BYTES ? spare : SLAB_BYTES) / size);
     step = step < grain ? grain : step - step % grain;
     void *slab = malloc((size_t)step * size);
@@ -36,6 +37,19 @@ static outcome copy_slabs(void *state, sink *output)
     return result;
 }
 
+/* No file says that it is a gradient, and the two kinds of file store one differently. */
+static void point_out_components(const task *job, const image_info *info)
+{
+    image_format format = image_format_of(job->output);
+    bool from_array = image_is_bare_array(info->format);
+    if (info->components || info->rgb || info->alpha || format == IMAGE_PNG ||
+        from_array == image_is_bare_array(format))
+        return;
+    int axes = from_array ? info->ndim - 1 : info->ndim - info->time_axes;
+    if ((axes == 2 || axes == 3) && (from_array ? info->shape[0] : info->channels) == axes)
+        note("%s: copied as it lies; if it is a gradient, add --components %d", job->input, axes);
+}
+
 outcome run_convert(const task *job)
 {
     input_file input;
@@ -44,6 +58,8 @@ outcome run_convert(const task *job)
         result = grid_apply_spacing(job, &input.info);
     if (result == DONE)
         result = sink_deliver(job, &(product){input.info, false, copy_slabs, &input});
+    if (result == DONE)
+        point_out_components(job, &input.info);
     input_close(&input);
     return result;
 }

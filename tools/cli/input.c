@@ -10,8 +10,8 @@ enum { CHUNK_ELEMENTS = 1 << 14 };
 void take_last_axis_as_colour(image_info *info)
 {
     int64_t last = info->shape[info->ndim - 1];
-    bool headless = info->format == IMAGE_NPY || info->format == IMAGE_RAW;
-    if (headless && info->ndim > 2 && info->channels == 1 && (last == 3 || last == 4)) {
+    if (image_is_bare_array(info->format) && info->ndim > 2 && info->channels == 1 &&
+        (last == 3 || last == 4)) {
         info->ndim--;
         info->channels = last;
         info->rgb = true;
@@ -60,8 +60,15 @@ outcome input_open(const task *job, input_file *input)
 {
     const arguments *args = job->args;
     *input = (input_file){.reader = image_open(job->input, option_raw(args))};
-    if (!input->reader || (args->command == COMMAND_DIVERGENCE &&
-                           !image_read_components(input->reader, args->options[OPTION_AXES].count)))
+    if (!input->reader)
+        return FAIL_FOR_FILE();
+    if (args->command == COMMAND_DIVERGENCE &&
+        !image_read_components(input->reader, args->options[OPTION_AXES].count))
+        return FAIL("%s; --axes says which axes a gradient is of, and convert keeps one only with "
+                    "--components",
+                    image_error());
+    if (option_given(args, OPTION_COMPONENTS) &&
+        !image_read_components(input->reader, option_integer(args, OPTION_COMPONENTS)))
         return FAIL_FOR_FILE();
 
     image_info *info = &input->info;

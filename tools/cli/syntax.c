@@ -64,6 +64,10 @@ const option_syntax option_table[OPTION_COUNT] = {
                     "big-endian.",
                     .kind = VALUE_TEXT},
     [OPTION_GRAY] = {"gray", "", "Turn colour into luma first.", .kind = VALUE_NONE},
+    [OPTION_COMPONENTS] = {"components", "N",
+                           "Take the input for a gradient of N components, and write them as "
+                           "gradient would.",
+                           .kind = VALUE_COUNT},
     [OPTION_DTYPE] = {"dtype", "TYPE",
                       "The output's type: uint8, int8, uint16, int16, uint32, int32, float32 or "
                       "float64. Integers are rounded and saturated.",
@@ -145,10 +149,11 @@ const command_syntax command_table[COMMAND_COUNT] = {
          "stencl phantom charge.npy --shape 200x300\n"
          "stencl poisson charge.npy potential.npy --border wrap,constant --json"},
     [COMMAND_CONVERT] = {"convert", "IN OUT", 2,
-                         READS_AND_WRITES | TAKES(SPACING) | TAKES(MAX_MEMORY),
+                         READS_AND_WRITES | TAKES(SPACING) | TAKES(MAX_MEMORY) | TAKES(COMPONENTS),
                          "Copy an image to another format or type",
                          "Keeps the values, the alpha channel, and what the output can hold of "
-                         "spacing, origin, direction and unit. Needs no device.",
+                         "spacing, origin, direction and unit. A gradient on its way to or from "
+                         ".npy or raw needs --components. Needs no device.",
                          MAKE_HEAD "stencl convert head.nrrd head.nii.gz --dtype int16"},
     [COMMAND_PHANTOM] = {"phantom", "OUT", 1, WRITES | TAKES(SHAPE) | TAKES(SPACING),
                          "Make a test image or volume",

@@ -33,6 +33,7 @@ typedef enum option_id {
     OPTION_THRESHOLD,
     OPTION_RAW,
     OPTION_GRAY,
+    OPTION_COMPONENTS,
     OPTION_DTYPE,
     OPTION_FORMAT,
     OPTION_RANGE,

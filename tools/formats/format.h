@@ -12,10 +12,4 @@ image_format format_recognise(const unsigned char *start, const char *path);
 bool format_open(image_format format, image_reader *reader);
 bool format_start(image_format format, image_writer *writer);
 
-/* Whether a gradient's components are the first axis, rather than channels. */
-static inline bool format_has_leading_components(image_format format)
-{
-    return format == IMAGE_NPY || format == IMAGE_RAW;
-}
-
 #endif

@@ -87,6 +87,12 @@ const char *image_format_name(image_format format);          /* "PNG", "NIfTI", 
 image_format image_format_of(const char *path);              /* by its extension, in any case */
 int64_t image_elements(const image_info *info); /* in one component, channels included */
 
+/* Whether the format knows no channels, and has a gradient's components as its first axis. */
+static inline bool image_is_bare_array(image_format format)
+{
+    return format == IMAGE_NPY || format == IMAGE_RAW;
+}
+
 /* The type in which a filter takes this image: its own if the library has it; uint8 for bool,
  * float32 for float16, float64 for 64-bit integers; for a scaled NIfTI file, the type of the
  * arithmetic on its stored type. */

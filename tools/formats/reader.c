@@ -72,9 +72,11 @@ static bool take_first_axis(image_info *info, int components)
 
 static bool take_channels(image_info *info, int components)
 {
+    /* MetaImage does not mark colour: there, `rgb` is a guess. */
+    if (info->alpha || (info->rgb && info->format != IMAGE_METAIMAGE))
+        return FAILURE("not a gradient: its channels are colours or opacity");
     /* NIfTI cannot tell a picture of vectors from a volume of one slice. */
-    if (info->format == IMAGE_NIFTI && info->channels == 3 && !info->rgb &&
-        !description_pad(info, 3))
+    if (info->format == IMAGE_NIFTI && info->channels == 3 && !description_pad(info, 3))
         return false;
     if (!components)
         components = description_spatial_axes(info);
@@ -83,15 +85,15 @@ static bool take_channels(image_info *info, int components)
                        components, info->channels);
     info->components = components;
     info->channels /= components;
-    info->rgb = info->alpha = false;
+    info->rgb = false;
     return true;
 }
 
 bool image_read_components(image_reader *reader, int components)
 {
     image_info *info = &reader->info;
-    return (format_has_leading_components(info->format) ? take_first_axis(info, components)
-                                                        : take_channels(info, components)) ||
+    return (image_is_bare_array(info->format) ? take_first_axis(info, components)
+                                              : take_channels(info, components)) ||
            failure_in(reader->path);
 }
 
@@ -158,7 +160,7 @@ static bool read_slab(image_reader *reader, int64_t first, int64_t count, char *
     if (first < 0 || count < 0 || count > elements - first)
         return FAILURE("a read of %" PRId64 " elements from %" PRId64 " lies outside the image",
                        count, first);
-    if (info->components > 1 && !format_has_leading_components(info->format))
+    if (info->components > 1 && !image_is_bare_array(info->format))
         return read_interleaved(reader, first, count, slab);
     for (int64_t k = 0; k < larger(info->components, 1); k++)
         if (!read_converted(reader, k * elements + first, count,

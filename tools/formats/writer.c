@@ -90,7 +90,7 @@ bool writer_detach(image_writer *writer)
 
 static image_type type_on_disk(image_type type, image_format format)
 {
-    if (format == IMAGE_NPY || format == IMAGE_RAW)
+    if (image_is_bare_array(format))
         return type;
     if (type == IMAGE_FLOAT16)
         return IMAGE_FLOAT32;
