@@ -104,16 +104,21 @@ configure_sanitized() {
         -D{cuda,opencl,tests}=enabled -Dc_args='-gline-tables-only -fno-sanitize-recover=all'
 }
 
-address_tests() {
-    export LSAN_OPTIONS=suppressions=$source_folder/tests/support/leaks.supp
-    export UBSAN_OPTIONS=print_stacktrace=1 STENCL_DEVICE=host
+address_build() {
     configure_sanitized address address,undefined
     ninja -C "$work/address" --quiet
-    meson test -C "$work/address" --print-errorlogs --suite faults --suite formats
 }
 
 stage_address() {
-    check_tests 'ASan and UBSan' "$work/address" address_tests
+    local -x LSAN_OPTIONS=suppressions=$source_folder/tests/support/leaks.supp
+    local -x UBSAN_OPTIONS=print_stacktrace=1
+    local run=(meson test -C "$work/address" --no-rebuild --print-errorlogs)
+    check 'clang' address_build
+    check_tests 'ASan with drivers' "$work/address" "${run[@]}" --suite faults --suite runtime
+    check_tests 'ASan with files' "$work/address" "${run[@]}" --suite formats
+    check_tests 'ASan on host' "$work/address" env STENCL_DEVICE=host "${run[@]}" \
+        host host_arrays-host stream-host answers stops operators calls measuring
+    check_tests 'ASan on point functions' "$work/address" "${run[@]}" mistakes
 }
 
 thread_tests() {

@@ -185,7 +185,7 @@ stencl_status stencl_operator_output(const stencl_operator *op, const stencl_arr
     if (index < 0 || index >= op->output_count)
         return FAIL_ARGUMENT("index is %d, and the operator has %d outputs", index,
                              op->output_count);
-    job work;
+    job work = {0};
     TRY(bind_inputs(&(binder){.op = op, .work = &work}, inputs));
     const int components = op->ports[op->input_count + index].components;
     const int extra_axis = components > 0 ? component_axis(op) : op->ndim;

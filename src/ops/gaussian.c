@@ -115,7 +115,7 @@ static stencl_status begin_pass(axis_pass *p, stencil *st, const settings *chose
     *p = (axis_pass){.s = &st->passes[axis], .axis = axis};
     p->radius = (int)fmax(1, floor(WIDTHS_IN_RADIUS * width + 0.5));
     const size_t length = (size_t)p->radius + 1;
-    p->weights[0] = malloc(ORDER_COUNT * length * sizeof(double));
+    p->weights[0] = calloc(ORDER_COUNT * length, sizeof(double));
     p->taps = malloc(2 * length * sizeof *p->taps);
     if (!p->weights[0] || !p->taps) {
         end_pass(p);

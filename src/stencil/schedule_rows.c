@@ -65,7 +65,7 @@ static bool outgrows_cache(const device *target, const frame *arranged, int64_t 
     for (int array = 0; array < arranged->array_count; array++)
         bytes_a_point += stencl_dtype_size(arranged->dtypes[array]);
     const size_t cache = target->cache_bytes ? target->cache_bytes : DEFAULT_CACHE_BYTES;
-    return (uint64_t)points > 2 * (uint64_t)cache / bytes_a_point;
+    return (double)points * (double)bytes_a_point > 2 * (double)cache;
 }
 
 static plan plan_rows(const device *target, const variant *chosen, const cached_program *built,

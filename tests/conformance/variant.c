@@ -173,8 +173,8 @@ bool variant_has_packets(const variant *v)
 
 static void choose_results(const variant *v, filter *f)
 {
-    const int last = v->level[RANK];
-    const int wanted = v->level[INPUT_TYPE] % MAX_FILTERED_AXES;
+    const unsigned last = v->level[RANK];
+    const unsigned wanted = v->level[INPUT_TYPE] % MAX_FILTERED_AXES;
     const uint32_t one = STENCL_RESULT_COMPONENT_0 << (wanted < last ? wanted : last);
     const uint32_t flags[] = {
         [COMPONENTS] = STENCL_RESULT_COMPONENTS,
