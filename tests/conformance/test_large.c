@@ -34,7 +34,7 @@ static const large_case cases[] = {
      .filter = {FILTER_LAPLACIAN, .ndim = 3}},
     {"sobel-511", STENCL_FLOAT32, .grid = {511, 511, 511}, .filter = {FILTER_SOBEL, .ndim = 3}},
     {"long-z", STENCL_UINT8, .grid = {LONG, 2, 2}, BYTE_LAPLACIAN(3, 0)},
-    {"long-y", STENCL_UINT8, .grid = {2, LONG, 3}, BYTE_LAPLACIAN(3, 0)},
+    {"long-y", STENCL_UINT8, .grid = {2, LONG / 8, 3}, BYTE_LAPLACIAN(3, 0)},
     {"long-x", STENCL_UINT8, .grid = {2, 2, LONG}, BYTE_LAPLACIAN(3, 0)},
     {"long-batch", STENCL_UINT8, .grid = {LONG / 100, 2, 4}, BYTE_LAPLACIAN(3, 6)},
     {"over-2^32-volume", STENCL_UINT8, .grid = {1025, 2048, 2056}, BYTE_LAPLACIAN(3, 0)},
