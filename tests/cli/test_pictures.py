@@ -86,6 +86,16 @@ def test_colour_comes_back_from_npy(stencl, noise):
     assert_array_equal(pixels("out.png"), image)
 
 
+@pytest.mark.parametrize("channels", [3, 4])
+def test_colour_in_npy_is_filtered_as_colour_on_its_way_to_png(stencl, noise, channels):
+    image = noise(7, 8, channels, dtype=np.uint8)
+    np.save("in.npy", image)
+    stencl("convert in.npy in.png")
+    stencl("sobel in.png expected.png")
+    stencl("sobel in.npy out.png")
+    assert_array_equal(pixels("out.png"), pixels("expected.png"))
+
+
 def test_what_png_cannot_show_is_refused_with_advice(stencl, noise):
     np.save("plane.npy", noise(5, 6))
     np.save("volume.npy", noise(5, 6, 7))

@@ -16,8 +16,7 @@ static outcome copy_slabs(void *state, sink *output)
     if (result != DONE)
         return result;
 
-    /* The sink may take a last axis of 3 or 4 for colour, and needs whole pixels. */
-    int64_t grain = input->info.channels > 1 ? input->info.channels : 3 * INT64_C(4);
+    int64_t grain = input->info.channels; /* slabs are of whole pixels */
     size_t components = input->info.components ? (size_t)input->info.components : 1;
     size_t size = components * image_type_size(input->info.type);
     int64_t step = (int64_t)((spare < SLAB_BYTES ? spare : SLAB_BYTES) / size);

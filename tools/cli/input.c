@@ -7,7 +7,9 @@
 
 enum { CHUNK_ELEMENTS = 1 << 14 };
 
-void take_last_axis_as_colour(image_info *info)
+/* A .npy or raw file cannot say that its last axis is colour. Where there is cause to think so,
+ * this turns an axis of 3 or 4 into channels. */
+static void take_last_axis_as_colour(image_info *info)
 {
     int64_t last = info->shape[info->ndim - 1];
     if (image_is_bare_array(info->format) && info->ndim > 2 && info->channels == 1 &&
@@ -22,8 +24,6 @@ void take_last_axis_as_colour(image_info *info)
 static outcome plan_luma(const task *job, input_file *input)
 {
     image_info *info = &input->info;
-    take_last_axis_as_colour(info);
-    input->stored_channels = info->channels;
     info->alpha |= info->channels == 4 && !info->rgb;
     int64_t colours = info->channels - info->alpha;
     if (colours == 1)
@@ -73,6 +73,10 @@ outcome input_open(const task *job, input_file *input)
 
     image_info *info = &input->info;
     *info = *image_describe(input->reader);
+    bool stack_to_png =
+        image_format_of(job->output) == IMAGE_PNG && info->ndim == 3 && info->shape[0] > 1;
+    if (stack_to_png || option_given(args, OPTION_GRAY))
+        take_last_axis_as_colour(info);
     input->stored_channels = info->channels;
     if (option_given(args, OPTION_GRAY) && plan_luma(job, input) != DONE)
         return FAILED;

@@ -23,8 +23,4 @@ uint64_t input_memory(const input_file *input);
 /* As image_read(), for whole pixels. */
 outcome input_read(input_file *input, int64_t first, int64_t count, void *slab);
 
-/* A .npy or raw file cannot say that its last axis is colour. Where there is cause to think so,
- * this turns an axis of 3 or 4 into channels. */
-void take_last_axis_as_colour(image_info *info);
-
 #endif

@@ -1,6 +1,5 @@
 #include "sink.h"
 
-#include "input.h"
 #include "picture.h"
 #include "preview.h"
 
@@ -45,8 +44,6 @@ static outcome open_files(sink *output)
             return FAIL("%s: PNG cannot hold components; choose another --result, such as "
                         "magnitude, or another format",
                         job->output);
-        if (info->ndim == 3 && info->shape[0] > 1)
-            take_last_axis_as_colour(info);
         for (int axis = 0; axis < info->ndim - 2; axis++)
             if (info->shape[axis] > 1)
                 return FAIL("%s: PNG holds one picture, not a stack; write a format such as .tif "
