@@ -50,6 +50,14 @@ def test_outputs_in_a_folder_keep_their_format_but_for_jpeg(stencl, noise):
     assert sorted(os.listdir("out")) == ["a.npy", "b.png"]
 
 
+def test_a_folder_never_replaces_the_inputs(stencl):
+    stencl("phantom a.png")
+    stencl("phantom b.png")
+    before = contents()
+    assert "a.png would be replaced" in stencl("sobel a.png b.png .", status=2).stderr
+    assert contents() == before
+
+
 def test_a_folder_that_cannot_be_made(stencl):
     stencl("phantom in.png")
     assert "in.png/out/: cannot make" in stencl("convert in.png in.png/out/", status=1).stderr

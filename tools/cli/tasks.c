@@ -93,6 +93,9 @@ static outcome make_plan(const arguments *args, plan *planned)
         outputs[i] = name_in_folder(planned->folder, args->paths[i], extension);
         if (!outputs[i])
             return FAIL_FOR_MEMORY();
+        if (system_same_file(outputs[i], args->paths[i]))
+            return MISUSE("%s would be replaced by its result; choose another folder or --format",
+                          args->paths[i]);
     }
     return check_distinct(planned);
 }
