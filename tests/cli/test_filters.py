@@ -6,6 +6,7 @@ import nibabel
 import numpy as np
 import pytest
 import SimpleITK as sitk
+import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy import ndimage
@@ -164,6 +165,26 @@ def test_convert_keeps_a_gradient_when_told_and_else_says_so(stencl, noise, shap
 def test_divergence_refuses_a_picture_with_alpha(stencl, noise, channels):
     Image.fromarray(noise(8, 9, channels, dtype=np.uint8)).save("in.png")
     assert "not a gradient" in stencl("divergence in.png out.npy", status=1).stderr
+
+
+@pytest.mark.parametrize("extension", ["mha", "nii", "nrrd", "tif"])
+def test_divergence_reads_the_gradient_of_a_film(stencl, noise, extension):
+    film = noise(5, 8, 9)
+    tifffile.imwrite("in.tif", film, imagej=True, metadata={"axes": "TYX"})
+    stencl(f"gradient in.tif field.{extension} --scheme forward --spacing 2,4")
+    stencl(f"divergence field.{extension} out.npy --scheme forward")
+    assert_close(np.load("out.npy"), laplacian(film, (1, 2), (2, 4)))
+
+
+def test_gray_does_not_take_four_inks_for_rgba(stencl, noise):
+    Image.fromarray(noise(8, 9, 3, dtype=np.uint8)).convert("CMYK").save("in.tif")
+    assert "4 channels" in stencl("sobel in.tif out.npy --gray", status=1).stderr
+
+
+def test_mixed_units_convert_exactly(stencl, noise):
+    sizes = {"PhysicalSizeX": 200, "PhysicalSizeXUnit": "nm", "PhysicalSizeY": 2}
+    tifffile.imwrite("in.ome.tif", noise(8, 9), metadata=sizes)
+    assert stencl.json("info in.ome.tif")["spacing"] == [2000, 200]
 
 
 def test_time_is_a_batch(stencl, noise):

@@ -24,7 +24,8 @@ static void take_last_axis_as_colour(image_info *info)
 static outcome plan_luma(const task *job, input_file *input)
 {
     image_info *info = &input->info;
-    info->alpha |= info->channels == 4 && !info->rgb;
+    /* Only TIFF marks RGBA of every type. */
+    info->alpha |= info->channels == 4 && !info->rgb && info->format != IMAGE_TIFF;
     int64_t colours = info->channels - info->alpha;
     if (colours == 1)
         return DONE;

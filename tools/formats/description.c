@@ -170,18 +170,18 @@ bool placement_direction_differs(const image_info *info, const image_placement *
 /* Spellings are separated by spaces, and the first is ours. */
 static const struct unit {
     const char *spellings;
-    double metres;
+    double picometres; /* whole numbers, so that 2 um is exactly 2000 nm */
 } units[] = {
-    {"m meter meters metre metres", 1},
-    {"cm centimeter centimeters centimetre centimetres", 1e-2},
-    {"mm millimeter millimeters millimetre millimetres", 1e-3},
+    {"m meter meters metre metres", 1e12},
+    {"cm centimeter centimeters centimetre centimetres", 1e10},
+    {"mm millimeter millimeters millimetre millimetres", 1e9},
     {"um micron microns micrometer micrometers micrometre micrometres \xC2\xB5m \xCE\xBCm \xB5m "
      "\\u00B5m \\u03BCm &#181;m &#xB5;m",
-     1e-6},
-    {"nm nanometer nanometers nanometre nanometres", 1e-9},
-    {"angstrom \xC3\x85 \xE2\x84\xAB \xC5 \\u00C5 \\u212B &#197; &#xC5;", 1e-10},
-    {"pm", 1e-12},
-    {"inch in inches", 0.0254},
+     1e6},
+    {"nm nanometer nanometers nanometre nanometres", 1e3},
+    {"angstrom \xC3\x85 \xE2\x84\xAB \xC5 \\u00C5 \\u212B &#197; &#xC5;", 100},
+    {"pm", 1},
+    {"inch in inches", 2.54e10},
     {"s sec second seconds", 0},
     {"ms msec millisecond milliseconds", 0},
     {"us usec microsecond microseconds \xC2\xB5s \xCE\xBCs \\u00B5s &#181;s &#xB5;s", 0},
@@ -224,9 +224,9 @@ bool unit_convert(double *value, const char *text, const char *unit)
         return true;
     const struct unit *from = find_unit(given);
     const struct unit *to = find_unit(unit);
-    if (!from || !to || from->metres == 0 || to->metres == 0)
+    if (!from || !to || from->picometres == 0 || to->picometres == 0)
         return FAILURE("axes in the different units \"%s\" and \"%s\" are not supported", unit,
                        given);
-    *value *= from->metres / to->metres;
+    *value = *value * from->picometres / to->picometres;
     return true;
 }

@@ -78,6 +78,13 @@ static bool take_channels(image_info *info, int components)
     /* NIfTI cannot tell a picture of vectors from a volume of one slice. */
     if (info->format == IMAGE_NIFTI && info->channels == 3 && !description_pad(info, 3))
         return false;
+    /* Nor has it, or MetaImage, a series of pictures but with a z of size 1. */
+    if (!components && info->time_axes == 1 && info->ndim == 4 && info->shape[1] == 1 &&
+        info->channels == 2) {
+        info->ndim--;
+        memmove(info->shape + 1, info->shape + 2, 2 * sizeof info->shape[0]);
+        memmove(info->spacing + 1, info->spacing + 2, 2 * sizeof info->spacing[0]);
+    }
     if (!components)
         components = description_spatial_axes(info);
     if (info->channels % components != 0)
