@@ -118,10 +118,8 @@ static outcome check_outputs(const arguments *args, const plan *planned)
     bool draws = preview != NULL;
     for (int i = 0; i < planned->count; i++) {
         image_format format = image_format_of(planned->outputs[i]);
-        if (format == IMAGE_FORMAT_UNKNOWN)
-            return MISUSE("%s: the name does not end in a known extension, such as .png, .tif, "
-                          ".nii, .nii.gz, .nrrd, .mha, .npy or .raw",
-                          planned->outputs[i]);
+        if (!image_check_output_format(format))
+            return MISUSE("%s: %s", planned->outputs[i], image_error());
         if (preview &&
             (same_path(preview, args->paths[i]) || same_path(preview, planned->outputs[i])))
             return MISUSE("--preview %s would replace the input or the output", preview);

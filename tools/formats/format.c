@@ -96,13 +96,19 @@ bool format_open(image_format format, image_reader *reader)
     return failure_without(formats[format].library, formats[format].name);
 }
 
-bool format_start(image_format format, image_writer *writer)
+bool image_check_output_format(image_format format)
 {
-    if (formats[format].start)
-        return formats[format].start(writer);
     if (format == IMAGE_JPEG || format == IMAGE_FORMAT_UNKNOWN)
         return FAILURE("%s: end the name with .png, .tif, .nii, .nii.gz, .nrrd, .nhdr, .mha, .mhd, "
                        ".npy or .raw",
                        format == IMAGE_JPEG ? "JPEG is read but not written" : "unknown format");
-    return failure_without(formats[format].library, formats[format].name);
+    return true;
+}
+
+bool format_start(image_format format, image_writer *writer)
+{
+    if (formats[format].start)
+        return formats[format].start(writer);
+    return image_check_output_format(format) &&
+           failure_without(formats[format].library, formats[format].name);
 }

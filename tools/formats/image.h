@@ -148,6 +148,9 @@ bool image_has_data_in(const char *header, const char *path);
 
 typedef struct image_writer image_writer;
 
+/* Fails for a format that no build writes, and lists the extensions of the others. */
+bool image_check_output_format(image_format format);
+
 /* Starts a file beside `path`, which may be an open input. Refuses, by name, a shape or type that
  * the format cannot hold; bool and float16 are widened where it lacks them. PNG takes one picture
  * of uint8 or uint16 with up to 4 channels. */
