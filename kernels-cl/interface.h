@@ -5,7 +5,7 @@
 
 enum {
     MAX_ARRAYS = 12,
-    MAX_SCALARS = 24,
+    MAX_SCALARS = 18,
     MAX_GROUP_SIZE = 256,
     MAX_BLOCK_ROWS = 4, /* that the row kernel computes together */
     SPARE_RUNS = 4,     /* of scratch memory that a gather needs */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_RUN_SCALARS = 16, FIRST_CAPACITY = 32 };
+enum { MAX_RUN_SCALARS = 12, FIRST_CAPACITY = 32 };
 
 static const char *const LIST_NAMES[ROLE_COUNT] = {"inputs", "outputs", "scalars"};
 

@@ -14,5 +14,7 @@ _Static_assert((int)TYPE_FLOAT64 == (int)STENCL_FLOAT64,
                "kernels number the types as the API does");
 _Static_assert((int)BORDER_EXTRAPOLATE == (int)STENCL_BORDER_EXTRAPOLATE,
                "kernels number the borders as the API does");
+_Static_assert(sizeof(kernel_arguments) + (MAX_ARRAYS + EXTRA_BUFFERS) * sizeof(u64) <= 1024,
+               "OpenCL promises a kernel no more bytes of arguments");
 
 #endif

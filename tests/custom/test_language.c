@@ -200,9 +200,9 @@ static void an_array_whose_neighbours_are_read_is_not_updated_in_place(void **st
 
 static void the_largest_function_runs(void **state)
 {
-    enum { N = 40, RADIUS = 16, SCALARS = 16 };
+    enum { N = 40, RADIUS = 16, SCALARS = 12, OUTPUTS = 11 };
     float u[N][N];
-    float v[N][N];
+    float v[OUTPUTS][N][N];
     for (int k = 0; k < N * N; k++)
         u[k / N][k % N] = (float)k;
     double scalars[SCALARS];
@@ -211,22 +211,28 @@ static void the_largest_function_runs(void **state)
     stencl_operator *op;
     assert_ok(stencl_point_function_create(
         *state, 2,
-        STENCL_POINT_FUNCTION(.source = "v = u[-16,16] * p + u[16,-16] * c;", .inputs = "u",
-                              .outputs = "v", .scalars = "a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p",
-                              .radius = RADIUS),
+        STENCL_POINT_FUNCTION(.source = "v = u[-16,16] * l + u[16,-16] * c;"
+                                        "m = a; n = b; o = c; p = d; q = e;"
+                                        "r = f; s = g; t = h; w = i; x = j;",
+                              .inputs = "u", .outputs = "m,n,o,p,q,r,s,t,w,x,v",
+                              .scalars = "a,b,c,d,e,f,g,h,i,j,k,l", .radius = RADIUS),
         STENCL_OPTIONS(.border = STENCL_BORDER_WRAP, .scale = STENCL_VALUES(2),
                        .offset = STENCL_VALUES(1), .max = STENCL_VALUES(1e9),
                        .threshold = STENCL_VALUES(-1)),
         &op));
     const stencl_array input = stencl_host_array(u, STENCL_FLOAT32, STENCL_SHAPE(N, N));
-    const stencl_array output = stencl_host_array(v, STENCL_FLOAT32, STENCL_SHAPE(N, N));
-    assert_ok(stencl_run(op, &input, &output, scalars));
+    stencl_array outputs[OUTPUTS];
+    for (int k = 0; k < OUTPUTS; k++)
+        outputs[k] = stencl_host_array(v[k], STENCL_FLOAT32, STENCL_SHAPE(N, N));
+    assert_ok(stencl_run(op, &input, outputs, scalars));
     stencl_operator_release(op);
     for (int y = 0; y < N; y++) {
         for (int x = 0; x < N; x++) {
             const float above = u[(y + N - RADIUS) % N][(x + RADIUS) % N];
             const float below = u[(y + RADIUS) % N][(x + N - RADIUS) % N];
-            assert_true(v[y][x] == 2 * (15 * above + 2 * below) + 1);
+            assert_true(v[OUTPUTS - 1][y][x] == 2 * (11 * above + 2 * below) + 1);
+            for (int k = 0; k < OUTPUTS - 1; k++)
+                assert_true(v[k][y][x] == (float)(2 * k + 1));
         }
     }
 }

@@ -144,7 +144,7 @@ static void bad_declarations_are_refused(void **state)
         {"u", "v, v", NULL, "function.outputs has the name 'v', which is taken"},
         {"u", "v", "u", "function.scalars has the name 'u', which is taken"},
         {"a,b,c,d,e,f,g,h,i,j,k,u", "v", NULL, "at most 12 inputs and outputs"},
-        {"u", "v", "a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q", "at most 16 scalars"},
+        {"u", "v", "a,b,c,d,e,f,g,h,i,j,k,l,m", "at most 12 scalars"},
     };
     for (size_t k = 0; k < sizeof lists / sizeof *lists; k++)
         assert_fails(
