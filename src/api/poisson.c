@@ -72,13 +72,14 @@ void stencl_solver_release(stencl_solver *solver)
     free(solver);
 }
 
-static stencl_status check_array(const equation *eq, const stencl_array *array, const char *name,
+static stencl_status check_array(const equation *eq, const stencl_array *given, const char *name,
                                  bool is_solution)
 {
     const problem *posed = &eq->posed;
+    stencl_array array;
     view elements;
     grid points;
-    TRY(view_from_array(array, name, &elements, &points));
+    TRY(view_from_array(given, name, &array, &elements, &points));
     if (points.ndim != posed->mesh.ndim)
         return FAIL_ARGUMENT("%s has %d axes, but the solver's grid has %d", name, points.ndim,
                              posed->mesh.ndim);
@@ -87,7 +88,7 @@ static stencl_status check_array(const equation *eq, const stencl_array *array, 
             return FAIL_ARGUMENT("the shape of %s has %lld on axis %d, but the solver's has %lld",
                                  name, (long long)points.shape[axis], axis,
                                  (long long)posed->mesh.axes[axis].size);
-    TRY(view_check_memory(eq->store.context, array, name, &elements, &points));
+    TRY(view_check_memory(eq->store.context, &array, name, &elements, &points));
     if (is_solution && elements.dtype != posed->dtype)
         return FAIL_ARGUMENT("u is %s, but the solver is for %s", stencl_dtype_name(elements.dtype),
                              stencl_dtype_name(posed->dtype));
@@ -176,9 +177,10 @@ stencl_status stencl_poisson(stencl_context *context, const stencl_array *f,
                              const stencl_solver_options *options, stencl_solver_result *result)
 {
     REQUIRE(u);
+    stencl_array array;
     view elements;
     grid points;
-    TRY(view_from_array(u, "u", &elements, &points));
+    TRY(view_from_array(u, "u", &array, &elements, &points));
     stencl_solver *solver;
     TRY(stencl_solver_create(context, elements.dtype, points.ndim, points.shape, options, &solver));
     const stencl_status status = stencl_solve(solver, f, guess, u, result);

@@ -95,8 +95,8 @@ static stencl_status bind_port(binder *b, const stencl_array *list, int port_ind
     stencl_array array;
     view elements;
     grid points;
-    TRY(sized_read(&array, sizeof array, (const char *)list + index * list->struct_size, name));
-    TRY(view_from_array(&array, name, &elements, &points));
+    const void *given = (const char *)list + index * list->struct_size;
+    TRY(view_from_array(given, name, &array, &elements, &points));
     if (points.ndim != op->ndim + (components > 0))
         return FAIL_ARGUMENT("%s has %d axes (ndim), and must have the shape of %d%s", name,
                              points.ndim, op->ndim,

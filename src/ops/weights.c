@@ -1,7 +1,6 @@
 /* Operators whose weights the caller gives. */
 #include "base/error.h"
 #include "base/integers.h"
-#include "base/sized.h"
 #include "base/text.h"
 #include "ops/operator.h"
 #include "ops/taps.h"
@@ -110,8 +109,7 @@ static stencl_status build_correlate(stencl_operator *op, const settings *chosen
 {
     stencl_array array;
     kernel_array kernel;
-    TRY(sized_read(&array, sizeof array, given, "kernel"));
-    TRY(view_from_array(&array, "kernel", &kernel.elements, &kernel.points));
+    TRY(view_from_array(given, "kernel", &array, &kernel.elements, &kernel.points));
     if (array.ndim != chosen->axis_count)
         return FAIL_ARGUMENT("kernel has %d axes, and %d are filtered", array.ndim,
                              chosen->axis_count);

@@ -103,9 +103,10 @@ static stencl_status read_grid(const stencl_array *array, const char *name, grid
     return STENCL_OK;
 }
 
-stencl_status view_from_array(const stencl_array *array, const char *name, view *elements,
-                              grid *points)
+stencl_status view_from_array(const stencl_array *given, const char *name, stencl_array *array,
+                              view *elements, grid *points)
 {
+    TRY(sized_read(array, sizeof *array, given, name));
     if (stencl_dtype_size(array->dtype) == 0)
         return FAIL_ARGUMENT("%s has dtype %d, which is not a type", name, (int)array->dtype);
     TRY(read_grid(array, name, points));
@@ -196,8 +197,7 @@ stencl_status stencl_array_region(stencl_array *array, const int64_t *start, con
     stencl_array region;
     view whole;
     grid points;
-    TRY(sized_read(&region, sizeof region, array, "array"));
-    TRY(view_from_array(&region, "array", &whole, &points));
+    TRY(view_from_array(array, "array", &region, &whole, &points));
     for (int axis = 0; axis < points.ndim; axis++) {
         if (start[axis] < 0 || shape[axis] < 0 || shape[axis] > points.shape[axis] - start[axis])
             return FAIL_ARGUMENT("a region of %" PRId64 " elements from %" PRId64

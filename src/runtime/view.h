@@ -29,9 +29,10 @@ typedef struct span {
     int64_t end;
 } span;
 
-/* Checks the type, shape and strides of a caller's array, which messages call `name`. */
-stencl_status view_from_array(const stencl_array *array, const char *name, view *elements,
-                              grid *points);
+/* Checks the type, shape and strides of a caller's array, which messages call `name`. `array` gets
+ * a copy of it, as this release lays out the struct. */
+stencl_status view_from_array(const stencl_array *given, const char *name, stencl_array *array,
+                              view *elements, grid *points);
 
 /* Checks that the view has memory of this context, and that the grid and its neighbours lie in it.
  */

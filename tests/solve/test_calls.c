@@ -185,6 +185,25 @@ static void a_solver_does_one_solve_at_a_time(void **state)
     stencl_solver_release(solver);
 }
 
+/* What lies after a shorter, older struct is not part of it. */
+static void arrays_are_read_up_to_their_struct_size(void **state)
+{
+    double f[] = {1, 0, -1};
+    stencl_array array = stencl_host_array(f, STENCL_FLOAT64, STENCL_SHAPE(3));
+    array.struct_size = offsetof(stencl_array, before);
+    array.before[0] = -1;
+    const stencl_solver_options *options = STENCL_SOLVER_OPTIONS(.border = STENCL_BORDER_CLAMP);
+    assert_ok(stencl_poisson(*state, &array, &array, &array, options, NULL));
+    assert_at_most(fabs(f[0] + 1) + fabs(f[1]) + fabs(f[2] - 1), 1e-7);
+
+    stencl_array unset = stencl_host_array(f, STENCL_FLOAT64, STENCL_SHAPE(3));
+    unset.struct_size = 0;
+    const uint64_t launches = counters_of(*state).launches;
+    assert_fails(stencl_poisson(*state, &array, NULL, &unset, options, NULL), STENCL_ERROR_ARGUMENT,
+                 "u has a struct_size");
+    assert_int_equal(counters_of(*state).launches, launches);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +213,7 @@ int main(void)
         cmocka_unit_test(bad_options_are_refused_by_name),
         cmocka_unit_test(bad_grids_and_arrays_are_refused_by_name),
         cmocka_unit_test(a_solver_does_one_solve_at_a_time),
+        cmocka_unit_test(arrays_are_read_up_to_their_struct_size),
     };
     return cmocka_run_group_tests(tests, quick_context_setup, context_teardown);
 }
