@@ -88,7 +88,7 @@ static stencl_status check_array(const equation *eq, const stencl_array *given, 
             return FAIL_ARGUMENT("the shape of %s has %lld on axis %d, but the solver's has %lld",
                                  name, (long long)points.shape[axis], axis,
                                  (long long)posed->mesh.axes[axis].size);
-    TRY(view_check_memory(eq->store.context, &array, name, &elements, &points));
+    TRY(view_check_memory(eq->store.context, &array, name, is_solution, &elements, &points));
     if (is_solution && elements.dtype != posed->dtype)
         return FAIL_ARGUMENT("u is %s, but the solver is for %s", stencl_dtype_name(elements.dtype),
                              stencl_dtype_name(posed->dtype));

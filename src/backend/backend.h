@@ -19,7 +19,7 @@ typedef struct device {
     int number; /* in its selector; a back end with a driver sets it */
     bool discrete;
     bool simulator;
-    bool exact_division; /* on request, its float32 division and square root round correctly */
+    bool exact_division;     /* on request, its float32 division and square root round correctly */
     bool shares_host_memory; /* MEMORY_BORROWED works, with no copy */
     int vector_bytes;        /* the width of a CPU's vector registers */
     size_t cache_bytes;      /* of the largest cache; 0 if unknown */
@@ -43,10 +43,12 @@ typedef struct memory {
     size_t size;
     void *host;   /* where the host sees it, if it does */
     void *handle; /* the back end's name for it */
-    /* Blocks that may share bytes have one `space`, and start at `address` in it. `address` also
-     * has the alignment that a kernel sees. */
+    /* Blocks that may share bytes have one `space`, and start at `address` in it. The host's
+     * own is NULL. `address` also has the alignment that a kernel sees. */
     const void *space;
     uint64_t address;
+    bool read_only; /* for kernels; only the caller's own device memory has these limits */
+    bool write_only;
 } memory;
 
 /* Work in one lane runs in order; lanes overlap, and fences order them. */

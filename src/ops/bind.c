@@ -102,7 +102,7 @@ static stencl_status bind_port(binder *b, const stencl_array *list, int port_ind
                              points.ndim, op->ndim,
                              components ? " and one for the components" : "");
     if (b->in_memory) {
-        TRY(view_check_memory(op->context, &array, name, &elements, &points));
+        TRY(view_check_memory(op->context, &array, name, !is_input, &elements, &points));
     } else {
         elements.block = NULL;
         elements.host = NULL;

@@ -58,7 +58,7 @@ static bool can_reach(stride_sum *sum, int first, int64_t low, int64_t high)
 
 static bool share_space(const view *a, const view *b)
 {
-    return a->block && b->block ? a->block->space == b->block->space : !a->block && !b->block;
+    return (a->block ? a->block->space : NULL) == (b->block ? b->block->space : NULL);
 }
 
 static int64_t element_size(const view *elements)

@@ -166,7 +166,8 @@ bool view_is_aligned(const view *elements, const grid *points)
 }
 
 stencl_status view_check_memory(const stencl_context *context, const stencl_array *array,
-                                const char *name, const view *elements, const grid *points)
+                                const char *name, bool is_output, const view *elements,
+                                const grid *points)
 {
     if (array->data && array->buffer)
         return FAIL_ARGUMENT("%s has both host data and a buffer", name);
@@ -176,6 +177,9 @@ stencl_status view_check_memory(const stencl_context *context, const stencl_arra
         return STENCL_OK;
     if (!array->buffer)
         return FAIL_ARGUMENT("%s has no memory: its data and its buffer are both NULL", name);
+    if (is_output ? elements->block->read_only : elements->block->write_only)
+        return FAIL_ARGUMENT("%s is in a buffer that kernels may only %s", name,
+                             is_output ? "read" : "write");
     const span bytes = view_span(elements, points);
     if (bytes.first < 0 || (uint64_t)bytes.end > elements->block->size)
         return FAIL_ARGUMENT("%s covers bytes %" PRId64 " to %" PRId64

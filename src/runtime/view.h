@@ -37,7 +37,8 @@ stencl_status view_from_array(const stencl_array *given, const char *name, stenc
 /* Checks that the view has memory of this context, and that the grid and its neighbours lie in it.
  */
 stencl_status view_check_memory(const stencl_context *context, const stencl_array *array,
-                                const char *name, const view *elements, const grid *points);
+                                const char *name, bool is_output, const view *elements,
+                                const grid *points);
 
 /* A dense view in C order, with no memory yet. */
 view view_dense(stencl_dtype dtype, int ndim, const int64_t *shape);

@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+enum { SIDE = 8, IMAGE_BYTES = sizeof(float[SIDE][SIDE]) };
+
 /* The caller's objects. */
 static cl_device_id id;
 static cl_context own_context;
@@ -82,6 +84,55 @@ static void a_sub_buffer_knows_its_size_and_place(void **state)
     assert_false(clReleaseMemObject(inner) || clReleaseMemObject(whole));
 }
 
+static stencl_array image_in(stencl_context *context, cl_mem handle)
+{
+    stencl_buffer *buffer;
+    assert_ok(stencl_opencl_buffer_create(context, handle, &buffer));
+    return stencl_device_array(buffer, STENCL_FLOAT32, STENCL_SHAPE(SIDE, SIDE));
+}
+
+static stencl_array new_image(stencl_context *context, cl_mem_flags flags, void *host)
+{
+    cl_mem handle = clCreateBuffer(own_context, flags, IMAGE_BYTES, host, NULL);
+    const stencl_array image = image_in(context, handle);
+    assert_false(clReleaseMemObject(handle));
+    return image;
+}
+
+static void one_memory_under_two_names_overlaps(void **state)
+{
+    stencl_buffer *buffer;
+    cl_mem handle;
+    assert_ok(stencl_buffer_create(*state, IMAGE_BYTES, &buffer));
+    assert_ok(stencl_opencl_buffer_handle(buffer, &handle));
+    const stencl_array ours = stencl_device_array(buffer, STENCL_FLOAT32, STENCL_SHAPE(SIDE, SIDE));
+    const stencl_array theirs = image_in(*state, handle);
+    assert_fails(stencl_laplacian(*state, &ours, &theirs, NULL), STENCL_ERROR_ARGUMENT, "overlaps");
+    stencl_buffer_release(theirs.buffer);
+    stencl_buffer_release(buffer);
+
+    static float pixels[SIDE][SIDE];
+    const stencl_array host = stencl_host_array(pixels, STENCL_FLOAT32, STENCL_SHAPE(SIDE, SIDE));
+    const stencl_array lent = new_image(*state, CL_MEM_USE_HOST_PTR, pixels);
+    if (listed.type == STENCL_DEVICE_CPU)
+        assert_fails(stencl_laplacian(*state, &host, &lent, NULL), STENCL_ERROR_ARGUMENT,
+                     "overlaps");
+    stencl_buffer_release(lent.buffer);
+}
+
+static void a_buffer_is_used_only_as_its_flags_allow(void **state)
+{
+    const stencl_array source = new_image(*state, CL_MEM_READ_ONLY, NULL);
+    const stencl_array sink = new_image(*state, CL_MEM_WRITE_ONLY, NULL);
+    const stencl_array plain = new_image(*state, CL_MEM_READ_WRITE, NULL);
+    assert_fails(stencl_copy(*state, &plain, &source), STENCL_ERROR_ARGUMENT, "may only read");
+    assert_fails(stencl_copy(*state, &sink, &plain), STENCL_ERROR_ARGUMENT, "may only write");
+    assert_ok(stencl_copy(*state, &source, &sink));
+    stencl_buffer_release(source.buffer);
+    stencl_buffer_release(sink.buffer);
+    stencl_buffer_release(plain.buffer);
+}
+
 static void objects_that_cannot_work_are_refused(void **state)
 {
     stencl_context *context;
@@ -114,6 +165,8 @@ int main(void)
         ADOPTED(the_context_is_the_callers),
         ADOPTED(work_joins_the_callers_queue_without_waiting),
         ADOPTED(a_sub_buffer_knows_its_size_and_place),
+        ADOPTED(one_memory_under_two_names_overlaps),
+        ADOPTED(a_buffer_is_used_only_as_its_flags_allow),
         ADOPTED(objects_that_cannot_work_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -28,6 +28,7 @@ static stencl_status create_on_host(const opencl_session *session, memory *block
 {
     void *storage;
     TRY(allocate_storage(block->size, &storage));
+    block->address = (uintptr_t)storage;
     stencl_status status = create(session, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, storage, block);
     if (status == STENCL_OK) {
         status =
@@ -64,7 +65,7 @@ static stencl_status ask(cl_mem buffer, cl_mem_info name, void *answer, size_t s
     return opencl_check(code, "clGetMemObjectInfo");
 }
 
-/* Takes the size from the driver, and finds which other blocks this one may overlap. */
+/* Takes the size and flags from the driver, and finds which other blocks this one may overlap. */
 static stencl_status retain_foreign(const opencl_session *session, memory *block)
 {
     cl_mem buffer = block->handle;
@@ -72,6 +73,7 @@ static stencl_status retain_foreign(const opencl_session *session, memory *block
         return FAIL_ARGUMENT("handle is NULL");
     cl_mem_object_type type = 0;
     cl_context context = NULL;
+    cl_mem_flags flags = 0;
     cl_mem parent = NULL;
     size_t offset = 0;
     void *host = NULL;
@@ -82,6 +84,9 @@ static stencl_status retain_foreign(const opencl_session *session, memory *block
     if (context != session->context)
         return FAIL_ARGUMENT("the cl_mem belongs to another OpenCL context");
     TRY(ask(buffer, CL_MEM_SIZE, &block->size, sizeof block->size));
+    TRY(ask(buffer, CL_MEM_FLAGS, &flags, sizeof flags));
+    block->read_only = (flags & CL_MEM_READ_ONLY) != 0;
+    block->write_only = (flags & CL_MEM_WRITE_ONLY) != 0;
     TRY(ask(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, &parent, sizeof(cl_mem)));
     TRY(ask(buffer, CL_MEM_OFFSET, &offset, sizeof offset));
     TRY(ask(buffer, CL_MEM_HOST_PTR, &host, sizeof host));
@@ -102,8 +107,9 @@ stencl_status opencl_allocate(void *opaque, memory *block)
     switch (block->kind) {
     case MEMORY_FOREIGN: return retain_foreign(session, block);
     case MEMORY_DEVICE:
-        TRY(session->on_host ? create_on_host(session, block)
-                             : create(session, CL_MEM_READ_WRITE, NULL, block));
+        if (session->on_host)
+            return create_on_host(session, block);
+        TRY(create(session, CL_MEM_READ_WRITE, NULL, block));
         block->space = block->handle;
         return STENCL_OK;
     case MEMORY_PINNED:
