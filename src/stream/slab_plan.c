@@ -159,8 +159,9 @@ static int64_t wanted_slot_bytes(slab_plan *plan, const stencl_context *context)
 static int64_t largest_slot_bytes(const stencl_context *context, const stencil *st)
 {
     const stencl_device_info *info = &context->device.info;
-    const uint64_t taken = context->device_bytes - context->scratch[SCRATCH_SLABS].size +
-                           stencil_scratch_limit(context, st);
+    uint64_t taken = context->device_bytes + stencil_scratch_limit(context, st);
+    for (int slot = 0; slot < MAX_SLOTS; slot++)
+        taken -= context->scratch[SCRATCH_SLABS + slot].size;
     /* Half of what is left, since the kernels and other programs need some too. */
     uint64_t room = info->memory > taken ? (info->memory - taken) / 2 : info->memory / 8;
     if (room > info->largest_buffer)
@@ -212,8 +213,7 @@ slab_layout slab_lay_out(const slab_plan *plan, const slab *part, const bundle *
         halo_bytes += layout.points.before[axis] * size;
         size *= grid_extent(&layout.points, axis);
     }
-    layout.first_point =
-        part->slot * plan->slot_bytes + arrays->offset + round_up(halo_bytes, CACHE_LINE);
+    layout.first_point = arrays->offset + round_up(halo_bytes, CACHE_LINE);
     layout.bytes.first = layout.first_point - halo_bytes;
     layout.bytes.end = layout.bytes.first + size;
     return layout;

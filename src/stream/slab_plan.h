@@ -6,7 +6,7 @@
 #include "stream/transfer.h"
 
 /* One slab uploads while a second downloads and the host works on a third. */
-enum { MAX_SLOTS = 3 };
+enum { MAX_SLOTS = SLAB_BLOCKS };
 
 /* A host array, or several whose elements alternate in memory and stay so in a slab. */
 typedef struct bundle {
@@ -39,7 +39,7 @@ typedef struct slab {
 typedef struct slab_layout {
     grid points;
     int64_t strides[STENCL_MAX_DIMS];
-    span bytes; /* in the memory of all slots */
+    span bytes; /* in its slot */
     int64_t first_point;
 } slab_layout;
 

@@ -13,11 +13,12 @@ typedef struct pipeline {
     stencl_context *context;
     stencil *st;
     slab_plan plan;
-    const memory *slots; /* on the device; NULL if it borrows the staging memory */
-    char *staging;       /* the same layout on the host */
+    const memory *slots[MAX_SLOTS]; /* on the device; NULL if it borrows the staging memory */
+    char *staging[MAX_SLOTS];       /* the same on the host */
     workers *pool;
     lane lanes[2];            /* for each copy_direction */
     copy_direction direction; /* of the transfers being visited */
+    int slot;                 /* of those too */
     slab in_flight[MAX_SLOTS];
     int64_t queued;
     int64_t finished;
@@ -26,8 +27,8 @@ typedef struct pipeline {
 static stencl_status queue_copy(const pipeline *line, int64_t offset, char *host, int64_t size)
 {
     return line->context->device.backend->copy(line->context->session, line->lanes[line->direction],
-                                               line->direction, line->slots, (size_t)offset, host,
-                                               (size_t)size);
+                                               line->direction, line->slots[line->slot],
+                                               (size_t)offset, host, (size_t)size);
 }
 
 static stencl_status copy_directly(void *data, const transfer *box)
@@ -43,7 +44,7 @@ static stencl_status copy_directly(void *data, const transfer *box)
 static stencl_status copy_on_host(void *data, const transfer *box)
 {
     const pipeline *line = data;
-    transfer_copy(box, line->direction, line->staging, line->pool);
+    transfer_copy(box, line->direction, line->staging[line->slot], line->pool);
     return STENCL_OK;
 }
 
@@ -56,6 +57,7 @@ static bool travels(const pipeline *line, const bundle *arrays)
 static stencl_status stage(pipeline *line, const slab *part, copy_direction direction)
 {
     line->direction = direction;
+    line->slot = part->slot;
     for (int k = 0; k < line->plan.bundle_count; k++) {
         const bundle *arrays = &line->plan.bundles[k];
         if (travels(line, arrays) && !arrays->direct)
@@ -68,6 +70,7 @@ static stencl_status stage(pipeline *line, const slab *part, copy_direction dire
 static stencl_status send(pipeline *line, const slab *part, copy_direction direction)
 {
     line->direction = direction;
+    line->slot = part->slot;
     for (int k = 0; k < line->plan.bundle_count; k++) {
         const bundle *arrays = &line->plan.bundles[k];
         if (!travels(line, arrays))
@@ -76,7 +79,7 @@ static stencl_status send(pipeline *line, const slab *part, copy_direction direc
             TRY(slab_for_each_transfer(&line->plan, part, arrays, copy_directly, line));
         } else {
             const span bytes = slab_lay_out(&line->plan, part, arrays).bytes;
-            TRY(queue_copy(line, bytes.first, line->staging + bytes.first,
+            TRY(queue_copy(line, bytes.first, line->staging[part->slot] + bytes.first,
                            bytes.end - bytes.first));
         }
     }
@@ -100,8 +103,8 @@ static void move_into_slab(const pipeline *line, const slab *part, job *work)
         const slab_layout layout = slab_lay_out(&line->plan, part, arrays);
         for (int member = 0; member < arrays->count; member++) {
             view *array = &work->arrays[arrays->first + member];
-            array->block = line->slots;
-            array->host = line->slots ? NULL : line->staging;
+            array->block = line->slots[part->slot];
+            array->host = array->block ? NULL : line->staging[part->slot];
             array->offset = layout.first_point + member * arrays->point_bytes / arrays->count;
             memcpy(array->strides, layout.strides, sizeof array->strides);
         }
@@ -111,7 +114,7 @@ static void move_into_slab(const pipeline *line, const slab *part, job *work)
 static stencl_status filter_slab(pipeline *line, const slab *part, const job *work)
 {
     stencl_context *context = line->context;
-    if (!line->slots) {
+    if (!line->slots[part->slot]) {
         loan lent;
         loan_plan(&lent, context, &line->plan.reads, work); /* too large a block fails by name */
         return loan_queue(context, line->st, &lent);
@@ -158,15 +161,18 @@ static stencl_status queue_slab(void *data, const job *narrowed, const int64_t *
 static stencl_status take_memory(pipeline *line)
 {
     stencl_context *context = line->context;
-    const size_t size = (size_t)(line->plan.slot_count * line->plan.slot_bytes);
-    if (!context->device.shares_host_memory)
-        TRY(context_scratch(context, SCRATCH_SLABS, size, &line->slots));
+    const size_t size = (size_t)line->plan.slot_bytes;
+    const int count = line->plan.slot_count;
+    for (int slot = 0; slot < count && !context->device.shares_host_memory; slot++)
+        TRY(context_scratch(context, (scratch_slot)(SCRATCH_SLABS + slot), size,
+                            &line->slots[slot]));
     for (int k = 0; k < line->plan.bundle_count; k++) {
         if (line->plan.bundles[k].direct)
             continue;
         const memory *staging;
-        TRY(context_scratch(context, SCRATCH_STAGING, size, &staging));
-        line->staging = staging->host;
+        TRY(context_scratch(context, SCRATCH_STAGING, (size_t)count * size, &staging));
+        for (int slot = 0; slot < count; slot++)
+            line->staging[slot] = (char *)staging->host + (size_t)slot * size;
         return context_workers(context, &line->pool);
     }
     return STENCL_OK;
@@ -177,7 +183,7 @@ stencl_status slabs_run(stencl_context *context, stencil *st, const reach *reads
     pipeline line = {.context = context, .st = st, .lanes = {LANE_COMPUTE, LANE_COMPUTE}};
     slab_plan_make(&line.plan, context, st, reads, work);
     TRY(take_memory(&line));
-    if (line.slots && line.plan.slot_count > 1) {
+    if (line.slots[0] && line.plan.slot_count > 1) {
         line.lanes[COPY_TO_DEVICE] = LANE_UPLOAD;
         line.lanes[COPY_TO_HOST] = LANE_DOWNLOAD;
     }

@@ -63,7 +63,7 @@ static void copy_runs(strided to, strided from, int64_t count, size_t bytes)
 typedef struct shared_copy {
     const transfer *box;
     copy_direction direction;
-    char *slabs;
+    char *slab;
     int64_t run_count;
     int64_t runs_per_task;
     int64_t tasks_per_run;
@@ -81,7 +81,7 @@ static void copy_task(void *data, size_t index)
     while (run < end) {
         const transfer_place place = transfer_locate(box, run);
         const strided host = {place.host + skipped, row.host_stride};
-        const strided slab = {copy->slabs + place.slab + skipped, row.slab_stride};
+        const strided slab = {copy->slab + place.slab + skipped, row.slab_stride};
         const int64_t count = min64(end - run, row.count - run % row.count);
         if (copy->direction == COPY_TO_DEVICE)
             copy_runs(slab, host, count, bytes);
@@ -91,7 +91,7 @@ static void copy_task(void *data, size_t index)
     }
 }
 
-void transfer_copy(const transfer *box, copy_direction direction, char *slabs, workers *pool)
+void transfer_copy(const transfer *box, copy_direction direction, char *slab, workers *pool)
 {
     shared_copy copy = {
         .box = box,
@@ -100,7 +100,7 @@ void transfer_copy(const transfer *box, copy_direction direction, char *slabs, w
         .runs_per_task = max64(1, TASK_BYTES / box->run_bytes),
         .tasks_per_run = divide_up(box->run_bytes, TASK_BYTES),
     };
-    copy.slabs = slabs;
+    copy.slab = slab;
     const int64_t tasks = divide_up(copy.run_count, copy.runs_per_task) * copy.tasks_per_run;
     workers_run(pool, (size_t)tasks, copy_task, &copy);
 }

@@ -16,7 +16,7 @@ typedef struct transfer_axis {
 /* Where a run of bytes starts on both sides. */
 typedef struct transfer_place {
     char *host;
-    int64_t slab; /* bytes into the slabs' memory */
+    int64_t slab; /* bytes into the slab's memory */
 } transfer_place;
 
 /* Runs of bytes that are unbroken on both sides. It starts as one element. */
@@ -33,7 +33,7 @@ void transfer_repeat(transfer *box, transfer_axis axis);
 int64_t transfer_run_count(const transfer *box);
 transfer_place transfer_locate(const transfer *box, int64_t run);
 
-/* Packs the box into `slabs` (COPY_TO_DEVICE), or unpacks it. No byte between runs is touched. */
-void transfer_copy(const transfer *box, copy_direction direction, char *slabs, workers *pool);
+/* Packs the box into `slab` (COPY_TO_DEVICE), or unpacks it. No byte between runs is touched. */
+void transfer_copy(const transfer *box, copy_direction direction, char *slab, workers *pool);
 
 #endif

@@ -179,7 +179,8 @@ static void pinned_arrays_need_no_staging_and_others_little(void **state)
     for (int pinned = 1; pinned >= 0; pinned--) {
         volume v = volume_make(context, pinned, STENCL_SHAPE(101, 255, 257));
         assert_in_range(volume_run(&v, context, (limits){true, 0}), 8, 20);
-        assert_in_range(context->scratch[SCRATCH_SLABS].size, 1, v.bytes);
+        for (int slot = 0; slot < SLAB_BLOCKS; slot++)
+            assert_in_range(context->scratch[SCRATCH_SLABS + slot].size, 1, v.bytes / SLAB_BLOCKS);
         assert_in_range(context->scratch[SCRATCH_STAGING].size, !pinned, pinned ? 0 : v.bytes);
         volume_free(&v, context);
     }
@@ -206,21 +207,25 @@ static void an_array_beyond_the_largest_buffer_is_lent_in_parts(void **state)
     volume_free(&v, context);
 }
 
+static void free_slabs(stencl_context *context)
+{
+    assert_ok(context_enter(context));
+    for (int slot = 0; slot < SLAB_BLOCKS; slot++)
+        context_free(context, &context->scratch[SCRATCH_SLABS + slot]);
+    context_leave(context);
+}
+
 static void slabs_keep_within_the_memory_that_is_left(void **state)
 {
     stencl_context *context = *state;
     volume v = volume_make(context, false, STENCL_SHAPE(64, 64, 64));
-    assert_ok(context_enter(context));
-    context_free(context, &context->scratch[SCRATCH_SLABS]);
-    context_leave(context);
+    free_slabs(context);
     context->device.info.memory = context->device_bytes + v.bytes / 2;
     assert_true(volume_run(&v, context, (limits){true, 0}) > 8);
 
     context->device.shares_host_memory = false;
     context->device.info.largest_buffer = 64;
-    assert_ok(context_enter(context));
-    context_free(context, &context->scratch[SCRATCH_SLABS]);
-    context_leave(context);
+    free_slabs(context);
     assert_fails(stencl_run(v.op, &v.input, &v.output, NULL), STENCL_ERROR_MEMORY,
                  "out of device memory");
     volume_free(&v, context);
