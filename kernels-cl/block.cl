@@ -12,10 +12,6 @@
 #define WINDOW_INDEX(z, y, x)                                                                      \
     ((((z) + RADIUS_Z) * WINDOW_Y + (y) + RADIUS_Y) * WINDOW_X + (x) + RADIUS_X)
 
-#define FOR_EACH(index, first, end)                                                                \
-    UNROLL                                                                                         \
-    for (int index = first; index < end; index++)
-
 /* Loads one row of the window. `row` points at the block's first column. */
 INLINE void NAMED(load_row)(const kernel_job *job, const corner *at, int input, int z, int y,
                             real *row)
@@ -25,7 +21,6 @@ INLINE void NAMED(load_row)(const kernel_job *job, const corner *at, int input, 
     const neighbour on_y = find_neighbour(job, at, AXIS_Y, y, BLOCK_Y, BLOCK_IS_INSIDE);
     GLOBAL const char *centre =
         address_in(job, input, at, on_z.position, on_y.position, at->on[AXIS_X]);
-    /* NVRTC 13.0 drops an unrolled loop that directly follows `if (0)`, so this needs its else. */
     if (IN_PACKETS) {
         load_packet(type, row, centre, BLOCK_X);
     } else {

@@ -75,8 +75,9 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     for (int input = 0; input < form->input_count; input++)
         if (form->arrays[input].tap_count > 0)
             return;
-    /* These are the best shapes on an H100. A larger block shares more loads and sums, but takes
-     * registers, so fewer threads run. Where stores outnumber loads there is nothing to share. */
+    /* These are the best shapes on an H100 and an H200. A larger block shares more loads and sums,
+     * but takes registers, so fewer threads run. Where stores outnumber loads there is nothing to
+     * share. */
     const bool is_3d = form->radius[AXIS_Y] > 0;
     const bool mostly_stores = is_3d && form->output_count > 1 && !pass->reads_corners;
     const bool holds_wide_planes = is_3d && pass->reads_corners && chosen->float64;
@@ -85,8 +86,9 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     if (packet > 1)
         chosen->packed = holds_wide_planes ? fit_block(pass, form, 2, 2, packet)
                                            : fit_block(pass, form, depth, 1, packet);
-    chosen->loose =
-        fit_block(pass, form, depth, mostly_stores ? 1 : 2, may_repeat_points(form) ? 2 : 1);
+    const int loose_depth = !is_3d && pass->reads_corners ? 8 : depth;
+    const int loose_width = may_repeat_points(form) ? 2 : 1;
+    chosen->loose = fit_block(pass, form, loose_depth, mostly_stores ? 1 : 2, loose_width);
 }
 
 /* The block kernels fold a position into its axis just once, and address a plane in 32 bits. */
