@@ -74,16 +74,3 @@ double difference_divisor(stencl_scheme scheme, double spacing)
 {
     return scheme == STENCL_SCHEME_CENTRAL ? 2 * spacing : spacing;
 }
-
-node_id laplacian_node(spec *s, int input, int axis_count, int accuracy, const node_id *inverse_h2)
-{
-    /* The central second derivative has the first one's weights, over their distance. */
-    node_id weights[MAX_RADIUS + 1];
-    for (int k = 1; k <= accuracy / 2; k++)
-        weights[k] = fixed_weight(s, central_weight(accuracy, k) / k);
-    node_id sum = NO_NODE;
-    for (int axis = axis_count - 1; axis >= 0; axis--)
-        sum = add_weighted(s, inverse_h2[axis],
-                           even_difference(s, input, axis, accuracy / 2, weights), sum);
-    return sum;
-}

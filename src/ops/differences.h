@@ -25,7 +25,4 @@ double central_weight(int accuracy, int k);
 node_id first_difference(spec *s, int input, int axis, stencl_scheme scheme, int accuracy);
 double difference_divisor(stencl_scheme scheme, double spacing);
 
-/* `inverse_h2` has 1 / spacing^2 for each axis. */
-node_id laplacian_node(spec *s, int input, int axis_count, int accuracy, const node_id *inverse_h2);
-
 #endif

@@ -3,6 +3,21 @@
 
 #include <stencl/filter.h>
 
+/* `inverse_h2` has 1 / spacing^2 for each axis. */
+static node_id laplacian_node(spec *s, int input, int axis_count, int accuracy,
+                              const node_id *inverse_h2)
+{
+    /* The central second derivative has the first one's weights, over their distance. */
+    node_id weights[MAX_ACCURACY / 2 + 1];
+    for (int k = 1; k <= accuracy / 2; k++)
+        weights[k] = fixed_weight(s, central_weight(accuracy, k) / k);
+    node_id sum = NO_NODE;
+    for (int axis = axis_count - 1; axis >= 0; axis--)
+        sum = add_weighted(s, inverse_h2[axis],
+                           even_difference(s, input, axis, accuracy / 2, weights), sum);
+    return sum;
+}
+
 static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
 {
     (void)data;

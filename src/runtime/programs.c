@@ -99,6 +99,15 @@ size_t programs_group_limit(const cached_program *cached, int kernel)
     return cached->built.max_group_size[kernel];
 }
 
+size_t programs_group_size(const device *target, const cached_program *cached, int kernel,
+                           size_t wanted)
+{
+    while (wanted > 1 && (wanted > programs_group_limit(cached, kernel) ||
+                          wanted > target->max_group_size || wanted > target->max_group_shape[0]))
+        wanted /= 2;
+    return wanted;
+}
+
 /* Some drivers abort on a launch beyond their limits. */
 static stencl_status check_launch(const device *target, size_t kernel_limit, const launch *work)
 {

@@ -18,6 +18,10 @@ stencl_status programs_add(stencl_context *context, hash key, const program_sour
 /* The largest work-group that one of its kernels can have. */
 size_t programs_group_limit(const cached_program *cached, int kernel);
 
+/* The largest power of two up to `wanted`, itself one, that the device allows such a group. */
+size_t programs_group_size(const device *target, const cached_program *cached, int kernel,
+                           size_t wanted);
+
 /* Checks the launch against the limits, and queues it. */
 stencl_status programs_launch(stencl_context *context, cached_program *cached, const launch *work);
 

@@ -79,13 +79,6 @@ static stencl_status describe(const lattice *fine, const lattice *coarse,
     return STENCL_OK;
 }
 
-static size_t group_size(const device *target, const cached_program *built, int kernel)
-{
-    const int64_t limit =
-        min64((int64_t)programs_group_limit(built, kernel), (int64_t)target->max_group_shape[0]);
-    return (size_t)min64(THREADS_PER_GROUP, min64(limit, (int64_t)target->max_group_size));
-}
-
 static stencl_status launch_entered(stencl_context *context, int kernel, const lattice *fine,
                                     const lattice *coarse, const vector *from, const vector *to)
 {
@@ -108,7 +101,8 @@ static stencl_status launch_entered(stencl_context *context, int kernel, const l
         arguments.rows_per_task = divide_up(rows, divide_up(lattice_points(fine), POINTS_PER_TASK));
         work.group_count[0] = (size_t)divide_up(rows, arguments.rows_per_task);
     } else {
-        work.group_shape[0] = group_size(&context->device, built, kernel);
+        work.group_shape[0] =
+            programs_group_size(&context->device, built, kernel, THREADS_PER_GROUP);
         work.group_count[0] = (size_t)divide_up(to->length, (int64_t)work.group_shape[0]);
     }
     return programs_launch(context, built, &work);

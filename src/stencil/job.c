@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 
-bool type_needs_float64(stencl_dtype dtype, bool is_input)
+static bool type_needs_float64(stencl_dtype dtype, bool is_input)
 {
     return dtype == STENCL_FLOAT64 ||
            (is_input && (dtype == STENCL_UINT32 || dtype == STENCL_INT32));

@@ -20,7 +20,6 @@ typedef struct job {
 
 /* Whether its types call for float64 arithmetic. */
 bool job_is_float64(const job *work);
-bool type_needs_float64(stencl_dtype dtype, bool is_input);
 
 /* Narrows the job to `count` points from `start` on one axis. The rest become real neighbours. */
 void job_narrow(job *work, int axis, int64_t start, int64_t count);

@@ -17,16 +17,6 @@ typedef struct launcher {
     kernel_arguments arguments;
 } launcher;
 
-size_t schedule_group_size(const device *target, const variant *chosen, const cached_program *built,
-                           kernel_role kernel, size_t wanted)
-{
-    const size_t own_limit = programs_group_limit(built, variant_kernel(chosen, kernel));
-    while (wanted > 1 && (wanted > own_limit || wanted > target->max_group_size ||
-                          wanted > target->max_group_shape[0]))
-        wanted /= 2;
-    return wanted;
-}
-
 static stencl_status upload(stencl_context *context, const memory *block, void *data, size_t size)
 {
     const stencl_status status = context->device.backend->copy(
@@ -107,9 +97,9 @@ static stencl_status launch_planned(launcher *l, const frame *arranged, const pl
                             sizeof(double),
                         &extra[BUFFER_PARTIALS]));
     TRY(launch_kernel(l, &work, planned->kernel, planned->group_size, planned->group_count));
-    const size_t adders =
-        schedule_group_size(&l->context->device, &l->chosen, l->built, KERNEL_ADD_PARTIALS,
-                            l->chosen.lanes ? 1 : MAX_GROUP_SIZE);
+    const size_t adders = programs_group_size(&l->context->device, l->built,
+                                              variant_kernel(&l->chosen, KERNEL_ADD_PARTIALS),
+                                              l->chosen.lanes ? 1 : MAX_GROUP_SIZE);
     TRY(launch_kernel(l, &work, KERNEL_ADD_PARTIALS, adders, 1));
     l->arguments.accumulate = 1;
     return STENCL_OK;

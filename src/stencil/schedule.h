@@ -24,8 +24,4 @@ typedef struct schedule {
 extern const schedule row_schedule;    /* for CPUs */
 extern const schedule thread_schedule; /* for GPUs */
 
-/* The largest power of two up to `wanted` that the device allows a group of this kernel. */
-size_t schedule_group_size(const device *target, const variant *chosen, const cached_program *built,
-                           kernel_role kernel, size_t wanted);
-
 #endif

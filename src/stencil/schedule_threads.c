@@ -147,7 +147,8 @@ static plan plan_threads(const device *target, const variant *chosen, const cach
         planned.kernel = packed ? KERNEL_PACKED : KERNEL_LOOSE;
         shape = packed ? chosen->packed : chosen->loose;
     }
-    planned.group_size = schedule_group_size(target, chosen, built, planned.kernel, GROUP_SIZE);
+    planned.group_size =
+        programs_group_size(target, built, variant_kernel(chosen, planned.kernel), GROUP_SIZE);
 
     const int64_t *size = arguments->size;
     const int64_t columns = divide_up(size[AXIS_X], shape.on[AXIS_X]) * size[AXIS_CHANNEL];
