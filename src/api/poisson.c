@@ -40,8 +40,7 @@ stencl_status stencl_solver_create(stencl_context *context, stencl_dtype dtype, 
                                    const int64_t *shape, const stencl_solver_options *options,
                                    stencl_solver **solver)
 {
-    REQUIRE(solver);
-    *solver = NULL;
+    CLEAR_RESULT(solver);
     REQUIRE(context);
     problem posed;
     TRY(problem_read(context, dtype, ndim, shape, options, &posed));

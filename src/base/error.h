@@ -35,4 +35,11 @@ void error_unmute(void);
 /* Refuses a NULL argument by its name. */
 #define REQUIRE(pointer) TRY((pointer) ? STENCL_OK : FAIL_ARGUMENT("%s is NULL", #pointer))
 
+/* The same for where a new handle goes. It is NULL after any failure, and so safe to release. */
+#define CLEAR_RESULT(place)                                                                        \
+    do {                                                                                           \
+        REQUIRE(place);                                                                            \
+        *(place) = NULL;                                                                           \
+    } while (0)
+
 #endif

@@ -29,8 +29,7 @@ static stencl_status build(const operator_kind *kind, const void *data, const se
 stencl_status operator_create(const operator_kind *kind, const void *data, stencl_context *context,
                               int ndim, const stencl_options *options, stencl_operator **op)
 {
-    REQUIRE(op);
-    *op = NULL;
+    CLEAR_RESULT(op);
     REQUIRE(context);
     settings chosen;
     TRY(settings_read(kind, ndim, options, &chosen));

@@ -47,8 +47,7 @@ stencl_status stencl_point_function_create(stencl_context *context, int ndim,
                                            const stencl_options *options, stencl_operator **op)
 {
     static const operator_kind kind = {.name = "a point function", .build = build};
-    REQUIRE(op);
-    *op = NULL;
+    CLEAR_RESULT(op);
     REQUIRE(function);
     stencl_point_function given;
     TRY(sized_read(&given, sizeof given, function, "function"));

@@ -77,6 +77,7 @@ stencl_status stencl_taps_create(stencl_context *context, int ndim, size_t tap_c
                                  const stencl_options *options, stencl_operator **op)
 {
     static const operator_kind taps = {"a stencil of taps", 0, build_one_pass};
+    CLEAR_RESULT(op);
     REQUIRE(tap_offsets);
     REQUIRE(weights);
     const given_taps given = {tap_offsets, weights};
@@ -123,6 +124,7 @@ stencl_status stencl_correlate_create(stencl_context *context, int ndim, const s
                                       const stencl_options *options, stencl_operator **op)
 {
     static const operator_kind correlate = {"correlate", 0, build_correlate};
+    CLEAR_RESULT(op);
     REQUIRE(kernel);
     return operator_create(&correlate, kernel, context, ndim, options, op);
 }
@@ -160,6 +162,7 @@ stencl_status stencl_separable_create(stencl_context *context, int ndim, const d
                                       stencl_operator **op)
 {
     static const operator_kind separable = {"a separable stencil", 0, build_separable};
+    CLEAR_RESULT(op);
     REQUIRE(rows);
     REQUIRE(lengths);
     return operator_create(&separable, &(given_rows){rows, lengths, 0}, context, ndim, options, op);

@@ -33,8 +33,7 @@ static stencl_status check_buffer(const stencl_buffer *buffer, const backend *wa
 
 static stencl_status adopt(const backend *wanted, native_handles theirs, stencl_context **context)
 {
-    REQUIRE(context);
-    *context = NULL;
+    CLEAR_RESULT(context);
     TRY(check_built(wanted));
     device found;
     void *session;
@@ -55,8 +54,7 @@ static stencl_status read_handles(stencl_context *context, const backend *wanted
 static stencl_status wrap_memory(stencl_context *context, const backend *wanted, void *handle,
                                  size_t size, stencl_buffer **buffer)
 {
-    REQUIRE(buffer);
-    *buffer = NULL;
+    CLEAR_RESULT(buffer);
     TRY(check_context(context, wanted));
     return context_buffer(context, (memory){.kind = MEMORY_FOREIGN, .handle = handle, .size = size},
                           buffer);

@@ -73,8 +73,6 @@ stencl_status context_scratch(stencl_context *context, scratch_slot slot, size_t
 
 stencl_status context_buffer(stencl_context *context, memory wanted, stencl_buffer **buffer)
 {
-    REQUIRE(buffer);
-    *buffer = NULL;
     TRY(context_enter(context));
     stencl_buffer *made = malloc(sizeof *made);
     const stencl_status status =
@@ -92,6 +90,7 @@ stencl_status context_buffer(stencl_context *context, memory wanted, stencl_buff
 
 stencl_status stencl_buffer_create(stencl_context *context, size_t size, stencl_buffer **buffer)
 {
+    CLEAR_RESULT(buffer);
     REQUIRE(context);
     return context_buffer(context, (memory){.kind = MEMORY_DEVICE, .size = size}, buffer);
 }
@@ -155,8 +154,7 @@ static stencl_status add_pinned(stencl_context *context, size_t size, void **dat
 
 stencl_status stencl_pinned_create(stencl_context *context, size_t size, void **data)
 {
-    REQUIRE(data);
-    *data = NULL;
+    CLEAR_RESULT(data);
     REQUIRE(context);
     TRY(context_enter(context));
     const stencl_status status = add_pinned(context, size, data);

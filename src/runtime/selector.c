@@ -207,8 +207,7 @@ static stencl_status open_selector(const char *origin, const char *selector,
 
 stencl_status stencl_context_create(const char *selector, stencl_context **context)
 {
-    REQUIRE(context);
-    *context = NULL;
+    CLEAR_RESULT(context);
     if (selector && *selector)
         return open_selector("the selector", selector, context);
     const char *variable = os_environment("STENCL_DEVICE");

@@ -267,8 +267,24 @@ static void regions_outside_their_arrays(void **state)
     }
 }
 
+static void a_refused_handle_is_null(void **state)
+{
+    stencl_operator *ops[3];
+    stencl_buffer *buffer = (stencl_buffer *)state;
+    memset(ops, 1, sizeof ops);
+    assert_fails(stencl_taps_create(host_context(), 1, 1, NULL, NULL, NULL, &ops[0]),
+                 STENCL_ERROR_ARGUMENT, "is NULL");
+    assert_fails(stencl_correlate_create(host_context(), 1, NULL, NULL, &ops[1]),
+                 STENCL_ERROR_ARGUMENT, "is NULL");
+    assert_fails(stencl_separable_create(host_context(), 1, NULL, NULL, NULL, &ops[2]),
+                 STENCL_ERROR_ARGUMENT, "is NULL");
+    assert_fails(stencl_buffer_create(NULL, 1, &buffer), STENCL_ERROR_ARGUMENT, "is NULL");
+    assert_false(ops[0] || ops[1] || ops[2] || buffer);
+}
+
 void add_arguments(void)
 {
+    SUITE_ADD(a_refused_handle_is_null);
     SUITE_ADD(the_unspoiled_calls_work);
     SUITE_ADD(bad_arrays);
     SUITE_ADD(sizes_that_overflow);
