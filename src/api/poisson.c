@@ -136,12 +136,18 @@ static stencl_status solve_checked(stencl_solver *solver, const stencl_array *f,
                                    stencl_solver_result *result)
 {
     const problem *posed = &solver->core.k.eq.posed;
+    const stencl_context *context = solver->core.k.eq.store.context;
+    const unsigned failed_waits = context->failed_waits;
     TRY(deliver(&(delivery){solver, f, &solver->core.f}));
     const stencl_status status = solver_run(&solver->core, guess ? deliver : NULL,
                                             &(delivery){solver, guess, &solver->core.u}, result);
     if (status == STENCL_ERROR_CANCELLED)
         result->stop = STENCL_STOP_CANCELLED;
     TRY(status);
+    if (context_check_since(context, failed_waits) != STENCL_OK) {
+        *result = (stencl_solver_result){.residual = NAN};
+        return STENCL_ERROR_DEVICE;
+    }
     if (!isnan(result->residual)) {
         const stencl_array solution = vector_array(&solver->core.u, &posed->mesh);
         TRY(stencl_run(solver->copy, &solution, u, NULL));

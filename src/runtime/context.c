@@ -118,6 +118,14 @@ stencl_status context_await(stencl_context *context, int fence)
     return count_wait(context, context->device.backend->await(context->session, LANE_HOST, fence));
 }
 
+stencl_status context_check_since(const stencl_context *context, unsigned failed_waits)
+{
+    if (context->failed_waits != failed_waits)
+        return FAIL(STENCL_ERROR_DEVICE,
+                    "work on this context failed while the call was under way");
+    return STENCL_OK;
+}
+
 stencl_status context_workers(stencl_context *context, workers **pool)
 {
     if (!context->pool)

@@ -39,8 +39,8 @@ struct stencl_context {
     int unsaved_programs;
     workers *pool;
     /* A wait reports a failure once, to whoever waits. Code that leaves the context with work
-     * queued compares this before and after, to learn of one that another thread was told. */
-    uint64_t failed_waits;
+     * queued notes this first, for context_check_since(). */
+    atomic_uint failed_waits;
 };
 
 struct stencl_buffer {
@@ -69,6 +69,9 @@ stencl_status context_wrap(const device *chosen, void *session, stencl_context *
 stencl_status context_allocate(stencl_context *context, memory *block);
 stencl_status context_wait(stencl_context *context);
 stencl_status context_await(stencl_context *context, int fence); /* on the host */
+
+/* Fails if any wait has, on any thread, since `failed_waits` was noted. Needs nothing entered. */
+stencl_status context_check_since(const stencl_context *context, unsigned failed_waits);
 
 /* Threads for moving host memory about. They last as long as the context. */
 stencl_status context_workers(stencl_context *context, workers **pool);

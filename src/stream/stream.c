@@ -28,7 +28,7 @@ typedef struct stream {
     stencl_stream_options options;
     stream_plan plan;
     char *memory;
-    uint64_t failed_waits; /* the context's, at the start */
+    unsigned failed_waits; /* the context's, at the start */
     int64_t queued;
     window latest;
     int64_t points_done;
@@ -171,11 +171,9 @@ static stencl_status await_slab(const stream *run, const window *part)
 {
     stencl_context *context = run->op->context;
     TRY(context_enter(context));
-    stencl_status status = context_await(context, FIRST_STREAM_FENCE + part->slot);
-    if (status == STENCL_OK && context->failed_waits != run->failed_waits)
-        status = FAIL(STENCL_ERROR_DEVICE, "work on this context failed during the stream");
+    const stencl_status status = context_await(context, FIRST_STREAM_FENCE + part->slot);
     context_leave(context);
-    return status;
+    return status == STENCL_OK ? context_check_since(context, run->failed_waits) : status;
 }
 
 static stencl_status write_slab(stream *run, const window *part)

@@ -175,6 +175,28 @@ static void a_device_with_no_float64_solves_in_float32(void **state)
 #test " with no compiler", test, quick_context_setup, context_teardown, NULL               \
     }
 
+static int count_a_failed_wait(void *context, int64_t iterations, double residual)
+{
+    (void)iterations, (void)residual;
+    ((stencl_context *)context)->failed_waits++;
+    return 0;
+}
+
+/* The work that failed may have been the solver's own, even its last residual. */
+static void a_failure_told_to_another_thread_fails_the_solve(void **state)
+{
+    double data[] = {1, 2, 3};
+    const stencl_array array = stencl_host_array(data, STENCL_FLOAT64, STENCL_SHAPE(3));
+    stencl_solver_result result = {.struct_size = sizeof result};
+    assert_fails(
+        stencl_poisson(*state, &array, NULL, &array,
+                       STENCL_SOLVER_OPTIONS(.progress = count_a_failed_wait, .user = *state),
+                       &result),
+        STENCL_ERROR_DEVICE, "failed");
+    assert_false(result.converged);
+    assert_true(data[0] == 1);
+}
+
 /* An argument is a pattern for the names of the tests to run. */
 int main(int argc, char **argv)
 {
@@ -188,6 +210,7 @@ int main(int argc, char **argv)
         ON_CPU_SCHEDULE(restriction_is_the_transpose_of_interpolation),
         ON_GPU_SCHEDULE(restriction_is_the_transpose_of_interpolation),
         ON_QUICK_DEVICE(restriction_is_the_transpose_of_interpolation),
+        ON_QUICK_DEVICE(a_failure_told_to_another_thread_fails_the_solve),
         ON_QUICK_DEVICE(a_device_with_no_float64_solves_in_float32),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
