@@ -70,6 +70,10 @@ typedef struct stencl_solver_options {
      * Non-zero stops the solve. */
     int (*progress)(void *user, int64_t iterations, double residual);
     void *user;
+
+    /* The most device memory to take, in bytes; by default, all that the device has. If the solver
+     * needs more, STENCL_ERROR_MEMORY says how much. */
+    uint64_t max_memory;
 } stencl_solver_options;
 
 /* Options in place, in C: STENCL_SOLVER_OPTIONS(.border = STENCL_BORDER_WRAP). */

@@ -44,7 +44,7 @@ stencl_status solver_open(solver_core *s, stencl_context *context, const problem
     TRY(s->method->plan(&s->k));
     TRY(multigrid_plan(&s->k.mg, eq));
     TRY(context_enter(context));
-    const stencl_status status = store_allocate(&eq->store);
+    const stencl_status status = store_allocate(&eq->store, posed->options.max_memory);
     context_leave(context);
     return status;
 }

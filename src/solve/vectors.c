@@ -22,8 +22,11 @@ void store_plan(vector_store *store, vector *planned, stencl_dtype dtype, int64_
     store->bytes += vector_bytes(planned);
 }
 
-stencl_status store_allocate(vector_store *store)
+stencl_status store_allocate(vector_store *store, uint64_t max_memory)
 {
+    if (max_memory && store->bytes > (double)max_memory)
+        return FAIL(STENCL_ERROR_MEMORY, "the solver needs %s of device memory, but may take %s",
+                    size_text(store->bytes).text, bytes_text(max_memory).text);
     const stencl_device_info *info = &store->context->device.info;
     if (store->bytes > fmin((double)info->memory, (double)SIZE_MAX))
         return FAIL(STENCL_ERROR_MEMORY, "the solver needs %s of device memory, but %s has %s",

@@ -22,8 +22,8 @@ typedef struct vector_store {
 /* `planned` stays where it is until the store is freed. */
 void store_plan(vector_store *store, vector *planned, stencl_dtype dtype, int64_t length);
 
-/* Needs the context entered. */
-stencl_status store_allocate(vector_store *store);
+/* Needs the context entered. `max_memory` is 0 for no limit but the device's. */
+stencl_status store_allocate(vector_store *store, uint64_t max_memory);
 
 void store_free(vector_store *store);
 

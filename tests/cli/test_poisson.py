@@ -50,6 +50,14 @@ def test_running_out_of_iterations_fails_but_keeps_the_iterate(stencl, noise):
     assert_allclose(result["residual"], np.linalg.norm(error) / np.linalg.norm(f), rtol=1e-5)
 
 
+def test_max_memory_covers_the_values_and_the_solver(stencl, noise):
+    np.save("f.npy", noise(300, 300))
+    assert "whole problem" in stencl("poisson f.npy u.npy --max-memory 1M", status=1).stderr
+    assert "solver needs" in stencl("poisson f.npy u.npy --max-memory 8M", status=1).stderr
+    assert os.listdir() == ["f.npy"]
+    assert stencl.json("poisson f.npy u.npy --max-memory 32M")["converged"]
+
+
 def test_nan_gives_valid_json_and_no_file(stencl):
     np.save("f.npy", np.array([1, np.nan, 1]))
     result = stencl.json("poisson f.npy u.npy", status=1)

@@ -33,6 +33,12 @@ static inline bool option_given(const arguments *args, option_id option)
     return option_text(args, option) != NULL;
 }
 
+/* Whether the value is the table's own, and not one that the user typed. */
+static inline bool option_is_preset(const arguments *args, option_id option)
+{
+    return option_text(args, option) == option_table[option].preset;
+}
+
 static inline double option_number(const arguments *args, option_id option)
 {
     return args->options[option].numbers[0];

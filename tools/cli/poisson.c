@@ -56,7 +56,30 @@ static stencl_array batch_view(const problem *solve)
     return view;
 }
 
-static outcome create_solver(problem *solve)
+/* What --max-memory leaves for the solver beside the values, or 0 for no limit. The preset is for
+ * slabs, and would refuse ordinary problems. A GPU's own memory does not count. */
+static outcome solver_allowance(const problem *solve, const sink *output, uint64_t *allowance)
+{
+    const task *job = solve->job;
+    *allowance = 0;
+    if (option_is_preset(job->args, OPTION_MAX_MEMORY))
+        return DONE;
+    const image_info *info = &solve->input.info;
+    uint64_t values = (uint64_t)image_elements(info) * image_type_size(info->type);
+    uint64_t spare = 0;
+    if (sink_spare_memory(output, input_memory(&solve->input), &spare) != DONE)
+        return FAILED;
+    if (values >= spare)
+        return FAIL("%s: poisson holds the whole problem, which is over --max-memory %s",
+                    job->input, option_text(job->args, OPTION_MAX_MEMORY));
+    stencl_device_info device = {.struct_size = sizeof device};
+    outcome result = library_outcome(stencl_context_device(job->context, &device), NULL);
+    if (device.type != STENCL_DEVICE_GPU)
+        *allowance = spare - values;
+    return result;
+}
+
+static outcome create_solver(problem *solve, const sink *output)
 {
     const arguments *args = solve->job->args;
     stencl_array view = batch_view(solve);
@@ -76,6 +99,8 @@ static outcome create_solver(problem *solve)
         .progress = show_progress,
         .user = solve,
     };
+    if (solver_allowance(solve, output, &options.max_memory) != DONE)
+        return FAILED;
     return library_outcome(stencl_solver_create(solve->job->context, view.dtype, view.ndim,
                                                 view.shape, &options, &solve->solver),
                            solve->job->input);
@@ -157,7 +182,9 @@ static outcome solve_and_write(void *state, sink *output)
 {
     problem *solve = state;
     if (!solve->values.data) {
-        outcome result = read_values(solve);
+        outcome result = create_solver(solve, output);
+        if (result == DONE)
+            result = read_values(solve);
         if (result == DONE)
             result = solve_batches(solve);
         if (result != DONE)
@@ -179,8 +206,6 @@ outcome run_poisson(const task *job)
         result = grid_settle(job, &solve.input.info, &solve.axes);
     if (result == DONE)
         result = grid_array(job, &solve.input.info, &solve.values);
-    if (result == DONE)
-        result = create_solver(&solve);
     if (result == DONE)
         result = sink_deliver(job, &(product){solve.input.info, false, solve_and_write, &solve});
     if (result == DONE && !solve.worst.converged)

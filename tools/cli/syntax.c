@@ -95,11 +95,10 @@ const option_syntax option_table[OPTION_COUNT] = {
 
 #define TAKES(name) OPTION_BIT(OPTION_##name)
 #define WRITES (TAKES(DTYPE) | TAKES(RANGE) | TAKES(PREVIEW))
-#define READS_AND_WRITES (WRITES | TAKES(RAW) | TAKES(GRAY) | TAKES(FORMAT))
+#define READS_AND_WRITES (WRITES | TAKES(RAW) | TAKES(GRAY) | TAKES(FORMAT) | TAKES(MAX_MEMORY))
 #define COMPUTES                                                                                   \
     (READS_AND_WRITES | TAKES(AXES) | TAKES(BORDER) | TAKES(BORDER_VALUE) | TAKES(DEVICE))
-#define FILTERS                                                                                    \
-    (COMPUTES | TAKES(SCALE) | TAKES(OFFSET) | TAKES(MAX) | TAKES(THRESHOLD) | TAKES(MAX_MEMORY))
+#define FILTERS (COMPUTES | TAKES(SCALE) | TAKES(OFFSET) | TAKES(MAX) | TAKES(THRESHOLD))
 #define DERIVES (FILTERS | TAKES(SPACING))
 
 #define MAKE_HEAD "stencl phantom head.nrrd\n"
@@ -145,11 +144,11 @@ const command_syntax command_table[COMMAND_COUNT] = {
          "The border is the boundary condition: constant (the default) is Dirichlet one step "
          "outside the grid, clamp is Neumann and wrap is periodic. With no Dirichlet axis the mean "
          "of RHS is removed, and u has mean 0. u is float64 unless --dtype is float32. The whole "
-         "problem is held in memory.",
+         "problem is held in memory, with no limit unless --max-memory is given.",
          "stencl phantom charge.npy --shape 200x300\n"
          "stencl poisson charge.npy potential.npy --border wrap,constant --json"},
     [COMMAND_CONVERT] = {"convert", "IN OUT", 2,
-                         READS_AND_WRITES | TAKES(SPACING) | TAKES(MAX_MEMORY) | TAKES(COMPONENTS),
+                         READS_AND_WRITES | TAKES(SPACING) | TAKES(COMPONENTS),
                          "Copy an image to another format or type",
                          "Keeps the values, the alpha channel, and what the output can hold of "
                          "spacing, origin, direction and unit. A gradient on its way to or from "
