@@ -25,7 +25,7 @@ static stencl_status build(stencl_operator *op, const settings *chosen, const vo
         return gaussian_laplacian(&op->stencil, chosen);
     spec *s = &op->stencil.passes[0];
     const int input = add_main_input(s, chosen);
-    node_id inverse_h2[STENCIL_AXES];
+    node_id inverse_h2[STENCIL_AXES] = {0};
     for (int axis = 0; axis < chosen->axis_count; axis++)
         inverse_h2[axis] = spec_parameter(s, 1 / (chosen->spacing[axis] * chosen->spacing[axis]));
     spec_add_output(s, laplacian_node(s, input, chosen->axis_count, chosen->accuracy, inverse_h2));
