@@ -50,4 +50,5 @@ if build_tools
     subdir('python')
   endif
 endif
+subdir('docs')
 subdir('package')

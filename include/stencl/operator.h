@@ -93,10 +93,11 @@ typedef struct stencl_options {
     const double *threshold;
 } stencl_options;
 
-/* Options in place, in C: STENCL_OPTIONS(.spacing = STENCL_VALUES(2.5, 1, 1)). */
+/* Options in place, in C: STENCL_OPTIONS(.spacing = STENCL_VALUES(2.5, 1, 1)). Zeros follow the
+ * values, so a spacing that is too short is an error. */
 #define STENCL_OPTIONS(...)                                                                        \
     (&(const stencl_options){.struct_size = sizeof(stencl_options), __VA_ARGS__})
-#define STENCL_VALUES(...) ((const double[]){__VA_ARGS__})
+#define STENCL_VALUES(...) ((const double[]){__VA_ARGS__, 0, 0})
 
 /* Set `struct_size`; the library fills the rest. */
 typedef struct stencl_operator_info {

@@ -5,11 +5,12 @@
  *  - A call that can fail returns a status, and stencl_error_message() names the cause. A call
  *    refused for its arguments has written nothing. The library never prints, aborts or exits.
  *  - Every handle may be used from several threads at once, unless its header says otherwise.
- *  - A call that touches host memory is done with it on return. A call on device buffers alone is
- *    queued, in order, and returns at once.
+ *  - A call that touches host memory is done with it on return. An operator's run on device buffers
+ *    alone is queued, in order, and returns at once.
  *  - A struct starts with `struct_size`, which the caller sets to its sizeof. In every other field
  *    zero means the default, and NULL in place of options means all defaults.
- *  - Nothing that an argument points to is kept after the call, other than handles. */
+ *  - Nothing that an argument points to is kept after the call, other than handles and a solver's
+ *    callbacks. */
 #ifndef STENCL_STENCL_H
 #define STENCL_STENCL_H
 
