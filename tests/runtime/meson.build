@@ -39,3 +39,12 @@ foreach name, vendor : examples
   source = '../../docs/examples/@0@.c'.format(name)
   test(name, executable(name, source, dependencies: [stencl_dep, vendor]), suite: 'runtime', timeout: 600)
 endforeach
+
+if host_machine.cpu_family() == 'x86_64'
+  test(
+    'fast_math',
+    executable('test_fast_math', 'test_fast_math.c', dependencies: [stencl_dep, test_support_dep]),
+    suite: 'runtime',
+    timeout: 600,
+  )
+endif

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/workers.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -159,7 +160,13 @@ typedef struct running_kernel {
 static void run_group(void *data, size_t group)
 {
     const running_kernel *running = data;
+    /* An application built with -ffast-math flushes subnormal numbers to zero, and so do the
+     * threads that it starts. */
+    fenv_t theirs;
+    (void)fegetenv(&theirs);
+    (void)fesetenv(FE_DFL_ENV);
     running->kernel->run(&running->call, (uint32_t)group);
+    (void)fesetenv(&theirs);
 }
 
 static stencl_status host_launch(void *session, const program *built, const launch *work)
