@@ -10,7 +10,8 @@ static double gain_of(const spec *pass, const node *n, const double *gains)
 {
     const node *first = &pass->nodes[n->operands[0]];
     const double weight = first->op == OP_CONSTANT ? fabs(node_constant(first)) : NAN;
-    const double scaled = weight >= 1 && weight == floor(weight) ? weight * gains[n->operands[1]] : INFINITY;
+    const double scaled =
+        weight >= 1 && weight == floor(weight) ? weight * gains[n->operands[1]] : INFINITY;
     switch (n->op) {
     case OP_READ: return pass->inputs[n->index].tap_count == 0 ? 1 : INFINITY;
     case OP_ADD:
@@ -36,7 +37,8 @@ void find_integer_gain(spec *pass)
         pass->integer_gain = fmax(pass->integer_gain, gains[pass->outputs[output].value]);
 }
 
-/* The largest magnitude that an input has, in its array or beyond; infinite unless all are whole. */
+/* The largest magnitude that an input has, in its array or beyond; infinite unless all are whole.
+ */
 static double largest_input(const spec *pass, const kernel_form *form, int input)
 {
     const array_form *array = &form->arrays[input];

@@ -1,5 +1,5 @@
-/* Finds the integer outputs that need neither rounding nor saturation, such as an unnormalized Sobel
- * of 8-bit pixels in 16 bits. Leaving those steps out changes no result. */
+/* Finds the integer outputs that need neither rounding nor saturation, such as an unnormalized
+ * Sobel of 8-bit pixels in 16 bits. Leaving those steps out changes no result. */
 #ifndef STENCIL_RANGES_H
 #define STENCIL_RANGES_H
 

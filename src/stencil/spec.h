@@ -50,10 +50,10 @@ typedef struct spec {
     spec_input inputs[MAX_ARRAYS];
     spec_output outputs[MAX_ARRAYS];
     bool uses_place;
-    bool reads_corners; /* some read is off centre on two axes at once */
-    offsets radius;     /* of all its reads and taps */
+    bool reads_corners;  /* some read is off centre on two axes at once */
+    offsets radius;      /* of all its reads and taps */
     double integer_gain; /* see ranges.h */
-    hash identity;      /* of the nodes and outputs */
+    hash identity;       /* of the nodes and outputs */
 
     /* Numbers that are not part of a program. */
     int scalar_count;
