@@ -45,7 +45,9 @@ try_it() {
 stage_tests() {
     check 'configure' configure_main
     check 'tools/try' try_it
-    check_tests 'tools/test' "$build_folder" tools/test
+    # Compiling for the other half of the device's variants would take CI past its 20 minutes.
+    check_tests 'tools/test' "$build_folder" tools/test --no-suite second-half
+    check 'worked cases' "$build_folder/tests/conformance/conformance" --groups known,identities,sizes
 }
 
 formatting() {
@@ -117,8 +119,9 @@ stage_address() {
     check_tests 'ASan with drivers' "$work/address" "${run[@]}" --suite faults --suite runtime
     check_tests 'ASan with files' "$work/address" "${run[@]}" --suite formats
     check_tests 'ASan on host' "$work/address" env STENCL_DEVICE=host "${run[@]}" \
-        host host_arrays-host stream-host answers stops operators calls measuring
-    check_tests 'ASan on point functions' "$work/address" "${run[@]}" mistakes
+        host_arrays-host stream-host answers stops operators calls
+    check_tests 'ASan on source and timing' "$work/address" "${run[@]}" mistakes measuring
+    check_tests 'ASan on conformance' "$work/address" "${run[@]}" host --test-args '--shard 1/3'
 }
 
 thread_tests() {
