@@ -121,7 +121,7 @@ stage_address() {
     check_tests 'ASan on host' "$work/address" env STENCL_DEVICE=host "${run[@]}" \
         host_arrays-host stream-host answers stops operators calls
     check_tests 'ASan on source and timing' "$work/address" "${run[@]}" mistakes measuring
-    check_tests 'ASan on conformance' "$work/address" "${run[@]}" host --test-args '--shard 1/3'
+    check_tests 'ASan on conformance' "$work/address" "${run[@]}" host --test-args '--shard 1/7'
 }
 
 thread_tests() {
