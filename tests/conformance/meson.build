@@ -34,7 +34,8 @@ if has_cuda
   conformance_runs += {'nvrtc': ['host', '--groups', 'nvrtc']}
 endif
 foreach name, arguments : conformance_runs
-  test(name, conformance, args: arguments, suite: 'conformance', timeout: 3600)
+  half = name in ['device-3', 'device-4'] ? ['second-half'] : []
+  test(name, conformance, args: arguments, suite: ['conformance'] + half, timeout: 3600)
 endforeach
 
 if has_opencl
