@@ -17,7 +17,11 @@ typedef ulong u64;
 typedef long i64;
 
 #define KERNEL __kernel void
+#ifdef RUSTICL /* which aborts on the SPIR-V that forced inlining gives it */
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define NOINLINE static __attribute__((noinline))
 #define UNROLL _Pragma("unroll")
 #define DO_NOT_UNROLL _Pragma("unroll 1")

@@ -143,6 +143,29 @@ static void only_exact_arithmetic_earns_the_same_bits_promise(void **state)
     }
 }
 
+static void llvmpipe_is_a_simulator_and_its_crashing_version_is_refused(void **state)
+{
+    machine_reset(state);
+    machine.cuda_devices[0].name = NULL;
+    machine.platforms[0] = (mock_platform){"rusticl", .devices = {mock_cpu("llvmpipe (LLVM)")}};
+    machine.platforms[0].devices[0].driver = "22.3.6";
+    assert_chooses("auto", "host");
+    assert_unmatched("opencl", "llvmpipe (LLVM) of Mesa 22.3.6 crashes");
+    machine.platforms[0].devices[0].driver = "25.0.7";
+    assert_chooses("auto", "host");
+    assert_int_equal(chosen_by("opencl").type, STENCL_DEVICE_OTHER);
+}
+
+static void only_rusticl_is_spared_forced_inlining(void **state)
+{
+    machine_reset(state);
+    probe_device("opencl");
+    assert_null(strstr(machine.options, "-DRUSTICL"));
+    machine.platforms[0].name = "rusticl";
+    probe_device("opencl");
+    assert_non_null(strstr(machine.options, "-DRUSTICL"));
+}
+
 #define CROWDED(test) cmocka_unit_test_setup(test, crowded_machine)
 
 int main(void)
@@ -155,6 +178,8 @@ int main(void)
         CROWDED(every_listed_device_has_a_selector_of_its_own),
         cmocka_unit_test(a_back_end_says_why_it_has_no_device),
         cmocka_unit_test(only_exact_arithmetic_earns_the_same_bits_promise),
+        cmocka_unit_test(llvmpipe_is_a_simulator_and_its_crashing_version_is_refused),
+        cmocka_unit_test(only_rusticl_is_spared_forced_inlining),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -67,8 +67,14 @@ static stencl_status platform_string(cl_platform_id platform, cl_platform_info n
     return STENCL_OK;
 }
 
-static stencl_status check_usable(inquiry *asked, const char *name)
+static bool is_llvmpipe(const stencl_device_info *info)
 {
+    return strstr(info->name, "llvmpipe") != NULL;
+}
+
+static stencl_status check_usable(inquiry *asked, const stencl_device_info *info)
+{
+    const char *name = info->name;
     char version[64];
     ask_string(asked, CL_DEVICE_VERSION, version, sizeof version);
     const bool available = ask_uint(asked, CL_DEVICE_AVAILABLE);
@@ -76,6 +82,11 @@ static stencl_status check_usable(inquiry *asked, const char *name)
     TRY(asked->status);
     if (strstr(version, "OpenCL 1.0") == version || strstr(version, "OpenCL 1.1") == version)
         return FAIL(STENCL_ERROR_UNSUPPORTED, "%s has %s, and stencl needs 1.2", name, version);
+    /* It crashes on an array in a by-value argument, if the index is not a constant. */
+    if (is_llvmpipe(info) && strstr(info->driver, "22.") == info->driver)
+        return FAIL(STENCL_ERROR_UNSUPPORTED,
+                    "%s of Mesa %s crashes on stencl's kernels; use PoCL or Mesa 25", name,
+                    info->driver);
     if (!available || !compiles)
         return FAIL(STENCL_ERROR_UNSUPPORTED, "%s %s", name,
                     available ? "has no compiler" : "is not available");
@@ -86,8 +97,9 @@ static void read_kind(inquiry *asked, device *found)
 {
     const cl_device_type type = ask_ulong(asked, CL_DEVICE_TYPE);
     const bool unified = ask_uint(asked, CL_DEVICE_HOST_UNIFIED_MEMORY);
-    /* Oclgrind claims to be of every type. */
-    found->simulator = strstr(found->info.platform, "Oclgrind") != NULL;
+    /* Oclgrind claims to be of every type. Mesa's llvmpipe claims to be a CPU, but imitates a GPU,
+     * and silently ends loops as long as the row kernel's. */
+    found->simulator = strstr(found->info.platform, "Oclgrind") || is_llvmpipe(&found->info);
     found->info.type = STENCL_DEVICE_OTHER;
     if (!found->simulator && (type & CL_DEVICE_TYPE_GPU))
         found->info.type = STENCL_DEVICE_GPU;
@@ -135,15 +147,15 @@ stencl_status opencl_describe(cl_device_id id, device *found)
     ask(&asked, CL_DEVICE_PLATFORM, &platform, sizeof(cl_platform_id));
     ask_string(&asked, CL_DEVICE_NAME, info->name, sizeof info->name);
     ask_string(&asked, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
-    TRY(check_usable(&asked, info->name));
+    TRY(check_usable(&asked, info));
     char version[160];
     TRY(platform_string(platform, CL_PLATFORM_NAME, info->platform, sizeof info->platform));
     TRY(platform_string(platform, CL_PLATFORM_VERSION, version, sizeof version));
     read_kind(&asked, found);
     read_arithmetic(&asked, found);
     read_limits(&asked, found);
-    snprintf(found->toolchain, sizeof found->toolchain, "%s %s",
-             opencl_build_options(found->exact_division), version);
+    snprintf(found->toolchain, sizeof found->toolchain, "%s %s", opencl_build_options(found),
+             version);
     return asked.status;
 }
 

@@ -2,6 +2,7 @@
 #include "backend/opencl/session.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The buffers that a kernel already has as its first arguments. */
 typedef struct binding {
@@ -17,10 +18,13 @@ typedef struct opencl_program {
 } opencl_program;
 
 /* Without -w, some compilers count their warnings on the application's standard error. */
-const char *opencl_build_options(bool exact_division)
+const char *opencl_build_options(const device *target)
 {
-    return exact_division ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
-                          : "-cl-std=CL1.2 -w";
+#define OPTIONS(more)                                                                              \
+    (target->exact_division ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt" more       \
+                            : "-cl-std=CL1.2 -w" more)
+    return strstr(target->info.platform, "rusticl") ? OPTIONS(" -DRUSTICL") : OPTIONS("");
+#undef OPTIONS
 }
 
 static stencl_status fail_with_log(const opencl_session *session, cl_program failed)
@@ -47,8 +51,7 @@ static stencl_status compile(const opencl_session *session, const char *text,
         *made = clCreateProgramWithSource(session->context, 1, &text, NULL, &code);
         TRY(opencl_check(code, "clCreateProgramWithSource"));
     }
-    code = clBuildProgram(*made, 1, &session->device, opencl_build_options(session->exact_division),
-                          NULL, NULL);
+    code = clBuildProgram(*made, 1, &session->device, session->options, NULL, NULL);
     return code == CL_BUILD_PROGRAM_FAILURE ? fail_with_log(session, *made)
                                             : opencl_check(code, "clBuildProgram");
 }

@@ -14,7 +14,7 @@ static stencl_status new_session(const device *chosen, opencl_session **session)
     (*session)->device = chosen->handle;
     (*session)->largest_buffer = chosen->info.largest_buffer;
     (*session)->on_host = chosen->shares_host_memory;
-    (*session)->exact_division = chosen->exact_division;
+    (*session)->options = opencl_build_options(chosen);
     /* NVIDIA's driver reports failed work from every later wait, and charges for each event. */
     (*session)->needs_events = !strstr(chosen->info.platform, "NVIDIA");
     return STENCL_OK;

@@ -16,8 +16,8 @@ typedef struct opencl_session {
     cl_event fences[FENCE_COUNT];
     uint64_t largest_buffer;
     bool on_host;
-    bool exact_division;
-    uint64_t releases; /* of buffers, after each of which a new one may have an old handle */
+    const char *options; /* for the compiler */
+    uint64_t releases;   /* of buffers, after each of which a new one may have an old handle */
 
     /* The events of commands not yet known to have succeeded. */
     bool needs_events;
@@ -43,7 +43,7 @@ stencl_status opencl_copy(void *opaque, lane in, copy_direction direction, const
                           size_t offset, void *host, size_t size);
 
 /* programs.c */
-const char *opencl_build_options(bool exact_division);
+const char *opencl_build_options(const device *target);
 stencl_status opencl_build(void *opaque, const program_source *source, const void *binary,
                            size_t binary_size, program *built);
 stencl_status opencl_save(void *opaque, const program *built, void **binary, size_t *size);
