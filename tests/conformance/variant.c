@@ -173,8 +173,9 @@ bool variant_has_packets(const variant *v)
 
 static void choose_results(const variant *v, filter *f)
 {
-    const unsigned last = v->level[RANK];
-    const unsigned wanted = v->level[INPUT_TYPE] % MAX_FILTERED_AXES;
+    const int last = v->level[RANK];
+    const int wanted = v->level[INPUT_TYPE] % MAX_FILTERED_AXES;
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): no level is negative */
     const uint32_t one = STENCL_RESULT_COMPONENT_0 << (wanted < last ? wanted : last);
     const uint32_t flags[] = {
         [COMPONENTS] = STENCL_RESULT_COMPONENTS,
