@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define LIST(...) STENCL_VALUES(__VA_ARGS__), COUNT(STENCL_VALUES(__VA_ARGS__))
+#define LIST(...) ((const double[]){__VA_ARGS__}), COUNT(((const double[]){__VA_ARGS__}))
 
 /* A dense array that repeats the values. */
 static storage array_of(stencl_dtype dtype, int ndim, const int64_t *shape, const double *values,
