@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: under_oclgrind.sh OCLGRIND [ITS OPTIONS] PROGRAM [ARGUMENTS]
+# usage: under_oclgrind.sh OCLGRIND PROGRAM [ARGUMENTS]
 # Oclgrind exits with 0 whatever it finds, so its log decides.
 set -eu
 oclgrind=$1
