@@ -1,26 +1,10 @@
 #include "machine.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-
-#ifdef _WIN32
-#include <windows.h>
-
-int machine_core_count(void)
-{
-    return (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
-}
-
-machine_function machine_cuda_function(const char *name)
-{
-    HMODULE driver = GetModuleHandleA("nvcuda.dll");
-    return driver ? (machine_function)GetProcAddress(driver, name) : NULL;
-}
-
-#else
-#include <dlfcn.h>
 #include <unistd.h>
 
 int machine_core_count(void)
@@ -41,7 +25,6 @@ machine_function machine_cuda_function(const char *name)
     memcpy(&function, &symbol, sizeof function);
     return function;
 }
-#endif
 
 double machine_seconds(void)
 {

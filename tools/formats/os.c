@@ -13,32 +13,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef _WIN32
-#include <windows.h>
-#define OPEN_FLAGS (O_BINARY | O_NOINHERIT)
-#define SEPARATORS "/\\:"
-#else
 /* Without O_NONBLOCK, opening a pipe would wait for its writer. */
 #define OPEN_FLAGS (O_CLOEXEC | O_NONBLOCK)
-#define SEPARATORS "/"
-#endif
 
 /* Some systems refuse to move more in one call. */
 #define LARGEST_TRANSFER ((size_t)1 << 30)
-
-#ifdef _WIN32
-static ssize_t pread(int descriptor, void *to, size_t bytes, int64_t offset)
-{
-    return _lseeki64(descriptor, offset, SEEK_SET) < 0 ? -1 : read(descriptor, to, (unsigned)bytes);
-}
-
-static ssize_t pwrite(int descriptor, const void *from, size_t bytes, int64_t offset)
-{
-    if (_lseeki64(descriptor, offset, SEEK_SET) < 0)
-        return -1;
-    return write(descriptor, from, (unsigned)bytes);
-}
-#endif
 
 static bool cannot(const char *verb)
 {
@@ -74,10 +53,8 @@ bool system_create(system_file *file, const char *path, const char *like)
     const int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | OPEN_FLAGS, mode);
     if (descriptor < 0)
         return cannot("create");
-#ifndef _WIN32
     if (replacing)
         (void)fchmod(descriptor, mode); /* undoes the umask, where the file system has modes */
-#endif
     *file = (system_file){.open = true, .descriptor = descriptor};
     return true;
 }
@@ -139,11 +116,7 @@ char *system_destination(const char *path)
         return errno == ENOENT || cannot("create") ? join_or_fail("", 0, path) : NULL;
     if (!check_regular(&status) || !(access(path, W_OK) == 0 || cannot("write")))
         return NULL;
-#ifdef _WIN32
-    char *resolved = _fullpath(NULL, path, 0);
-#else
     char *resolved = realpath(path, NULL);
-#endif
     return resolved || cannot("write") ? resolved : NULL;
 }
 
@@ -154,27 +127,15 @@ bool system_exists(const char *path)
 
 bool system_same_file(const char *one, const char *other)
 {
-#ifdef _WIN32
-    /* Its stat() numbers no file. */
-    char paths[2][MAX_PATH];
-    return system_exists(one) && _fullpath(paths[0], one, MAX_PATH) &&
-           _fullpath(paths[1], other, MAX_PATH) && _stricmp(paths[0], paths[1]) == 0;
-#else
     struct stat first;
     struct stat second;
     return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
-#endif
 }
 
 bool system_rename(const char *from, const char *to)
 {
-#ifdef _WIN32
-    return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ||
-           FAILURE("cannot put the new file in place: Windows error %lu", GetLastError());
-#else
     return rename(from, to) == 0 || cannot("put the new file in place");
-#endif
 }
 
 void system_remove(const char *path)
@@ -185,17 +146,13 @@ void system_remove(const char *path)
 size_t system_folder_length(const char *path)
 {
     size_t length = strlen(path);
-    while (length && !strchr(SEPARATORS, path[length - 1]))
+    while (length && path[length - 1] != '/')
         length--;
     return length;
 }
 
 bool system_is_absolute(const char *path)
 {
-#ifdef _WIN32
-    if (path[0] == '\\' || (path[0] && path[1] == ':'))
-        return true;
-#endif
     return path[0] == '/';
 }
 
@@ -206,9 +163,6 @@ long system_process_id(void)
 
 bool system_uninterrupted(bool (*step)(void *argument), void *argument)
 {
-#ifdef _WIN32
-    return step(argument);
-#else
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
@@ -216,7 +170,6 @@ bool system_uninterrupted(bool (*step)(void *argument), void *argument)
     const bool done = step(argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return done;
-#endif
 }
 
 /* Dying of the signal, and not by exit(), lets a shell stop its loop too. */
@@ -229,10 +182,6 @@ static void clean_up_and_die(int number)
 
 void system_catch_signals(void)
 {
-#ifdef _WIN32
-    (void)signal(SIGINT, clean_up_and_die);
-    (void)signal(SIGTERM, clean_up_and_die);
-#else
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
     struct sigaction action = {.sa_handler = clean_up_and_die};
     sigfillset(&action.sa_mask);
@@ -243,7 +192,6 @@ void system_catch_signals(void)
             sigaction(fatal[i], &action, NULL);
     }
     (void)signal(SIGXFSZ, SIG_IGN); /* the write fails instead, as on a full disk */
-#endif
 }
 
 bool system_errors_go_to_terminal(void)
@@ -259,9 +207,5 @@ bool system_is_folder(const char *path)
 
 bool system_make_folder(const char *path)
 {
-#ifdef _WIN32
-    return mkdir(path) == 0 || cannot("make the folder");
-#else
     return mkdir(path, 0777) == 0 || cannot("make the folder");
-#endif
 }
