@@ -5,8 +5,8 @@
 
 enum { PAGE_WIDTH = 80, OPTION_INDENT = 25 };
 
-/* Goes on from `column`, starts later lines at `indent`, and returns the column reached. */
-static int print_wrapped(const char *text, int column, int indent)
+/* Goes on from `column`, and starts later lines at `indent`. */
+static void print_wrapped(const char *text, int column, int indent)
 {
     while (*text) {
         int length = (int)strcspn(text, " ");
@@ -18,18 +18,12 @@ static int print_wrapped(const char *text, int column, int indent)
         column += printf("%*s%.*s", gap, "", length, text);
         text += length + (text[length] == ' ');
     }
-    return column;
 }
 
 static void print_option(const option_syntax *option)
 {
-    int column = printf("  --%s %s", option->name, option->placeholder);
-    column = print_wrapped(option->help, column, OPTION_INDENT);
-    if (option->preset) {
-        char preset[64];
-        snprintf(preset, sizeof preset, "By default %s.", option->preset);
-        print_wrapped(preset, column, OPTION_INDENT);
-    }
+    const int column = printf("  --%s %s", option->name, option->placeholder);
+    print_wrapped(option->help, column, OPTION_INDENT);
     putchar('\n');
 }
 

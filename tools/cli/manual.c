@@ -44,8 +44,6 @@ static void print_option(const option_syntax *option)
     print_between(".TP\n\\fB\\-\\-", option->name, "\\fR ");
     print_between("\\fI", option->placeholder, "\\fR\n");
     print_between("", option->help, "\n");
-    if (option->preset)
-        print_between("By default ", option->preset, ".\n");
 }
 
 int main(void)

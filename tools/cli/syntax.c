@@ -2,6 +2,8 @@
 
 #include <stencl/array.h>
 
+#define MEMORY_PRESET "1G"
+
 const char program_summary[] = "derivative filters and a Poisson solver for images and volumes";
 
 const option_syntax option_table[OPTION_COUNT] = {
@@ -83,8 +85,8 @@ const option_syntax option_table[OPTION_COUNT] = {
                         .kind = VALUE_TEXT},
     [OPTION_MAX_MEMORY] = {"max-memory", "SIZE",
                            "The most memory to use beside the driver's own, in bytes, K, M, G or "
-                           "T.",
-                           VALUE_BYTES, .preset = "1G"},
+                           "T (default " MEMORY_PRESET "; poisson has no default).",
+                           VALUE_BYTES, .preset = MEMORY_PRESET},
     [OPTION_DEVICE] = {"device", "SELECTOR",
                        "auto, gpu, cpu, host, cuda, cuda:1, opencl, opencl:1, opencl:gpu, "
                        "opencl:cpu or opencl:name=TEXT, with commas between fallbacks. By default "
