@@ -39,6 +39,12 @@ stencl_status cuda_start(int *version)
 static bool is_fatal(CUresult code)
 {
     switch (code) {
+#if CUDA_VERSION >= 13000
+    case CUDA_ERROR_CONTAINED:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    case CUDA_ERROR_TENSOR_MEMORY_LEAK:
+#endif
     case CUDA_ERROR_ASSERT:
     case CUDA_ERROR_CONTEXT_IS_DESTROYED:
     case CUDA_ERROR_DEINITIALIZED:
