@@ -9,4 +9,5 @@ int main(void)
     int failed = stencl_context_create(NULL, &context) || stencl_sobel(context, &in, &out, NULL);
     failed ? puts(stencl_error_message()) : printf("slope %g\n", edges[0][1]); /* slope 4 */
     stencl_context_release(context);
+    return failed;
 }

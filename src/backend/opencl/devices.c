@@ -97,8 +97,7 @@ static void read_kind(inquiry *asked, device *found)
 {
     const cl_device_type type = ask_ulong(asked, CL_DEVICE_TYPE);
     const bool unified = ask_uint(asked, CL_DEVICE_HOST_UNIFIED_MEMORY);
-    /* Oclgrind claims to be of every type. Mesa's llvmpipe claims to be a CPU, but imitates a GPU,
-     * and silently ends loops as long as the row kernel's. */
+    /* Oclgrind claims to be of every type. llvmpipe claims to be a CPU, but imitates a GPU. */
     found->simulator = strstr(found->info.platform, "Oclgrind") || is_llvmpipe(&found->info);
     found->info.type = STENCL_DEVICE_OTHER;
     if (!found->simulator && (type & CL_DEVICE_TYPE_GPU))
