@@ -99,7 +99,6 @@ typedef struct tile_form {
     int width;  /* in pixels */
     int height; /* in rows, halo apart */
     int block;  /* rows computed together */
-    int defers; /* a block's results are streamed out while the next block is computed */
     int pitch;
     int lead; /* numbers before a row's first pixel */
     int first_result;

@@ -112,7 +112,7 @@ DEFINE_VECTOR(double, double);
 /* Without the empty statement, GCC drops a function that does nothing else. */
 static inline void prefetch_line(size_t address)
 {
-    __builtin_prefetch((const void *)address); /* NOLINT(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
     __asm__ volatile("");
 }
 #define PREFETCH prefetch_line

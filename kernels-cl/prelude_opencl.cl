@@ -85,7 +85,8 @@ typedef long i64;
 #define STORE_VECTOR(element, address, from) (UNALIGNED(element, address) = (from))
 #define STREAM_VECTOR(element, address, from)                                                      \
     __builtin_nontemporal_store(from, (GLOBAL VECTOR(element) *)(address))
-#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+/* Into the second-level cache, which can wait for more lines at once than the first. */
+#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address), 0, 2)
 #ifdef __x86_64__
 #undef STREAM_FENCE
 #undef KEEP_IN_REGISTER

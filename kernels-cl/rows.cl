@@ -67,21 +67,14 @@ INLINE void plan_prefetch(const kernel_job *job, const tile *t, row_block *block
                 upcoming_row(job, t, FORM.input_count + output, block->z, y - FORM.radius[AXIS_Y]);
 }
 
-/* Stores adjacent elements. Of a large array, it leaves the whole cache lines pending. */
 INLINE void store_adjacent(const kernel_job *job, int array, GLOBAL char *to,
-                           SCRATCH const real *from, int count, pending_lines *pending)
+                           SCRATCH const real *from, int count)
 {
     if (!job->arguments->streaming) {
         WITH_TYPE(FORM.arrays[array].type, store_run(type, to, from, 1, count))
         return;
     }
-    WITH_TYPE(FORM.arrays[array].type, {
-        const pending_lines lines = store_ends(type, to, from, count);
-        if (FORM.tile.defers)
-            *pending = lines;
-        else
-            stream_lines(type, lines, 0, count);
-    })
+    WITH_TYPE(FORM.arrays[array].type, stream_run(type, to, from, count))
     /* A row's ends share cache lines with its neighbours, and go through the cache. */
     const size_t next =
         (size_t)to +
@@ -101,7 +94,7 @@ INLINE void interleave(SCRATCH real *RESTRICT to, SCRATCH const real *RESTRICT r
             to[i * row_count + row] = rows[row * pitch + i];
 }
 
-INLINE void store_output(const kernel_job *job, const tile *t, row_block *block, int row,
+INLINE void store_output(const kernel_job *job, const tile *t, const row_block *block, int row,
                          int output)
 {
     const int array = FORM.input_count + output;
@@ -121,10 +114,9 @@ INLINE void store_output(const kernel_job *job, const tile *t, row_block *block,
             interleave(mixed, results, 2, FORM.tile.pitch, count);
         else
             interleave(mixed, results, 3, FORM.tile.pitch, count);
-        store_adjacent(job, array, to, mixed, count * FORM.interleaved,
-                       &block->pending[output][row]);
+        store_adjacent(job, array, to, mixed, count * FORM.interleaved);
     } else if (OUTPUT(output).step == 1) {
-        store_adjacent(job, array, to, results, count, &block->pending[output][row]);
+        store_adjacent(job, array, to, results, count);
     } else {
         for (i64 pixel = 0; pixel < t->width; pixel++)
             for (int channel = 0; channel < FORM.channels; channel++)
@@ -132,17 +124,6 @@ INLINE void store_output(const kernel_job *job, const tile *t, row_block *block,
                               to + pixel * stride_of(job, array, AXIS_X) +
                                   channel * stride_of(job, array, AXIS_CHANNEL),
                               results[pixel * FORM.channels + channel]);
-    }
-}
-
-INLINE void forget_pending(const kernel_job *job, row_block *block)
-{
-    (void)job;
-    UNROLL
-    for (int output = 0; output < FORM.output_count; output++) {
-        UNROLL
-        for (int row = 0; row < FORM.tile.block; row++)
-            block->pending[output][row].count = 0;
     }
 }
 
@@ -162,7 +143,6 @@ INLINE void advance_plane(const kernel_job *job, const tile *t, row_block *block
             continue;
         block->y = y - ry - row_of_block;
         compute_rows(job, t, block);
-        forget_pending(job, block);
         for (int row = 0; row < smaller(block_rows, t->height - block->y); row++) {
             UNROLL
             for (int output = 0; output < FORM.output_count; output++)
@@ -177,11 +157,9 @@ INLINE void run_tile(const kernel_job *job, const tile *t)
     for (int i = 0; i < count && FORM.uses_place; i++)
         scratch_row(job, t, FORM.tile.place)[i] = place_on(job, AXIS_X, t->x + i / FORM.channels);
     row_block block;
-    forget_pending(job, &block);
     const int rz = FORM.radius[AXIS_Z];
     for (int z = -rz, slot = 0; z < t->depth + rz; z++, slot = ring_slot(job, slot + 1))
         advance_plane(job, t, &block, slot, z);
-    stream_pending(job, &block, 0, count);
 }
 
 /* Takes the next digit of a tile's number: where the tile starts on an axis, and its extent. */

@@ -35,9 +35,7 @@ INLINE value read_shifted(SCRATCH const real *aligned, int shift)
 INLINE void compute_rows(const kernel_job *job, const tile *t, const row_block *block)
 {
     for (i64 x = 0; x < t->width * FORM.channels; x += LANES) {
-        /* The last rows go out and the next come in among the arithmetic, so that memory is busy
-         * all the while. A pending result is always ahead of the one that overwrites it. */
-        stream_pending(job, block, x, x + 1);
+        /* The next rows come in among the arithmetic, so that memory is busy all the while. */
         value results[MAX_BLOCK_ROWS][ARRAY_COUNT];
         UNROLL
         for (int row = 0; row < FORM.tile.block; row++) {

@@ -75,15 +75,8 @@ INLINE void store_run(int type, GLOBAL char *to, SCRATCH const real *RESTRICT fr
     store_vector(type, to + last * size, from + last, false);
 }
 
-/* Whole cache lines that are yet to be stored past the cache, which saves reading them first. */
-typedef struct pending_lines {
-    GLOBAL char *to;
-    SCRATCH const real *from;
-    int count;
-} pending_lines;
-
-/* Stores the two ends of a run of adjacent elements, and gives the whole lines between them. */
-INLINE pending_lines store_ends(int type, GLOBAL char *to, SCRATCH const real *from, int count)
+/* Stores adjacent elements. Whole cache lines go past the cache, which saves reading them first. */
+INLINE void stream_run(int type, GLOBAL char *to, SCRATCH const real *from, int count)
 {
     const int size = type_size(type);
     const int line = CACHE_LINE / size;
@@ -94,15 +87,8 @@ INLINE pending_lines store_ends(int type, GLOBAL char *to, SCRATCH const real *f
         store_run(type, to, from, 1, head);
     if (tail < count)
         store_run(type, to + (i64)tail * size, from + tail, 1, count - tail);
-    const pending_lines lines = {to + (i64)head * size, from + head, tail - head};
-    return lines;
-}
-
-/* Stores those of the pending elements from `first` to `end`, which are multiples of LANES. */
-INLINE void stream_lines(int type, pending_lines lines, i64 first, i64 end)
-{
-    for (i64 i = first; i < end && i < lines.count; i += LANES)
-        store_vector(type, lines.to + i * type_size(type), lines.from + i, true);
+    for (i64 i = head; i < tail; i += LANES)
+        store_vector(type, to + i * size, from + i, true);
 }
 
 /* Adds a run to LANES totals. */

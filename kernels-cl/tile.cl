@@ -16,10 +16,8 @@ typedef struct tile {
 typedef struct row_block {
     int z, y;
     int slot; /* of that plane in the ring */
-    /* For each input and row, an address that will be gathered soon. */
+    /* For each array and row, an address that will be wanted soon. */
     size_t upcoming[ARRAY_COUNT][MAX_BLOCK_ROWS];
-    /* For each output and row, what the block before has left in its results. */
-    pending_lines pending[ARRAY_COUNT][MAX_BLOCK_ROWS];
 } row_block;
 
 INLINE SCRATCH real *scratch_row(const kernel_job *job, const tile *t, int row)
@@ -46,17 +44,4 @@ INLINE SCRATCH real *input_row(const kernel_job *job, const tile *t, int input, 
 INLINE SCRATCH real *result_row(const kernel_job *job, const tile *t, int output, int row)
 {
     return scratch_row(job, t, FORM.tile.first_result + row * FORM.output_count + output);
-}
-
-/* Stores elements `first` to `end` of all that is pending. */
-INLINE void stream_pending(const kernel_job *job, const row_block *block, i64 first, i64 end)
-{
-    (void)job;
-    UNROLL
-    for (int output = 0; output < FORM.output_count; output++) {
-        UNROLL
-        for (int row = 0; row < FORM.tile.block; row++)
-            WITH_TYPE(OUTPUT(output).type,
-                      stream_lines(type, block->pending[output][row], first, end))
-    }
 }

@@ -34,8 +34,8 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     const int vector_bytes = target->vector_bytes >= 64 ? 64 : target->vector_bytes >= 32 ? 32 : 16;
     chosen->lanes = vector_bytes / real_size(chosen);
 
-    /* Bytecode pays for each instruction of each row, so its rows are longer. */
-    const int row_bytes = compiled || form->radius[AXIS_Y] > 0 ? ROW_BYTES : 4 * ROW_BYTES;
+    /* With no neighbours in y, the ring is a few rows, and longer ones fit the first cache. */
+    const int row_bytes = form->radius[AXIS_Y] > 0 ? ROW_BYTES : 2 * ROW_BYTES;
     tile->width = (int)round_up(row_bytes / real_size(chosen) / form->channels, CACHE_LINE);
     tile->lead = (int)round_up((int64_t)form->radius[AXIS_X] * form->channels, line);
     /* An odd number of cache lines spreads the rows over all of the cache's sets. */
@@ -44,8 +44,6 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     /* Rows that are computed together share their loads, if their sums fit in registers. */
     const bool shares_rows = compiled && form->radius[AXIS_Y] == 1 && pass->reads_corners;
     tile->block = !shares_rows ? 1 : vector_bytes == 64 ? 4 : 2;
-    /* Several outputs go out faster a row at a time than a vector of each in turn. */
-    tile->defers = compiled && form->output_count == 1;
     tile->height = form->radius[AXIS_Y] > 0 ? TILE_HEIGHT : 1;
     while (tile->height > 2 * MAX_BLOCK_ROWS &&
            (int64_t)ring_rows(form) * tile->pitch * real_size(chosen) > RING_BYTES)
