@@ -29,6 +29,7 @@ typedef int64_t i64;
 #define INLINE static inline
 #define NOINLINE static __attribute__((noinline))
 #define UNROLL
+#define VECTORISE
 #define GLOBAL
 #define RESTRICT restrict
 #define GROUP_ARRAY

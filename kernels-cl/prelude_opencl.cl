@@ -25,6 +25,7 @@ typedef long i64;
 #define NOINLINE static __attribute__((noinline))
 #define UNROLL _Pragma("unroll")
 #define DO_NOT_UNROLL _Pragma("unroll 1")
+#define VECTORISE _Pragma("clang loop vectorize_width(LANES) interleave_count(1)")
 #define GLOBAL __global
 #define RESTRICT restrict
 #define BAKED __constant

@@ -10,7 +10,7 @@ INLINE size_t upcoming_row(const kernel_job *job, const tile *t, int input, int 
     i64 x = t->x;
     if (t->depth == 1 && t->height == 1 && FORM.radius[AXIS_Z] == 0) {
         x += (i64)PREFETCH_ROWS * FORM.tile.width;
-    } else if (FORM.tile.height == 1) {
+    } else if (ROWS_IN_Z) {
         z += PREFETCH_ROWS;
     } else if ((y += PREFETCH_ROWS) >= t->height + FORM.radius[AXIS_Y]) {
         y -= t->height + 2 * FORM.radius[AXIS_Y];
@@ -64,7 +64,7 @@ INLINE void plan_prefetch(const kernel_job *job, const tile *t, row_block *block
     for (int output = 0; output < FORM.output_count; output++)
         if (!OUTPUT(output).summed && row_of_block >= 0)
             block->upcoming[FORM.input_count + output][row_of_block] =
-                upcoming_row(job, t, FORM.input_count + output, block->z, y - FORM.radius[AXIS_Y]);
+                upcoming_row(job, t, FORM.input_count + output, z - FORM.radius[AXIS_Z], y - FORM.radius[AXIS_Y]);
 }
 
 INLINE void store_adjacent(const kernel_job *job, int array, GLOBAL char *to,
@@ -78,7 +78,7 @@ INLINE void store_adjacent(const kernel_job *job, int array, GLOBAL char *to,
     /* A row's ends share cache lines with its neighbours, and go through the cache. */
     const size_t next =
         (size_t)to +
-        (size_t)(PREFETCH_ROWS * stride_of(job, array, FORM.tile.height == 1 ? AXIS_Z : AXIS_Y));
+        (size_t)(PREFETCH_ROWS * stride_of(job, array, ROWS_IN_Z ? AXIS_Z : AXIS_Y));
     const size_t next_end = next + (size_t)count * (size_t)type_size(FORM.arrays[array].type);
     if (next % CACHE_LINE != 0)
         PREFETCH(next);
@@ -89,9 +89,12 @@ INLINE void store_adjacent(const kernel_job *job, int array, GLOBAL char *to,
 INLINE void interleave(SCRATCH real *RESTRICT to, SCRATCH const real *RESTRICT rows, int row_count,
                        int pitch, int count)
 {
-    for (i64 i = 0; i < count; i++)
+    VECTORISE
+    for (i64 i = 0; i < count; i++) {
+        UNROLL
         for (i64 row = 0; row < row_count; row++)
             to[i * row_count + row] = rows[row * pitch + i];
+    }
 }
 
 INLINE void store_output(const kernel_job *job, const tile *t, const row_block *block, int row,
@@ -101,8 +104,8 @@ INLINE void store_output(const kernel_job *job, const tile *t, const row_block *
     const int count = t->width * FORM.channels;
     SCRATCH const real *results = result_row(job, t, output, row);
     GLOBAL char *to = first_point(job, array, t->batch) +
-                      (t->z + block->z) * stride_of(job, array, AXIS_Z) +
-                      (t->y + block->y + row) * stride_of(job, array, AXIS_Y) +
+                      (t->z + block->z + Z_OF_ROW(row)) * stride_of(job, array, AXIS_Z) +
+                      (t->y + block->y + Y_OF_ROW(row)) * stride_of(job, array, AXIS_Y) +
                       t->x * stride_of(job, array, AXIS_X);
     if (OUTPUT(output).summed) {
         add_run(scratch_row(job, t, FORM.tile.first_total + output), results, count);
@@ -127,23 +130,29 @@ INLINE void store_output(const kernel_job *job, const tile *t, const row_block *
     }
 }
 
-/* Gathers plane `z` into `slot`, and gives out the plane a radius behind as its rows complete. */
+INLINE int in_whole_blocks(int length, int block_length)
+{
+    return (length + block_length - 1) / block_length * block_length;
+}
+
+/* Gathers plane `z` into `slot`, and gives out each block a radius behind as its rows complete. */
 INLINE void advance_plane(const kernel_job *job, const tile *t, row_block *block, int slot, int z)
 {
+    const int rz = FORM.radius[AXIS_Z];
     const int ry = FORM.radius[AXIS_Y];
-    const int block_rows = FORM.tile.block;
-    const int whole_blocks = (t->height + block_rows - 1) / block_rows * block_rows;
-    block->z = z - FORM.radius[AXIS_Z];
-    block->slot = ring_slot(job, slot - FORM.radius[AXIS_Z]);
-    for (int y = -ry; y < whole_blocks + ry; y++) {
-        const int row_of_block = block->z < 0 || y < ry ? -1 : (y - ry) & (block_rows - 1);
+    const int last = FORM.tile.block - 1;
+    block->z = z - rz - Z_OF_ROW(last);
+    block->slot = ring_slot(job, slot - rz - Z_OF_ROW(last));
+    for (int y = -ry; y < in_whole_blocks(t->height, BLOCK_HEIGHT) + ry; y++) {
+        const int row_of_block = z < rz || y < ry ? -1 : (ROWS_IN_Z ? z - rz : y - ry) & last;
         gather_inputs(job, t, slot, z, y);
         plan_prefetch(job, t, block, z, y, row_of_block);
-        if (row_of_block != block_rows - 1)
+        if (row_of_block != last)
             continue;
-        block->y = y - ry - row_of_block;
+        block->y = y - ry - Y_OF_ROW(last);
         compute_rows(job, t, block);
-        for (int row = 0; row < smaller(block_rows, t->height - block->y); row++) {
+        const int rows_left = ROWS_IN_Z ? t->depth - block->z : t->height - block->y;
+        for (int row = 0; row < smaller(FORM.tile.block, rows_left); row++) {
             UNROLL
             for (int output = 0; output < FORM.output_count; output++)
                 store_output(job, t, block, row, output);
@@ -158,7 +167,8 @@ INLINE void run_tile(const kernel_job *job, const tile *t)
         scratch_row(job, t, FORM.tile.place)[i] = place_on(job, AXIS_X, t->x + i / FORM.channels);
     row_block block;
     const int rz = FORM.radius[AXIS_Z];
-    for (int z = -rz, slot = 0; z < t->depth + rz; z++, slot = ring_slot(job, slot + 1))
+    const int end = in_whole_blocks(t->depth, BLOCK_DEPTH) + rz;
+    for (int z = -rz, slot = 0; z < end; z++, slot = ring_slot(job, slot + 1))
         advance_plane(job, t, &block, slot, z);
 }
 

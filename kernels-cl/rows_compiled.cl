@@ -21,13 +21,14 @@ INLINE value read_shifted(SCRATCH const real *aligned, int shift)
 }
 
 #define READ(input, dz, dy, dx)                                                                    \
-    read_shifted(input_row(job, t, input, block->slot + (dz), block->y) + x +                      \
-                     (row + (dy)) * FORM.tile.pitch,                                               \
+    read_shifted(input_row(job, t, input, block->slot + Z_OF_ROW(row) + (dz), block->y) + x +      \
+                     (Y_OF_ROW(row) + (dy)) * FORM.tile.pitch,                                     \
                  (dx)*FORM.channels)
 #define PLACE(axis)                                                                                \
-    ((axis) == AXIS_X                                                                              \
-         ? LOAD_VECTOR(REAL, scratch_row(job, t, FORM.tile.place) + x)                             \
-         : (value)place_on(job, axis, (axis) == AXIS_Z ? t->z + block->z : t->y + block->y + row))
+    ((axis) == AXIS_X ? LOAD_VECTOR(REAL, scratch_row(job, t, FORM.tile.place) + x)                \
+                      : (value)place_on(job, axis,                                                 \
+                                        (axis) == AXIS_Z ? t->z + block->z + Z_OF_ROW(row)         \
+                                                         : t->y + block->y + Y_OF_ROW(row)))
 
 /* Generated code needs nothing set up. */
 #define prepare_rows(job, t)

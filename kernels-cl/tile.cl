@@ -3,7 +3,13 @@
  * reads them with no test of any kind. */
 
 #define RUN_CHANNELS FORM.channels
-#define RING_PLANES (2 * FORM.radius[AXIS_Z] + 1)
+/* The rows of a block lie side by side in y, or in z where a tile is one row high. */
+#define ROWS_IN_Z (FORM.tile.height == 1)
+#define BLOCK_DEPTH (ROWS_IN_Z ? FORM.tile.block : 1)
+#define BLOCK_HEIGHT (ROWS_IN_Z ? 1 : FORM.tile.block)
+#define Z_OF_ROW(row) (ROWS_IN_Z ? (row) : 0)
+#define Y_OF_ROW(row) (ROWS_IN_Z ? 0 : (row))
+#define RING_PLANES (2 * FORM.radius[AXIS_Z] + BLOCK_DEPTH)
 #define PLANE_ROWS (FORM.tile.height + 2 * FORM.radius[AXIS_Y])
 
 typedef struct tile {

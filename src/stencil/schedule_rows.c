@@ -5,6 +5,7 @@
 enum {
     /* Short enough that one row's loads, arithmetic and stores overlap the next one's. */
     ROW_BYTES = 2048,
+    FLAT_ROW_BYTES = 3072, /* in 2D, whose whole ring still fits the first-level cache */
     TILE_HEIGHT = 32,
     TILE_DEPTH = 128,
     RING_BYTES = 384 << 10, /* within any recent second-level cache */
@@ -21,7 +22,8 @@ static int real_size(const variant *chosen)
 
 static int ring_rows(const kernel_form *form)
 {
-    return form->input_count * (2 * form->radius[AXIS_Z] + 1) *
+    const int block_depth = form->tile.height == 1 ? form->tile.block : 1;
+    return form->input_count * (2 * form->radius[AXIS_Z] + block_depth) *
            (form->tile.height + 2 * form->radius[AXIS_Y]);
 }
 
@@ -34,16 +36,15 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     const int vector_bytes = target->vector_bytes >= 64 ? 64 : target->vector_bytes >= 32 ? 32 : 16;
     chosen->lanes = vector_bytes / real_size(chosen);
 
-    /* With no neighbours in y, the ring is a few rows, and longer ones fit the first cache. */
-    const int row_bytes = form->radius[AXIS_Y] > 0 ? ROW_BYTES : 2 * ROW_BYTES;
+    const int row_bytes = form->radius[AXIS_Y] > 0 ? ROW_BYTES : FLAT_ROW_BYTES;
     tile->width = (int)round_up(row_bytes / real_size(chosen) / form->channels, CACHE_LINE);
     tile->lead = (int)round_up((int64_t)form->radius[AXIS_X] * form->channels, line);
     /* An odd number of cache lines spreads the rows over all of the cache's sets. */
     tile->pitch = ((tile->width * form->channels + 2 * tile->lead) / line | 1) * line;
 
     /* Rows that are computed together share their loads, if their sums fit in registers. */
-    const bool shares_rows = compiled && form->radius[AXIS_Y] == 1 && pass->reads_corners;
-    tile->block = !shares_rows ? 1 : vector_bytes == 64 ? 4 : 2;
+    const bool shares_rows = compiled && form->radius[AXIS_Y] <= 1 && pass->reads_corners;
+    tile->block = !shares_rows ? 1 : vector_bytes == 64 && form->radius[AXIS_Y] > 0 ? 4 : 2;
     tile->height = form->radius[AXIS_Y] > 0 ? TILE_HEIGHT : 1;
     while (tile->height > 2 * MAX_BLOCK_ROWS &&
            (int64_t)ring_rows(form) * tile->pitch * real_size(chosen) > RING_BYTES)
