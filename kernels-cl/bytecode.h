@@ -17,7 +17,13 @@ typedef struct instruction {
     int target; /* a row of scratch memory, and none of the operands */
     int operand_count;
     operand operands[4];
+    int carried;      /* the operand that the instruction before leaves in registers, or -1 */
+    int is_weighted;  /* its first operand is the same everywhere */
+    int chain_length; /* on the first instruction of a chain, and otherwise 0 */
 } instruction;
+
+/* A chain is a run of basic operations, each the only user of the one before. */
+enum { MAX_CHAIN = 16 };
 
 typedef struct bytecode {
     kernel_form form;

@@ -9,6 +9,7 @@ enum {
     MAX_GROUP_SIZE = 256,
     MAX_BLOCK_ROWS = 4, /* that the row kernel computes together */
     SPARE_RUNS = 4,     /* of scratch memory that a gather needs */
+    CHAIN_VECTORS = 8,  /* that bytecode keeps in registers */
     CACHE_LINE = 64
 };
 
@@ -46,13 +47,15 @@ enum { PLACE_FIRST = 1, PLACE_LAST = 2 };
 enum { TAP_WEIGHT = STENCIL_AXES, TAP_SIZE };
 
 /* The arithmetic of point functions: name, operand count, and meaning. A choice compares its first
- * two operands, so every value is a number. The first list gives the same bits everywhere. */
-#define EXACT_OPERATIONS(DO)                                                                       \
+ * two operands, so every value is a number. The exact ones give the same bits everywhere. */
+#define BASIC_OPERATIONS(DO)                                                                       \
     DO(ADD, 2, (a + b))                                                                            \
     DO(SUBTRACT, 2, (a - b))                                                                       \
     DO(MULTIPLY, 2, (a * b))                                                                       \
+    DO(FMA, 3, FUSED_MULTIPLY_ADD(a, b, c))
+#define EXACT_OPERATIONS(DO)                                                                       \
+    BASIC_OPERATIONS(DO)                                                                           \
     DO(DIVIDE, 2, (a / b))                                                                         \
-    DO(FMA, 3, FUSED_MULTIPLY_ADD(a, b, c))                                                        \
     DO(NEGATE, 1, (-a))                                                                            \
     DO(ABS, 1, ABSOLUTE(a))                                                                        \
     DO(SQRT, 1, SQUARE_ROOT(a))                                                                    \

@@ -64,7 +64,8 @@ INLINE void plan_prefetch(const kernel_job *job, const tile *t, row_block *block
     for (int output = 0; output < FORM.output_count; output++)
         if (!OUTPUT(output).summed && row_of_block >= 0)
             block->upcoming[FORM.input_count + output][row_of_block] =
-                upcoming_row(job, t, FORM.input_count + output, z - FORM.radius[AXIS_Z], y - FORM.radius[AXIS_Y]);
+                upcoming_row(job, t, FORM.input_count + output, z - FORM.radius[AXIS_Z],
+                             y - FORM.radius[AXIS_Y]);
 }
 
 INLINE void store_adjacent(const kernel_job *job, int array, GLOBAL char *to,
@@ -77,8 +78,7 @@ INLINE void store_adjacent(const kernel_job *job, int array, GLOBAL char *to,
     WITH_TYPE(FORM.arrays[array].type, stream_run(type, to, from, count))
     /* A row's ends share cache lines with its neighbours, and go through the cache. */
     const size_t next =
-        (size_t)to +
-        (size_t)(PREFETCH_ROWS * stride_of(job, array, ROWS_IN_Z ? AXIS_Z : AXIS_Y));
+        (size_t)to + (size_t)(PREFETCH_ROWS * stride_of(job, array, ROWS_IN_Z ? AXIS_Z : AXIS_Y));
     const size_t next_end = next + (size_t)count * (size_t)type_size(FORM.arrays[array].type);
     if (next % CACHE_LINE != 0)
         PREFETCH(next);

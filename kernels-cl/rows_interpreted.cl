@@ -1,5 +1,5 @@
-/* Computes a row by following the point function's bytecode. Each instruction is a plain loop over
- * rows that are in the cache, which the C compiler vectorises. */
+/* Computes a row by following the point function's bytecode. Each chain, and each other
+ * instruction, is a loop over rows that are in the cache. */
 
 INLINE void prepare_rows(const kernel_job *job, const tile *t)
 {
@@ -53,6 +53,13 @@ INLINE void prefetch_share(const kernel_job *job, const row_block *block, int fi
     }
 }
 
+INLINE void find_operands(const kernel_job *job, const tile *t, const row_block *block,
+                          const instruction *step, const real **rows)
+{
+    for (int which = 0; which < step->operand_count; which++)
+        rows[which] = operand_row(job, t, block, &step->operands[which]);
+}
+
 INLINE void run_instruction(const kernel_job *job, const tile *t, const row_block *block,
                             const instruction *step, int count)
 {
@@ -63,9 +70,17 @@ INLINE void run_instruction(const kernel_job *job, const tile *t, const row_bloc
         return;
     }
     const real *operands[4] = {NULL};
-    for (int which = 0; which < step->operand_count; which++)
-        operands[which] = operand_row(job, t, block, &step->operands[which]);
+    find_operands(job, t, block, step, operands);
     apply(step, to, operands, count);
+}
+
+INLINE void run_chain(const kernel_job *job, const tile *t, const row_block *block,
+                      const instruction *first, int count)
+{
+    const real *operands[MAX_CHAIN][4];
+    for (int link = 0; link < first->chain_length; link++)
+        find_operands(job, t, block, first + link, operands[link]);
+    apply_chain(first, scratch_row(job, t, first[first->chain_length - 1].target), operands, count);
 }
 
 INLINE void compute_rows(const kernel_job *job, const tile *t, const row_block *block)
@@ -75,8 +90,13 @@ INLINE void compute_rows(const kernel_job *job, const tile *t, const row_block *
     /* Each instruction asks for a share of the upcoming rows, so memory is busy all the while. */
     const int shares = program->count - program->uniform_count;
     const int share = (count + shares * CACHE_LINE - 1) / (shares * CACHE_LINE) * CACHE_LINE;
-    for (int index = 0; index < shares; index++) {
-        prefetch_share(job, block, index * share, smaller((index + 1) * share, count));
-        run_instruction(job, t, block, &program->code[program->uniform_count + index], count);
+    for (int index = 0, end = 0; index < shares; index = end) {
+        const instruction *step = &program->code[program->uniform_count + index];
+        end = index + (step->chain_length > 0 ? step->chain_length : 1);
+        prefetch_share(job, block, index * share, smaller(end * share, count));
+        if (step->chain_length > 0)
+            run_chain(job, t, block, step, count);
+        else
+            run_instruction(job, t, block, step, count);
     }
 }

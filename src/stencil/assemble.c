@@ -7,6 +7,7 @@
 typedef struct node_state {
     operand where;
     node_id last_user;
+    int use_count;
     bool is_register; /* its row can be used again after that */
 } node_state;
 
@@ -18,6 +19,8 @@ typedef struct assembler {
     int *free_rows; /* the latest freed is used first, since it is in the cache */
     int free_count;
     int next_row;
+    instruction *chain; /* the first of the chain that the latest instruction is in, or NULL */
+    node_id chain_result;
 } assembler;
 
 static operand scratch_operand(int row)
@@ -51,6 +54,32 @@ static int choose_row(assembler *a, node_id id)
     return a->free_count > 0 ? a->free_rows[--a->free_count] : a->next_row++;
 }
 
+static bool is_basic(operation op)
+{
+#define IS_IT(name, operands, meaning) op == OP_##name ||
+    return BASIC_OPERATIONS(IS_IT) false;
+}
+
+/* Adds a node's instruction to the open chain, or starts another. */
+static void link_chain(assembler *a, instruction *step, node_id id)
+{
+    const bool is_open =
+        a->chain && a->chain->chain_length < MAX_CHAIN && a->nodes[a->chain_result].use_count == 1;
+    step->is_weighted = is_uniform(a->pass->nodes[a->pass->nodes[id].operands[0]].op);
+    step->carried = -1;
+    for (int which = 0; is_open && which < step->operand_count; which++)
+        if (a->pass->nodes[id].operands[which] == a->chain_result)
+            step->carried = which;
+    if (!is_basic(step->op)) {
+        a->chain = NULL;
+        return;
+    }
+    if (step->carried < 0)
+        a->chain = step;
+    a->chain->chain_length++;
+    a->chain_result = id;
+}
+
 static void assemble_node(assembler *a, node_id id)
 {
     const kernel_form *form = &a->chosen->form;
@@ -66,6 +95,7 @@ static void assemble_node(assembler *a, node_id id)
         return;
     }
     instruction *step = emit(a, n->op, index, choose_row(a, id));
+    link_chain(a, step, id);
     a->nodes[id].where = scratch_operand(step->target);
     for (int which = 0; which < operation_operand_count(n->op); which++) {
         node_state *used = &a->nodes[n->operands[which]];
@@ -77,13 +107,19 @@ static void assemble_node(assembler *a, node_id id)
     }
 }
 
+static void note_use(assembler *a, node_id used, node_id user)
+{
+    a->nodes[used].last_user = user;
+    a->nodes[used].use_count++;
+}
+
 static void assemble(assembler *a)
 {
     const spec *pass = a->pass;
     for (node_id id = 0; id < pass->node_count; id++) {
         const node *n = &pass->nodes[id];
         for (int which = 0; which < operation_operand_count(n->op); which++)
-            a->nodes[n->operands[which]].last_user = id;
+            note_use(a, n->operands[which], id);
         if (is_uniform(n->op)) {
             a->nodes[id].where = scratch_operand(a->next_row);
             emit(a, n->op, n->index, a->next_row++)->constant_bits =
@@ -92,7 +128,7 @@ static void assemble(assembler *a)
     }
     a->program->uniform_count = a->program->count;
     for (int output = 0; output < pass->output_count; output++)
-        a->nodes[pass->outputs[output].value].last_user = pass->node_count;
+        note_use(a, pass->outputs[output].value, pass->node_count);
 
     for (node_id id = 0; id < pass->node_count; id++)
         if (!is_uniform(pass->nodes[id].op))

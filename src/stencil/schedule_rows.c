@@ -12,7 +12,8 @@ enum {
     ITEMS_PER_CORE = 4,
     TASKS_PER_CORE = 64,
     POINTS_PER_ITEM = 1 << 15, /* fewer do not repay waking a thread */
-    DEFAULT_CACHE_BYTES = 32 << 20,
+    /* Servers report the sum of many caches, most of which a core cannot use. */
+    MAX_CACHE_BYTES = 32 << 20,
 };
 
 static int real_size(const variant *chosen)
@@ -39,8 +40,10 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     const int row_bytes = form->radius[AXIS_Y] > 0 ? ROW_BYTES : FLAT_ROW_BYTES;
     tile->width = (int)round_up(row_bytes / real_size(chosen) / form->channels, CACHE_LINE);
     tile->lead = (int)round_up((int64_t)form->radius[AXIS_X] * form->channels, line);
+    const int64_t step = (int64_t)chosen->lanes * (compiled ? 1 : CHAIN_VECTORS);
+    const int length = (int)round_up((int64_t)tile->width * form->channels, step);
     /* An odd number of cache lines spreads the rows over all of the cache's sets. */
-    tile->pitch = ((tile->width * form->channels + 2 * tile->lead) / line | 1) * line;
+    tile->pitch = ((length + 2 * tile->lead) / line | 1) * line;
 
     /* Rows that are computed together share their loads, if their sums fit in registers. */
     const bool shares_rows = compiled && form->radius[AXIS_Y] <= 1 && pass->reads_corners;
@@ -63,7 +66,8 @@ static bool outgrows_cache(const device *target, const frame *arranged, int64_t 
     size_t bytes_a_point = 0;
     for (int array = 0; array < arranged->array_count; array++)
         bytes_a_point += stencl_dtype_size(arranged->dtypes[array]);
-    const size_t cache = target->cache_bytes ? target->cache_bytes : DEFAULT_CACHE_BYTES;
+    const size_t reported = target->cache_bytes;
+    const size_t cache = reported > 0 && reported < MAX_CACHE_BYTES ? reported : MAX_CACHE_BYTES;
     return (double)points * (double)bytes_a_point > 2 * (double)cache;
 }
 

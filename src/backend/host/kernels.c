@@ -19,6 +19,7 @@
 #include "runs.cl"
 #include "tile.cl"
 #include "gather.cl"
+#include "chains.cl"
 #include "rows_interpreted.cl"
 #include "rows.cl"
 #define RESAMPLE_BY_ROWS
