@@ -1,29 +1,9 @@
 /* Computes a block of rows with the generated point function, a vector at a time. The compiler
  * shares loads and partial sums between the rows. */
 
-/* The vector `shift` numbers after an aligned one. Where a vector is a whole cache line, loading it
- * there would cross two lines, and a shuffle of its aligned neighbours is faster. */
-INLINE value read_shifted(SCRATCH const real *aligned, int shift)
-{
-#ifdef __AVX512F__
-    const int rest = shift & (LANES - 1);
-    if (sizeof(value) == CACHE_LINE && rest != 0) {
-        const value low = LOAD_VECTOR(REAL, aligned + (shift - rest));
-        const value high = LOAD_VECTOR(REAL, aligned + (shift - rest + LANES));
-        value shifted;
-        UNROLL
-        for (int lane = 0; lane < LANES; lane++)
-            shifted[lane] = lane + rest < LANES ? low[lane + rest] : high[lane + rest - LANES];
-        return shifted;
-    }
-#endif
-    return LOAD_VECTOR(REAL, aligned + shift);
-}
-
 #define READ(input, dz, dy, dx)                                                                    \
-    read_shifted(input_row(job, t, input, block->slot + Z_OF_ROW(row) + (dz), block->y) + x +      \
-                     (Y_OF_ROW(row) + (dy)) * FORM.tile.pitch,                                     \
-                 (dx)*FORM.channels)
+    LOAD_VECTOR(REAL, input_row(job, t, input, block->slot + Z_OF_ROW(row) + (dz), block->y) + x + \
+                          (Y_OF_ROW(row) + (dy)) * FORM.tile.pitch + (dx)*FORM.channels)
 #define PLACE(axis)                                                                                \
     ((axis) == AXIS_X ? LOAD_VECTOR(REAL, scratch_row(job, t, FORM.tile.place) + x)                \
                       : (value)place_on(job, axis,                                                 \
