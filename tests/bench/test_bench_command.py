@@ -52,8 +52,9 @@ def test_the_host_runs_all_but_a_point_function():
 def test_a_variant_brings_its_core_workload():
     _, rows = report("host", "sob2-odd,lap2-rgb*")
     assert list(rows) == ["sob2", "lap2", "sob2-odd", "lap2-rgb8", "lap2-rgb"]
-    ratio = rows["sob2-odd"]["paired_share"] / rows["sob2"]["paired_share"]
-    assert rows["sob2-odd"]["of_core"] == pytest.approx(ratio, rel=1e-4)
+    ratio = rows["lap2-rgb8"]["paired_share"] / rows["lap2"]["paired_share"]
+    assert rows["lap2-rgb8"]["of_core"] == pytest.approx(ratio, rel=1e-4)
+    assert rows["sob2-odd"]["of_core"] > 0
 
 
 def test_latency_is_compared_with_a_bare_launch():

@@ -82,8 +82,10 @@ static outcome measure(rig *bench, plan *todo, int index)
         if (result.copy_rate > 0)
             todo->rates[index] /= result.copy_rate;
         const double baseline = work->baseline ? todo->rates[work->baseline - todo->list] : 0;
-        if (baseline > 0)
-            outcome_add(&result, "of_core", todo->rates[index] / baseline);
+        if (result.of_core == 0 && baseline > 0)
+            result.of_core = todo->rates[index] / baseline;
+        if (result.of_core > 0)
+            outcome_add(&result, "of_core", result.of_core);
     }
     return result;
 }

@@ -65,11 +65,16 @@ static bool place_arrays(job *task, placement place, outcome *result)
     return true;
 }
 
+bool job_prepare(job *task, rig *bench, const workload *work, placement place, outcome *result)
+{
+    *task = describe_job(bench, work);
+    return outcome_accept(result, create_operator(task)) && place_arrays(task, place, result);
+}
+
 bool with_job(rig *bench, const workload *work, placement place, job_use *use, outcome *result)
 {
-    job task = describe_job(bench, work);
-    const bool done = outcome_accept(result, create_operator(&task)) &&
-                      place_arrays(&task, place, result) && use(&task, result);
+    job task;
+    const bool done = job_prepare(&task, bench, work, place, result) && use(&task, result);
     stencl_operator_release(task.op);
     return done;
 }

@@ -23,7 +23,10 @@ typedef struct job {
 /* What to do with a job; it may point the arrays at other memory that holds the same input. */
 typedef bool job_use(job *task, outcome *result);
 
-/* Prepares the job on the rig's memory, hands it to `use`, and releases it. */
+/* Prepares a job on the rig's memory, which may move. Its `op` needs releasing in any case. */
+bool job_prepare(job *task, rig *bench, const workload *work, placement place, outcome *result);
+
+/* Prepares the job, hands it to `use`, and releases it. */
 bool with_job(rig *bench, const workload *work, placement place, job_use *use, outcome *result);
 
 /* Runs the job once. It fits timed_work. */

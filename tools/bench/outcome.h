@@ -26,6 +26,7 @@ typedef struct outcome {
     double seconds;
     double bytes;     /* that must move through the device's memory; 0 where no floor applies */
     double copy_rate; /* of a copy timed in turns with the work, in bytes a second; or 0 */
+    double of_core;   /* its rate over that of its core workload, timed in turns with it; or 0 */
     int figure_count;
     figure figures[MAX_FIGURES];
 } outcome;

@@ -3,6 +3,26 @@
 #include "floor.h"
 #include "machine.h"
 
+/* A CPU's speed drifts, so a variation takes turns with its core workload if they share an input.
+ */
+static bool time_beside_core(job *task, outcome *result)
+{
+    const workload *base = task->work->baseline;
+    if (!base || base->input_dtype != task->work->input_dtype)
+        return true;
+    job core;
+    timed items[] = {{job_run, &core, 0}, {job_run, task, 0}};
+    bool done = job_prepare(&core, task->bench, base, PLACE_AT_DEVICE, result);
+    task->input.data = core.input.data;
+    task->output.data = core.output.data;
+    done = done && time_in_turns(task->bench, TIME_THROUGHPUT, items, 2, result);
+    if (done)
+        result->of_core = result->bytes / items[1].seconds /
+                          ((double)(core.input_size + core.output_size) / items[0].seconds);
+    stencl_operator_release(core.op);
+    return done;
+}
+
 static bool time_runs(job *task, outcome *result)
 {
     result->bytes = (double)(task->input_size + task->output_size);
@@ -11,7 +31,7 @@ static bool time_runs(job *task, outcome *result)
     if (!spoil_samples(task, result) || !time_beside_copy(task->bench, job_run, task, result))
         return false;
     outcome_add(result, "paired_share", result->bytes / result->seconds / result->copy_rate);
-    return check_samples(task, result);
+    return check_samples(task, result) && time_beside_core(task, result);
 }
 
 bool measure_throughput(rig *bench, const workload *work, outcome *result)
