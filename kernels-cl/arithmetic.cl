@@ -33,6 +33,11 @@ INLINE float root_without_branches(float square)
     {                                                                                              \
         return meaning;                                                                            \
     }
+
+#ifdef INT16
+BASIC_OPERATIONS(DEFINE_OPERATION)
+#define fit_to_type(type, number) (number)
+#else
 OPERATIONS(DEFINE_OPERATION)
 
 /* Makes a result fit an output's type: an integer is rounded half to even and saturated, with 0 for
@@ -54,3 +59,4 @@ INLINE value fit_to_type(int type, value number)
     const value rounder = (real)((i64)3 << (FLOAT64 ? 51 : 22));
     return (number + rounder) - rounder;
 }
+#endif

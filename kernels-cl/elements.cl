@@ -3,6 +3,11 @@
 #if FLOAT64
 #define REAL double
 #define REAL_FROM_BITS(bits) DOUBLE_FROM_BITS(bits)
+#elif defined(INT16)
+#define REAL short
+#define REAL_FROM_BITS(bits) (short)FLOAT_FROM_BITS((u32)(bits))
+#undef FUSED_MULTIPLY_ADD
+#define FUSED_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #else
 #define REAL float
 #define REAL_FROM_BITS(bits) FLOAT_FROM_BITS((u32)(bits))

@@ -54,12 +54,6 @@ static int choose_row(assembler *a, node_id id)
     return a->free_count > 0 ? a->free_rows[--a->free_count] : a->next_row++;
 }
 
-static bool is_basic(operation op)
-{
-#define IS_IT(name, operands, meaning) op == OP_##name ||
-    return BASIC_OPERATIONS(IS_IT) false;
-}
-
 /* Adds a node's instruction to the open chain, or starts another. */
 static void link_chain(assembler *a, instruction *step, node_id id)
 {
@@ -70,7 +64,7 @@ static void link_chain(assembler *a, instruction *step, node_id id)
     for (int which = 0; is_open && which < step->operand_count; which++)
         if (a->pass->nodes[id].operands[which] == a->chain_result)
             step->carried = which;
-    if (!is_basic(step->op)) {
+    if (!operation_is_basic(step->op)) {
         a->chain = NULL;
         return;
     }

@@ -27,6 +27,8 @@ static void define_sizes(text *source, const variant *chosen)
     const int array_count = form->input_count + form->output_count;
     text_format(source, "#define FLOAT64 %d\n#define INPUT_COUNT %d\n#define ARRAY_COUNT %d\n",
                 chosen->float64, form->input_count, array_count);
+    if (chosen->int16)
+        text_append(source, "#define INT16\n");
     if (form->has_sums)
         text_append(source, "#define HAS_SUMS\n");
     if (chosen->lanes)

@@ -66,3 +66,18 @@ void mark_fitting_outputs(const spec *pass, kernel_form *form)
                              (array->type == TYPE_INT32 && largest <= 1 << 24);
     }
 }
+
+/* No term is larger than the bound on its sum, so it is enough that the outputs fit. */
+bool fits_int16(const spec *pass, const kernel_form *form)
+{
+    bool fits = !form->has_sums;
+    for (int output = 0; output < form->output_count; output++) {
+        const array_form *array = &form->arrays[form->input_count + output];
+        fits &= array->type == TYPE_INT16 && array->always_fits;
+    }
+    for (node_id id = 0; fits && id < pass->node_count; id++) {
+        const operation op = pass->nodes[id].op;
+        fits = op == OP_READ || op == OP_CONSTANT || operation_is_basic(op);
+    }
+    return fits;
+}

@@ -8,6 +8,9 @@
 /* Sets `always_fits` in the form's outputs. */
 void mark_fitting_outputs(const spec *pass, kernel_form *form);
 
+/* Whether 16-bit integers hold every value of a pass, whose outputs are marked already. */
+bool fits_int16(const spec *pass, const kernel_form *form);
+
 /* Sets the spec's `integer_gain`: how many times the largest input an output can be, where all are
  * sums of inputs with whole weights, and otherwise infinity. */
 void find_integer_gain(spec *pass);

@@ -1,11 +1,13 @@
 /* The schedule for CPUs: tiles of short rows, dealt out to a few work-items. */
 #include "base/integers.h"
+#include "stencil/ranges.h"
 #include "stencil/schedule.h"
 
 enum {
     /* Short enough that one row's loads, arithmetic and stores overlap the next one's. */
     ROW_BYTES = 2048,
     FLAT_ROW_BYTES = 3072, /* in 2D, whose whole ring still fits the first-level cache */
+    MAX_LANES = 16,        /* of an OpenCL vector */
     TILE_HEIGHT = 32,
     TILE_DEPTH = 128,
     RING_BYTES = 384 << 10, /* within any recent second-level cache */
@@ -18,7 +20,7 @@ enum {
 
 static int real_size(const variant *chosen)
 {
-    return chosen->float64 ? 8 : 4;
+    return chosen->float64 ? 8 : chosen->int16 ? 2 : 4;
 }
 
 static int ring_rows(const kernel_form *form)
@@ -33,9 +35,10 @@ static void choose(const device *target, const spec *pass, variant *chosen)
     kernel_form *form = &chosen->form;
     tile_form *tile = &form->tile;
     const bool compiled = target->backend->prelude != NULL;
+    chosen->int16 = compiled && !chosen->float64 && fits_int16(pass, form);
     const int line = CACHE_LINE / real_size(chosen);
     const int vector_bytes = target->vector_bytes >= 64 ? 64 : target->vector_bytes >= 32 ? 32 : 16;
-    chosen->lanes = vector_bytes / real_size(chosen);
+    chosen->lanes = (int)min64(vector_bytes / real_size(chosen), MAX_LANES);
 
     const int row_bytes = form->radius[AXIS_Y] > 0 ? ROW_BYTES : FLAT_ROW_BYTES;
     tile->width = (int)round_up(row_bytes / real_size(chosen) / form->channels, CACHE_LINE);

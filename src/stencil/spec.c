@@ -5,6 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool operation_is_basic(operation op)
+{
+#define IS_IT(name, operands, meaning) op == OP_##name ||
+    return BASIC_OPERATIONS(IS_IT) false;
+}
+
 int operation_operand_count(operation op)
 {
 #define OPERAND_COUNT(name, operands, meaning) [OP_##name] = (operands),

@@ -100,6 +100,9 @@ uint64_t real_bits(double value, bool float64);
 /* 0 for a node that only fetches a number. */
 int operation_operand_count(operation op);
 
+/* Whether it is one of BASIC_OPERATIONS. */
+bool operation_is_basic(operation op);
+
 stencl_status spec_finish(spec *s);
 void spec_free(spec *s);
 

@@ -13,6 +13,7 @@ typedef struct block_shape {
 /* Ints alone, since its bytes are the key to the program. */
 typedef struct variant {
     int float64;
+    int int16;          /* arithmetic, where that is exact; see ranges.h */
     int lanes;          /* of the row kernel's vectors; 0 for the GPU kernels */
     block_shape loose;  /* moved an element at a time */
     block_shape packed; /* moved a packet at a time */

@@ -199,6 +199,23 @@ static void wide_integers_lose_no_bits(void **state)
            STENCL_FLOAT32, LIST(1, -1));
 }
 
+/* The first two fit 16 bits throughout. The last does not, and must saturate. */
+static void sobels_of_a_step_in_int16(void **state)
+{
+    filter f = sobel_x;
+    f.options.border = STENCL_BORDER_CONSTANT;
+    f.options.border_value = -255;
+    expect(state, f, array_of(STENCL_UINT8, STENCL_SHAPE(1, 3), LIST(0, 255, 255)), STENCL_INT16,
+           LIST(1020, 510, -1020));
+    f = sobel_x;
+    f.options.size = 5;
+    expect(state, f, array_of(STENCL_UINT8, STENCL_SHAPE(2, 4), LIST(255, 255, 0, 0)), STENCL_INT16,
+           LIST(-4080, -12240, -12240, -4080));
+    f.options.size = 7;
+    expect(state, f, array_of(STENCL_UINT8, STENCL_SHAPE(2, 2), LIST(0, 255)), STENCL_INT16,
+           LIST(INT16_MAX));
+}
+
 static void tiny_values_are_not_flushed(void **state)
 {
     if (!suite.device.same_bits)
@@ -222,5 +239,6 @@ void add_known(void)
     ADD_FOR_BOTH_KERNELS(angles_of_the_axes);
     ADD_FOR_BOTH_KERNELS(integers_round_half_to_even_and_saturate);
     ADD_FOR_BOTH_KERNELS(wide_integers_lose_no_bits);
+    SUITE_ADD(sobels_of_a_step_in_int16);
     ADD_FOR_BOTH_KERNELS(tiny_values_are_not_flushed);
 }

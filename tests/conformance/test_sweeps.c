@@ -1,5 +1,6 @@
 /* Variants against the reference: a selection on many shapes, or all of them on a few. */
 #include "covering.h"
+#include "schedules.h"
 #include "trial.h"
 
 /* A filter of fewer than three axes takes the last sizes. */
@@ -41,13 +42,29 @@ static void add_variant(const variant *v)
     suite_add(one_variant_on_many_shapes, v, sizeof *v, "%s", variant_to_name(v).text);
 }
 
-void add_pairs(void)
+/* The row kernel computes these in 16-bit integers, which takes more than a pair of choices. */
+static const char *const narrow_variants[] = {
+    "sobel-unnormalized,2d,planar,extrapolate,unit,plain,uint8,int16,rgb,region,misaligned,rows-64",
+    "sobel-unnormalized,3d,interleaved,wrap,unit,plain,int8,int16,alone,dense,dense,rows-16",
+    "sobel-5-unnormalized,2d,single,reflect101,unit,plain,uint8,int16,alone,stepped,stepped,rows",
+};
+
+static void add_named(const char *name)
 {
     variant v;
-    if (!suite.variant)
-        cover_pairs(suite.seed, add_variant);
-    else if (variant_from_name(suite.variant, &v))
+    if (variant_from_name(name, &v))
         add_variant(&v);
+}
+
+void add_pairs(void)
+{
+    if (suite.variant) {
+        add_named(suite.variant);
+        return;
+    }
+    cover_pairs(suite.seed, add_variant);
+    for (int i = 0; i < COUNT(narrow_variants) && schedule_is_possible(ROWS); i++)
+        add_named(narrow_variants[i]);
 }
 
 /* Fills in the factors that the product does not go through. False if no choice is valid. */
