@@ -50,10 +50,11 @@ void change_devices(void (*change)(mock_device *))
     change(&machine.cuda_devices[0]);
 }
 
+/* A buffer holds one work-item's rows, but not a scenario's image. */
 void shrink_memory(mock_device *small)
 {
-    small->memory = 64 << 10;
-    small->largest_buffer = 24 << 10;
+    small->memory = 72 << 10;
+    small->largest_buffer = 32 << 10;
 }
 
 int machine_check_empty(void **state)
