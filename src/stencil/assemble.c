@@ -57,6 +57,10 @@ static int choose_row(assembler *a, node_id id)
 /* Adds a node's instruction to the open chain, or starts another. */
 static void link_chain(assembler *a, instruction *step, node_id id)
 {
+    if (!operation_is_basic(step->op)) {
+        a->chain = NULL;
+        return;
+    }
     const bool is_open =
         a->chain && a->chain->chain_length < MAX_CHAIN && a->nodes[a->chain_result].use_count == 1;
     step->is_weighted = is_uniform(a->pass->nodes[a->pass->nodes[id].operands[0]].op);
@@ -64,10 +68,6 @@ static void link_chain(assembler *a, instruction *step, node_id id)
     for (int which = 0; is_open && which < step->operand_count; which++)
         if (a->pass->nodes[id].operands[which] == a->chain_result)
             step->carried = which;
-    if (!operation_is_basic(step->op)) {
-        a->chain = NULL;
-        return;
-    }
     if (step->carried < 0)
         a->chain = step;
     a->chain->chain_length++;
