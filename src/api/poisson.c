@@ -3,7 +3,7 @@
 #include "base/integers.h"
 #include "base/sized.h"
 #include "base/text.h"
-#include "ops/copy.h"
+#include "ops/filters/copy.h"
 #include "runtime/overlap.h"
 #include "solve/solver.h"
 

@@ -1,7 +1,7 @@
 /* Running an operator, and the calls that make one, run it and release it. */
 #include "base/error.h"
 #include "base/sized.h"
-#include "ops/copy.h"
+#include "ops/filters/copy.h"
 #include "stream/host_arrays.h"
 
 #include <stencl/filter.h>

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/sized.h"
-#include "ops/results.h"
+#include "ops/filters/results.h"
 
 #include <stdlib.h>
 

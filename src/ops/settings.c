@@ -3,7 +3,7 @@
 #include "base/integers.h"
 #include "base/sized.h"
 #include "base/text.h"
-#include "ops/differences.h"
+#include "ops/filters/differences.h"
 #include "ops/operator.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
-#include "ops/results.h"
+#include "ops/filters/results.h"
 
 #include "base/error.h"
-#include "ops/differences.h"
+#include "ops/filters/differences.h"
 
 static node_id magnitude(spec *s, const settings *chosen, const node_id *derivatives)
 {

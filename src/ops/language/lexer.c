@@ -1,4 +1,4 @@
-#include "ops/point_lexer.h"
+#include "ops/language/lexer.h"
 
 #include "base/integers.h"
 

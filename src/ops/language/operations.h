@@ -1,8 +1,8 @@
 /* What the operators and functions of a point function mean, as nodes of a spec. */
-#ifndef OPS_POINT_OPERATIONS_H
-#define OPS_POINT_OPERATIONS_H
+#ifndef OPS_LANGUAGE_OPERATIONS_H
+#define OPS_LANGUAGE_OPERATIONS_H
 
-#include "ops/point_lexer.h"
+#include "ops/language/lexer.h"
 #include "stencil/spec.h"
 
 /* How tightly an operator binds, as in C. */

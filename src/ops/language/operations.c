@@ -1,4 +1,4 @@
-#include "ops/point_operations.h"
+#include "ops/language/operations.h"
 
 #include "base/integers.h"
 

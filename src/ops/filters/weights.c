@@ -2,8 +2,8 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/text.h"
+#include "ops/filters/taps.h"
 #include "ops/operator.h"
-#include "ops/taps.h"
 
 #include <stencl/custom.h>
 

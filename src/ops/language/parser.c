@@ -6,10 +6,10 @@
  *     unary      = ( "-" | "+" | "!" ) unary | number | "(" expression ")"
  *                | name [ "[" offset { "," offset } "]" | "(" expression { "," expression } ")" ]
  */
-#include "ops/point_parser.h"
+#include "ops/language/parser.h"
 
 #include "base/os.h"
-#include "ops/point_operations.h"
+#include "ops/language/operations.h"
 
 #include <float.h>
 

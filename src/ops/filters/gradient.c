@@ -1,7 +1,7 @@
 #include "base/error.h"
-#include "ops/differences.h"
-#include "ops/gaussian.h"
-#include "ops/results.h"
+#include "ops/filters/differences.h"
+#include "ops/filters/gaussian.h"
+#include "ops/filters/results.h"
 
 #include <stencl/filter.h>
 

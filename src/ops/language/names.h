@@ -1,8 +1,8 @@
 /* The names in a point function, and what each stands for. */
-#ifndef OPS_POINT_NAMES_H
-#define OPS_POINT_NAMES_H
+#ifndef OPS_LANGUAGE_NAMES_H
+#define OPS_LANGUAGE_NAMES_H
 
-#include "ops/point_lexer.h"
+#include "ops/language/lexer.h"
 #include "stencil/spec.h"
 
 #include <stencl/custom.h>

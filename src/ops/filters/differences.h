@@ -1,6 +1,6 @@
 /* Weighted differences along one axis: the pieces that the built-in filters are made of. */
-#ifndef OPS_DIFFERENCES_H
-#define OPS_DIFFERENCES_H
+#ifndef OPS_FILTERS_DIFFERENCES_H
+#define OPS_FILTERS_DIFFERENCES_H
 
 #include "stencil/spec.h"
 

@@ -1,5 +1,5 @@
-#include "ops/differences.h"
-#include "ops/gaussian.h"
+#include "ops/filters/differences.h"
+#include "ops/filters/gaussian.h"
 
 #include <stencl/filter.h>
 

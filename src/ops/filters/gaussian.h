@@ -1,6 +1,6 @@
 /* Gaussian derivatives, as a pass for each axis. */
-#ifndef OPS_GAUSSIAN_H
-#define OPS_GAUSSIAN_H
+#ifndef OPS_FILTERS_GAUSSIAN_H
+#define OPS_FILTERS_GAUSSIAN_H
 
 #include "ops/operator.h"
 

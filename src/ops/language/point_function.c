@@ -2,8 +2,8 @@
 #include <stencl/custom.h>
 
 #include "base/sized.h"
+#include "ops/language/parser.h"
 #include "ops/operator.h"
-#include "ops/point_parser.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
-#include "ops/taps.h"
+#include "ops/filters/taps.h"
 
 #include "base/integers.h"
-#include "ops/differences.h"
+#include "ops/filters/differences.h"
 
 /* Kernels keep the whole box around written-out taps at hand. */
 enum { MAX_WRITTEN_BOX = 4096, MAX_WRITTEN_RADIUS = MAX_WRITTEN_TAPS / 2 };

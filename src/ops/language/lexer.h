@@ -1,6 +1,6 @@
 /* The words of a point function's source, and errors that point at them. */
-#ifndef OPS_POINT_LEXER_H
-#define OPS_POINT_LEXER_H
+#ifndef OPS_LANGUAGE_LEXER_H
+#define OPS_LANGUAGE_LEXER_H
 
 #include "base/error.h"
 

@@ -1,7 +1,7 @@
 /* Minus the adjoint of a difference is the opposite difference. A clamp border's adjoint adds all
  * that falls outside an axis to the edge, so that border is a border of 0 with new edge values. */
 #include "base/error.h"
-#include "ops/differences.h"
+#include "ops/filters/differences.h"
 #include "ops/names.h"
 #include "ops/operator.h"
 

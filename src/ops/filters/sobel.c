@@ -1,6 +1,6 @@
 #include "base/error.h"
-#include "ops/differences.h"
-#include "ops/results.h"
+#include "ops/filters/differences.h"
+#include "ops/filters/results.h"
 
 #include <stencl/filter.h>
 

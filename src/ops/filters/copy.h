@@ -1,6 +1,6 @@
 /* The operator that only converts. */
-#ifndef OPS_COPY_H
-#define OPS_COPY_H
+#ifndef OPS_FILTERS_COPY_H
+#define OPS_FILTERS_COPY_H
 
 #include "ops/operator.h"
 

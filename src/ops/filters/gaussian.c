@@ -1,11 +1,11 @@
 /* Each pass reads the image smoothed so far (its source 0) and the derivatives taken so far. It
  * differentiates the first along its own axis, and smooths them all. */
-#include "ops/gaussian.h"
+#include "ops/filters/gaussian.h"
 
 #include "base/error.h"
 #include "base/text.h"
-#include "ops/differences.h"
-#include "ops/taps.h"
+#include "ops/filters/differences.h"
+#include "ops/filters/taps.h"
 
 #include <math.h>
 #include <stdlib.h>

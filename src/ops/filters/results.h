@@ -1,6 +1,6 @@
 /* What an operator gives out, made from the values that it has computed. */
-#ifndef OPS_RESULTS_H
-#define OPS_RESULTS_H
+#ifndef OPS_FILTERS_RESULTS_H
+#define OPS_FILTERS_RESULTS_H
 
 #include "ops/operator.h"
 

@@ -1,4 +1,4 @@
-#include "ops/point_names.h"
+#include "ops/language/names.h"
 
 #include <stdlib.h>
 

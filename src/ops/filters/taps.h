@@ -1,6 +1,6 @@
 /* Weighted sums whose weights are data, so that new weights need no new program. */
-#ifndef OPS_TAPS_H
-#define OPS_TAPS_H
+#ifndef OPS_FILTERS_TAPS_H
+#define OPS_FILTERS_TAPS_H
 
 #include "stencil/spec.h"
 

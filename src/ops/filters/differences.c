@@ -1,4 +1,4 @@
-#include "ops/differences.h"
+#include "ops/filters/differences.h"
 
 enum { MAX_RADIUS = MAX_ACCURACY / 2 };
 

@@ -1,4 +1,4 @@
-#include "ops/copy.h"
+#include "ops/filters/copy.h"
 
 static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
 {
