@@ -12,6 +12,13 @@
 extern "C" {
 #endif
 
+/* A blur of width `sigma`, or the one derivative of it that `order` names. */
+STENCL_API stencl_status stencl_gaussian(stencl_context *context, const stencl_array *input,
+                                         const stencl_array *output, const stencl_options *options);
+STENCL_API stencl_status stencl_gaussian_create(stencl_context *context, int ndim,
+                                                const stencl_options *options,
+                                                stencl_operator **op);
+
 /* Finite differences, or Gaussian derivatives with `sigma`. One output for each result. */
 STENCL_API stencl_status stencl_gradient(stencl_context *context, const stencl_array *input,
                                          const stencl_array *outputs,

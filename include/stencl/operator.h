@@ -67,11 +67,11 @@ typedef struct stencl_options {
     stencl_border border;         /* for every axis */
     const stencl_border *borders; /* or a list */
     double border_value;          /* of STENCL_BORDER_CONSTANT */
-    const double *spacing;        /* a list, finite and positive; 1 by default */
+    const double *spacing;        /* a list; 1 by default. A negative one runs backwards */
 
     stencl_scheme scheme; /* gradient, divergence */
     int32_t accuracy;     /* central gradient and divergence, laplacian: 2 (default), 4, 6 or 8 */
-    double sigma;         /* gradient, laplacian: a Gaussian's width, in units of spacing */
+    double sigma;         /* gaussian, gradient, laplacian: the width, in units of spacing */
     const double *sigmas; /* or a list, where 0 leaves that axis unsmoothed */
 
     int32_t size;           /* sobel: 3 (default), 5 or 7 */
@@ -91,6 +91,9 @@ typedef struct stencl_options {
     const double *offset;
     const double *max;
     const double *threshold;
+
+    int64_t order;         /* gaussian: the derivative along every axis, 0 (default), 1 or 2 */
+    const int32_t *orders; /* or a list */
 } stencl_options;
 
 /* Options in place, in C: STENCL_OPTIONS(.spacing = STENCL_VALUES(2.5, 1, 1)). Zeros follow the

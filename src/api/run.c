@@ -50,6 +50,12 @@ static stencl_status run_once(creator create, int extra_axes, stencl_context *co
     return status;
 }
 
+stencl_status stencl_gaussian(stencl_context *context, const stencl_array *input,
+                              const stencl_array *output, const stencl_options *options)
+{
+    return run_once(stencl_gaussian_create, 0, context, input, output, options);
+}
+
 stencl_status stencl_gradient(stencl_context *context, const stencl_array *input,
                               const stencl_array *outputs, const stencl_options *options)
 {

@@ -28,6 +28,7 @@ enum {
     TAKES_SOBEL = 1 << 4,
     TAKES_RESULT = 1 << 5,
     TAKES_LAYOUT = 1 << 6,
+    TAKES_ORDER = 1 << 7,
 };
 
 /* Options once checked, with their lists and defaults filled in. */
@@ -38,6 +39,7 @@ typedef struct settings {
     stencl_border borders[STENCIL_AXES];
     double spacing[STENCIL_AXES];
     double sigma[STENCIL_AXES];
+    int order[STENCIL_AXES];
     int accuracy;
     bool smooths; /* some sigma is not 0 */
 } settings;

@@ -6,6 +6,7 @@
 #include "ops/filters/differences.h"
 #include "ops/operator.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static stencl_status check_each_applies(const operator_kind *kind, const stencl_options *given)
@@ -25,6 +26,7 @@ static stencl_status check_each_applies(const operator_kind *kind, const stencl_
         {"result", TAKES_RESULT, given->result},
         {"norm", TAKES_RESULT, given->norm},
         {"layout", TAKES_LAYOUT, given->layout},
+        {"order", TAKES_ORDER, given->order || given->orders},
     };
     for (int index = 0; index < COUNT_OF(options); index++)
         if (options[index].is_set && !(kind->takes & options[index].group))
@@ -64,6 +66,8 @@ static stencl_status check_values(const stencl_options *given)
         return FAIL_ARGUMENT("border and borders are both set: give one");
     if (given->sigma != 0 && given->sigmas)
         return FAIL_ARGUMENT("sigma and sigmas are both set: give one");
+    if (given->order && given->orders)
+        return FAIL_ARGUMENT("order and orders are both set: give one");
     return STENCL_OK;
 }
 
@@ -94,14 +98,19 @@ static stencl_status read_lists(settings *chosen, int own)
     chosen->borders[own] = border ? border : STENCL_BORDER_CLAMP;
 
     const double spacing = chosen->spacing[own] = given->spacing ? given->spacing[own] : 1;
-    if (!(spacing > 0) || !isfinite(spacing))
-        return FAIL_ARGUMENT("spacing is %s on axis %d, and must be finite and positive",
+    if (spacing == 0 || !isfinite(spacing))
+        return FAIL_ARGUMENT("spacing is %s on axis %d, and must be finite and not 0",
                              number_text(spacing).text, chosen->axes[own]);
     const double sigma = chosen->sigma[own] = given->sigmas ? given->sigmas[own] : given->sigma;
     if (!(sigma >= 0) || !isfinite(sigma))
         return FAIL_ARGUMENT("sigma is %s on axis %d, and must be finite and not negative",
                              number_text(sigma).text, chosen->axes[own]);
     chosen->smooths |= sigma > 0;
+    const int64_t order = given->orders ? given->orders[own] : given->order;
+    if (order < 0 || order > 2)
+        return FAIL_ARGUMENT("order is %" PRId64 " on axis %d, and must be 0, 1 or 2", order,
+                             chosen->axes[own]);
+    chosen->order[own] = (int)order;
     return STENCL_OK;
 }
 

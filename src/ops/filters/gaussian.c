@@ -7,6 +7,8 @@
 #include "ops/filters/differences.h"
 #include "ops/filters/taps.h"
 
+#include <stencl/filter.h>
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -106,7 +108,7 @@ static void end_pass(axis_pass *p)
 
 static stencl_status begin_pass(axis_pass *p, stencil *st, const settings *chosen, int axis)
 {
-    const double width = chosen->sigma[axis] / chosen->spacing[axis];
+    const double width = chosen->sigma[axis] / fabs(chosen->spacing[axis]);
     if (WIDTHS_IN_RADIUS * width > MAX_TAP_OFFSET)
         return FAIL_ARGUMENT("sigma is %s samples wide on axis %d, and the limit is %d",
                              number_text(width).text, chosen->axes[axis],
@@ -162,4 +164,26 @@ stencl_status gaussian_laplacian(stencil *st, const settings *chosen)
         end_pass(&p);
     }
     return STENCL_OK;
+}
+
+static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
+{
+    (void)data;
+    settings own = *chosen;
+    for (int axis = 0; axis < chosen->axis_count; axis++) {
+        axis_pass p;
+        TRY(begin_pass(&p, &op->stencil, &own, axis));
+        spec_add_output(p.s, filter(&p, 0, chosen->order[axis]));
+        own.given.border_value *= chosen->order[axis] == SMOOTHING;
+        end_pass(&p);
+    }
+    return STENCL_OK;
+}
+
+stencl_status stencl_gaussian_create(stencl_context *context, int ndim,
+                                     const stencl_options *options, stencl_operator **op)
+{
+    static const operator_kind gaussian = {"gaussian", TAKES_SPACING | TAKES_SIGMA | TAKES_ORDER,
+                                           build};
+    return operator_create(&gaussian, NULL, context, ndim, options, op);
 }
