@@ -1,4 +1,4 @@
 subdir('formats')
 subdir('reference')
-subdir('bench')
+subdir('bench/native')
 subdir('cli')

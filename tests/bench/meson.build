@@ -14,7 +14,7 @@ if pytest.found()
     'reports',
     pytest,
     args: pytest_arguments + [meson.current_source_dir()],
-    env: pytest_environment + {'PYTHONPATH': meson.project_source_root() / 'tools/bench'},
+    env: pytest_environment + {'PYTHONPATH': meson.project_source_root() / 'tools/bench/compare'},
     depends: stencl_command,
     suite: 'bench',
     timeout: 600,

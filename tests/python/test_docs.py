@@ -56,5 +56,5 @@ def test_zarr_volume_larger_than_the_worker(root, python, tmp_path):
 
 def test_benchmark_script(root, python):
     options = ["--stencl", os.environ["STENCL_COMMAND"], "--device", "host", "--rounds", "1"]
-    printed = python(root / "tools/bench/python_overhead.py", "--quick", *options)
+    printed = python(root / "tools/bench/compare/python_overhead.py", "--quick", *options)
     assert len(re.findall(r"\| \d[\d.e-]* \|\n", printed)) == 8

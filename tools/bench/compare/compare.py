@@ -1,6 +1,6 @@
 """Runs `stencl bench` and other libraries in one go, and prints the results as Markdown.
 
-Example: python3 tools/bench/compare.py cpu --stencl build/tools/cli/stencl --json cpu.json
+Example: python3 tools/bench/compare/compare.py cpu --stencl build/tools/cli/stencl --json cpu.json
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Draws the core workloads of a compare.py run as an SVG chart.
 
-Example: python3 tools/bench/chart.py gpu.json docs/gpu.svg
+Example: python3 tools/bench/compare/chart.py gpu.json docs/gpu.svg
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Prints the results of compare.py as Markdown.
 
-Example: python3 tools/bench/tables.py cpu.json
+Example: python3 tools/bench/compare/tables.py cpu.json
 """
 
 import argparse
