@@ -1,3 +1,4 @@
+subdir('support')
 subdir('formats')
 subdir('reference')
 subdir('bench/native')

@@ -1,5 +1,7 @@
 #include "json.h"
 
+#include "utf8.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,36 +34,17 @@ void json_close(char bracket)
         putchar('\n');
 }
 
-/* The bytes in the UTF-8 character at `text`, or 0 if there is none. */
-static int character_length(const unsigned char *text)
-{
-    static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (*text < 0x80)
-        return 1;
-    if (*text < 0xC0 || *text >= 0xF8)
-        return 0;
-    int length = 2 + (*text >= 0xE0) + (*text >= 0xF0);
-    unsigned code = *text & (0x7FU >> length);
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= least[length] && code <= 0x10FFFF && !surrogate ? length : 0;
-}
-
 void json_text(const char *key, const char *text)
 {
     start_value(key);
     putchar('"');
     while (*text) {
-        const unsigned char *bytes = (const unsigned char *)text;
-        int length = character_length(bytes);
+        uint32_t code;
+        int length = utf8_decode(text, &code);
         if (length == 0)
             fputs("\\ufffd", stdout);
-        else if (*bytes < ' ' || *bytes == '"' || *bytes == '\\')
-            printf("\\u%04x", *bytes);
+        else if (code < ' ' || code == '"' || code == '\\')
+            printf("\\u%04x", (unsigned)code);
         else
             printf("%.*s", length, text);
         text += length ? length : 1;

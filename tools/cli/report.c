@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include "machine.h"
+#include "clock.h"
 #include "os.h"
 
 #include <math.h>
@@ -64,14 +64,14 @@ void progress_select(int file, int file_count)
     bar.file = file;
     bar.file_count = file_count;
     if (file == 0) {
-        bar.started = machine_seconds();
+        bar.started = clock_seconds();
         bar.next_draw = system_errors_go_to_terminal() ? bar.started + PATIENCE_SECONDS : HUGE_VAL;
     }
 }
 
 void progress_show(const char *label, double fraction)
 {
-    double now = machine_seconds();
+    double now = clock_seconds();
     if (now < bar.next_draw || !(fraction > 0))
         return;
     fraction = (bar.file + fmin(fraction, 1)) / bar.file_count;

@@ -1,6 +1,6 @@
 #include "description.h"
 
-#include "header.h"
+#include "io/header.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,39 +1,43 @@
 formats_sources = files(
-  'array_reader.c',
-  'array_writer.c',
-  'data_files.c',
   'description.c',
-  'failure.c',
   'format.c',
-  'header.c',
-  'metaimage.c',
-  'nifti.c',
-  'nifti_reader.c',
-  'nifti_writer.c',
-  'npy.c',
-  'nrrd_reader.c',
-  'nrrd_writer.c',
-  'os.c',
-  'raw.c',
   'reader.c',
   'samples.c',
-  'source.c',
-  'staged.c',
   'writer.c',
+  'io/array_reader.c',
+  'io/array_writer.c',
+  'io/data_files.c',
+  'io/header.c',
+  'io/source.c',
+  'io/staged.c',
+  'volume/metaimage.c',
+  'volume/nifti.c',
+  'volume/nifti_reader.c',
+  'volume/nifti_writer.c',
+  'volume/npy.c',
+  'volume/nrrd_reader.c',
+  'volume/nrrd_writer.c',
+  'volume/raw.c',
 )
 
 # By option: the library's name for pkg-config, and the sources that need it.
 formats_features = {
   'zlib': ['zlib', []],
-  'png': ['libpng', files('png_file.c')],
-  'jpeg': ['libjpeg', files('jpeg_file.c')],
+  'png': ['libpng', files('picture/png_file.c')],
+  'jpeg': ['libjpeg', files('picture/jpeg_file.c')],
   'tiff': [
     'libtiff-4',
-    files('tiff_ome.c', 'tiff_page.c', 'tiff_reader.c', 'tiff_stack.c', 'tiff_writer.c'),
+    files(
+      'tiff/tiff_ome.c',
+      'tiff/tiff_page.c',
+      'tiff/tiff_reader.c',
+      'tiff/tiff_stack.c',
+      'tiff/tiff_writer.c',
+    ),
   ],
 }
 
-formats_libraries = [libm, threads]
+formats_libraries = [libm, tools_support_dep]
 formats_defines = []
 foreach option, feature : formats_features
   found = dependency(feature[0], required: get_option(option), include_type: 'system')
@@ -49,9 +53,10 @@ formats_dep = declare_dependency(
   link_with: static_library(
     'formats',
     formats_sources,
-    c_args: strict_warnings + formats_defines + ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64'],
+    c_args: strict_warnings + formats_defines + system_defines,
     dependencies: formats_libraries,
     include_directories: public_includes,
   ),
+  dependencies: tools_support_dep,
   include_directories: [include_directories('.'), public_includes],
 )

@@ -11,6 +11,11 @@ enum { STORED_CHUNK, SCALED_CHUNK, INTERLEAVED_CHUNK, CHUNKS };
 
 #define CHUNK_ELEMENTS ((int64_t)(CHUNK_BYTES / sizeof(double)))
 
+const char *image_error(void)
+{
+    return failure_message();
+}
+
 static bool open_format(image_reader *reader, const char *path, const image_raw *raw)
 {
     reader->info = description_default();

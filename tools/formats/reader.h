@@ -2,10 +2,10 @@
 #ifndef FORMATS_READER_H
 #define FORMATS_READER_H
 
-#include "data_files.h"
 #include "description.h"
+#include "io/data_files.h"
+#include "io/source.h"
 #include "samples.h"
-#include "source.h"
 
 struct image_reader {
     char *path;

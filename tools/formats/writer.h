@@ -3,9 +3,9 @@
 #define FORMATS_WRITER_H
 
 #include "description.h"
-#include "header.h"
+#include "io/header.h"
+#include "io/staged.h"
 #include "samples.h"
-#include "staged.h"
 
 /* What a description says beyond shape and type. */
 typedef enum detail {

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 int machine_core_count(void)
@@ -24,13 +23,6 @@ machine_function machine_cuda_function(const char *name)
     machine_function function;
     memcpy(&function, &symbol, sizeof function);
     return function;
-}
-
-double machine_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 bool machine_reset_peak_memory(void)

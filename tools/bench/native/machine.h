@@ -4,9 +4,6 @@
 
 #include <stdbool.h>
 
-/* A steady clock. */
-double machine_seconds(void);
-
 int machine_core_count(void);
 
 /* The process's peak resident bytes since the latest reset. False where the system cannot tell. */

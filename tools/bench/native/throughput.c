@@ -1,5 +1,6 @@
 /* Filters on large arrays that are already where the device works: their time and their memory. */
 #include "check.h"
+#include "clock.h"
 #include "floor.h"
 #include "machine.h"
 
@@ -53,10 +54,10 @@ static bool watch_run(job *task, outcome *result)
         return false;
     if (!machine_reset_peak_memory() || !machine_peak_memory(&before))
         return outcome_stop(result, VERDICT_SKIPPED, "this system does not report peak memory");
-    const double start = machine_seconds();
+    const double start = clock_seconds();
     if (!job_run(task, result))
         return false;
-    result->seconds = machine_seconds() - start;
+    result->seconds = clock_seconds() - start;
     machine_peak_memory(&after);
     outcome_add(result, "growth_mib", (after - before) / (1 << 20));
     outcome_add(result, "arrays_mib", (double)(task->input_size + task->output_size) / (1 << 20));

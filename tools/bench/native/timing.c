@@ -1,6 +1,6 @@
 #include "timing.h"
 
-#include "machine.h"
+#include "clock.h"
 
 #include <stdlib.h>
 
@@ -12,17 +12,17 @@ static const double SLOW_SECONDS = 0.5; /* a run this long needs few samples */
 static bool take_sample(const rig *bench, timing_mode mode, const timed *item, int batch,
                         double *seconds, outcome *result)
 {
-    const double start = machine_seconds();
+    const double start = clock_seconds();
     for (int run = 0; run < batch; run++)
         if (!item->work(item->user, result))
             return false;
-    const double queued = machine_seconds();
+    const double queued = clock_seconds();
     /* stencl_wait() need not wait for work that the library did not queue. */
     native *driver = bench->native;
     if (mode != TIME_CALL && ((driver && !driver->wait(driver, result)) ||
                               !outcome_accept(result, stencl_wait(bench->context))))
         return false;
-    *seconds = ((mode == TIME_THROUGHPUT ? machine_seconds() : queued) - start) / batch;
+    *seconds = ((mode == TIME_THROUGHPUT ? clock_seconds() : queued) - start) / batch;
     return true;
 }
 
@@ -67,10 +67,10 @@ bool time_in_turns(const rig *bench, timing_mode mode, timed *items, int count, 
 
     /* A CPU shares its memory and cores with other programs, so its times scatter more. */
     const double span = count * (bench->is_cpu ? 0.25 : 0.08);
-    const double end = machine_seconds() + (bench->quick ? 0 : span);
+    const double end = clock_seconds() + (bench->quick ? 0 : span);
     double samples[MAX_TURNS][MAX_SAMPLES];
     int taken = 0;
-    for (; taken < least || (taken < MAX_SAMPLES && machine_seconds() < end); taken++)
+    for (; taken < least || (taken < MAX_SAMPLES && clock_seconds() < end); taken++)
         for (int turn = 0; turn < count; turn++)
             if (!take_sample(bench, mode, &items[turn], batches[turn], &samples[turn][taken],
                              result))

@@ -1,6 +1,6 @@
-/* The thread's error message. Formats give the cause; the entry points put the name before it. */
-#ifndef FORMATS_FAILURE_H
-#define FORMATS_FAILURE_H
+/* The thread's error message. The cause is set first, and callers put names before it. */
+#ifndef SUPPORT_FAILURE_H
+#define SUPPORT_FAILURE_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,6 +14,9 @@
 #endif
 
 void failure_set(const char *format, ...) FORMAT_CHECKED(1, 2);
+
+/* One printable line. */
+const char *failure_message(void);
 
 /* Sets the message and gives false. A macro, so that analysers see the value. */
 #define FAILURE(...) (failure_set(__VA_ARGS__), false)

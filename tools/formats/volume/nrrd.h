@@ -2,7 +2,7 @@
 #ifndef FORMATS_NRRD_H
 #define FORMATS_NRRD_H
 
-#include "header.h"
+#include "io/header.h"
 
 /* The names of the types. The first of each is the one that is written. */
 extern const header_word nrrd_types[];

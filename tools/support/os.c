@@ -1,7 +1,6 @@
 #include "os.h"
 
 #include "failure.h"
-#include "image.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -172,16 +171,19 @@ bool system_uninterrupted(bool (*step)(void *argument), void *argument)
     return done;
 }
 
+static void (*before_dying)(void);
+
 /* Dying of the signal, and not by exit(), lets a shell stop its loop too. */
 static void clean_up_and_die(int number)
 {
-    image_remove_unfinished();
+    before_dying();
     (void)signal(number, SIG_DFL);
     (void)raise(number);
 }
 
-void system_catch_signals(void)
+void system_catch_signals(void (*clean_up)(void))
 {
+    before_dying = clean_up;
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
     struct sigaction action = {.sa_handler = clean_up_and_die};
     sigfillset(&action.sa_mask);

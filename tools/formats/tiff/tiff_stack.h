@@ -3,7 +3,7 @@
 #define FORMATS_TIFF_STACK_H
 
 #include "description.h"
-#include "header.h"
+#include "io/header.h"
 #include "tiff_page.h"
 
 #define TIFF_MAX_PLANES ((int64_t)1 << 24)

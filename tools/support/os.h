@@ -1,6 +1,6 @@
-/* The tools' calls to the operating system. Failures set the message of image_error(). */
-#ifndef FORMATS_OS_H
-#define FORMATS_OS_H
+/* The tools' calls to the operating system. Failures set failure_message(). */
+#ifndef SUPPORT_OS_H
+#define SUPPORT_OS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -46,8 +46,8 @@ long system_process_id(void);
 /* Calls `step` with this thread's signals held back, and gives its result. */
 bool system_uninterrupted(bool (*step)(void *argument), void *argument);
 
-/* Makes Ctrl-C and the like remove unfinished outputs before they end the process. */
-void system_catch_signals(void);
+/* Makes Ctrl-C and the like call `clean_up` before they end the process. */
+void system_catch_signals(void (*clean_up)(void));
 
 bool system_errors_go_to_terminal(void);
 bool system_is_folder(const char *path);

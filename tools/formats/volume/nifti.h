@@ -3,8 +3,8 @@
 #ifndef FORMATS_NIFTI_H
 #define FORMATS_NIFTI_H
 
-#include "header.h"
 #include "image.h"
+#include "io/header.h"
 
 enum {
     NIFTI1_BYTES = 348,

@@ -1,8 +1,8 @@
 #include "tiff_page.h"
 
 #include "failure.h"
+#include "io/source.h"
 #include "samples.h"
-#include "source.h"
 
 #include <inttypes.h>
 #include <stdio.h>

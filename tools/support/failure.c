@@ -1,34 +1,15 @@
 #include "failure.h"
 
-#include "image.h"
+#include "utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MESSAGE_SIZE 8192
 
 static _Thread_local char message[MESSAGE_SIZE];
-
-/* The length of the printable UTF-8 character at `text`, or 0. */
-static int character_length(const unsigned char *text)
-{
-    const unsigned lead = text[0];
-    if (lead < 0x80)
-        return lead >= ' ' && lead != 0x7F;
-    if (lead < 0xC2 || lead > 0xF4)
-        return 0;
-    const int length = 2 + (lead >= 0xE0) + (lead >= 0xF0);
-    unsigned code = lead & (0x7FU >> length);
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    static const unsigned lowest[] = {0xA0, 0x800, 0x10000};
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= lowest[length - 2] && code <= 0x10FFFF && !surrogate ? length : 0;
-}
 
 void failure_set(const char *format, ...)
 {
@@ -40,15 +21,17 @@ void failure_set(const char *format, ...)
 
     /* Messages quote headers, whose bytes must not drive the terminal. */
     for (char *at = text; *at;) {
-        const int length = character_length((const unsigned char *)at);
-        if (!length)
+        uint32_t code;
+        const int length = utf8_decode(at, &code);
+        if (length && code >= ' ' && (code < 0x7F || code >= 0xA0))
+            at += length;
+        else
             *at++ = '?';
-        at += length;
     }
     memcpy(message, text, strlen(text) + 1);
 }
 
-const char *image_error(void)
+const char *failure_message(void)
 {
     return message;
 }
