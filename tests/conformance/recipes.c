@@ -2,6 +2,9 @@
 
 /* Not smoothed, smoothed, and too narrow to reach a neighbour. */
 static const double uneven_sigmas[] = {0, 0.9, 0.004};
+static const double one_wide_sigma[] = {4.5, 0.6, 0.9};
+static const int32_t odd_order_first[] = {1, 0, 2};
+static const int32_t falling_orders[] = {2, 1, 0};
 
 const recipe recipes[] = {
     {"gradient", FILTER_GRADIENT, .options = {0}},
@@ -35,6 +38,11 @@ const recipe recipes[] = {
     {"divergence-4", FILTER_DIVERGENCE, .options = {.accuracy = 4}},
     {"divergence-6", FILTER_DIVERGENCE, .options = {.accuracy = 6}},
     {"divergence-8", FILTER_DIVERGENCE, .options = {.accuracy = 8}},
+    {"gaussian", FILTER_GAUSSIAN, .options = {.sigma = 1.2}},
+    {"gaussian-wide", FILTER_GAUSSIAN,
+     .options = {.sigmas = one_wide_sigma, .orders = odd_order_first}},
+    {"gaussian-sigmas", FILTER_GAUSSIAN,
+     .options = {.sigmas = uneven_sigmas, .orders = falling_orders}},
     {"tap", FILTER_TAPS, .span = {5, 5, 5}, .tap_count = 1},
     {"taps", FILTER_TAPS, .span = {5, 3, 3}, .tap_count = 9},
     {"taps-far", FILTER_TAPS, .span = {41, 15, 7}, .growth = 2, .tap_count = 6},

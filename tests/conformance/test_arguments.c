@@ -134,16 +134,22 @@ static void views_outside_their_buffers(void **state)
 static void values_out_of_range(void **state)
 {
     (void)state;
-    static const double not_positive[] = {-1, NAN, INFINITY, 0};
-    for (int i = 1; i < COUNT(not_positive); i++)
-        for (filter_kind kind = FILTER_GRADIENT; kind <= FILTER_DIVERGENCE; kind++)
+    static const double bad_spacings[] = {0, NAN, INFINITY, -INFINITY};
+    for (int i = 0; i < COUNT(bad_spacings); i++)
+        for (filter_kind kind = FILTER_GRADIENT; kind <= FILTER_GAUSSIAN; kind++)
             REFUSED("spacing",
-                    use(&c, kind, (stencl_options){.spacing = STENCL_VALUES(1, not_positive[i])}))
-    for (int i = 0; i < COUNT(not_positive) - 1; i++) {
-        REFUSED_OPTIONS("sigma", GRADIENT, .sigma = not_positive[i])
-        REFUSED_OPTIONS("sigma", LAPLACIAN, .sigmas = STENCL_VALUES(1, not_positive[i]))
+                    use(&c, kind, (stencl_options){.spacing = STENCL_VALUES(1, bad_spacings[i])}))
+    static const double bad_sigmas[] = {-1, NAN, INFINITY};
+    for (int i = 0; i < COUNT(bad_sigmas); i++) {
+        REFUSED_OPTIONS("sigma", GRADIENT, .sigma = bad_sigmas[i])
+        REFUSED_OPTIONS("sigma", LAPLACIAN, .sigmas = STENCL_VALUES(1, bad_sigmas[i]))
     }
     REFUSED_OPTIONS("sigma", GRADIENT, .sigma = 1e300)
+    REFUSED_OPTIONS("sigma", GAUSSIAN, .sigma = 1e300, .spacing = STENCL_VALUES(-1, -1))
+    REFUSED_OPTIONS("sigma", GAUSSIAN, .sigma = -1)
+    REFUSED_OPTIONS("order", GAUSSIAN, .sigma = 1, .order = 3)
+    REFUSED_OPTIONS("order", GAUSSIAN, .sigma = 1, .order = 1LL << 32)
+    REFUSED_OPTIONS("order", GAUSSIAN, .sigma = 1, .orders = (const int32_t[]){0, -1})
     REFUSED_OPTIONS("axes", LAPLACIAN, .axes = STENCL_AXIS(2))
     REFUSED_OPTIONS("border", LAPLACIAN, .border = STENCL_BORDER_EXTRAPOLATE + 1)
     REFUSED_OPTIONS("border", SOBEL, .borders = (const stencl_border[]){1, (stencl_border)-1})
@@ -169,6 +175,7 @@ static void options_that_do_not_go_together(void **state)
     REFUSED_OPTIONS("accuracy", GRADIENT, .accuracy = 4, .scheme = STENCL_SCHEME_FORWARD)
     REFUSED_OPTIONS("sigma", GRADIENT, .sigma = 1, .scheme = STENCL_SCHEME_BACKWARD)
     REFUSED_OPTIONS("sigma", LAPLACIAN, .sigma = 1, .accuracy = 4)
+    REFUSED_OPTIONS("orders", GAUSSIAN, .order = 1, .orders = (const int32_t[]){0, 1})
     REFUSED_OPTIONS("size", SOBEL, .size = 5, .weights = STENCL_WEIGHTS_SCHARR)
     REFUSED_OPTIONS("symmetric", DIVERGENCE, .border = STENCL_BORDER_SYMMETRIC)
     REFUSED_OPTIONS("reflect101", DIVERGENCE, .border = STENCL_BORDER_REFLECT101)
@@ -194,6 +201,9 @@ static void options_that_mean_nothing_to_the_operator(void **state)
     REFUSED_OPTIONS("norm", LAPLACIAN, .norm = STENCL_NORM_L1)
     REFUSED_OPTIONS("layout", LAPLACIAN, .layout = STENCL_LAYOUT_INTERLEAVED)
     REFUSED_OPTIONS("sigma", DIVERGENCE, .sigmas = STENCL_VALUES(1, 1))
+    REFUSED_OPTIONS("order", GRADIENT, .sigma = 1, .order = 1)
+    REFUSED_OPTIONS("accuracy", GAUSSIAN, .accuracy = 4)
+    REFUSED_OPTIONS("result", GAUSSIAN, .result = STENCL_RESULT_MAGNITUDE)
     REFUSED_OPTIONS("spacing", TAPS, .spacing = STENCL_VALUES(1, 2))
 }
 

@@ -116,6 +116,69 @@ static void forward_gradient_and_divergence(void **state)
            LIST(1, 1, -2));
 }
 
+static void a_negative_spacing_turns_odd_derivatives(void **state)
+{
+    const stencl_options backward = {.spacing = STENCL_VALUES(-0.5)};
+    expect(state, (filter){FILTER_GRADIENT, .options = backward},
+           array_of(STENCL_FLOAT32, STENCL_SHAPE(3), LIST(1, 2, 4)), STENCL_FLOAT32,
+           LIST(-1, -3, -2));
+    expect(state, (filter){FILTER_LAPLACIAN, .options = backward},
+           array_of(STENCL_FLOAT32, STENCL_SHAPE(3), LIST(1, 2, 4)), STENCL_FLOAT32,
+           LIST(4, 4, -8));
+}
+
+static void gaussian_derivatives_of_a_flat_image_are_zero(void **state)
+{
+    static const double sigmas[] = {1.5, 0.2, 0.6, 7, 40};
+    for (int i = 0; i < (suite.everything ? COUNT(sigmas) : 1); i++)
+        for (int32_t order = 1; order <= 2; order++) {
+            const filter f = {FILTER_GAUSSIAN, .options = {.sigma = sigmas[i],
+                                                           .orders = (const int32_t[]){0, order}}};
+            expect(state, f, array_of(STENCL_FLOAT32, STENCL_SHAPE(5, 104), LIST(60000.7)),
+                   STENCL_FLOAT32, LIST(0));
+        }
+}
+
+static void a_sigma_of_zero_does_not_smooth(void **state)
+{
+    const double n = NAN;
+    expect(state, (filter){.kind = FILTER_GAUSSIAN},
+           array_of(STENCL_FLOAT32, STENCL_SHAPE(4), LIST(1, 2, n, 4)), STENCL_FLOAT32,
+           LIST(1, 2, n, 4));
+    expect(state, (filter){FILTER_GAUSSIAN, .options.order = 1},
+           array_of(STENCL_FLOAT32, STENCL_SHAPE(3), LIST(1, 2, 4)), STENCL_FLOAT32,
+           LIST(0.5, 1.5, 1));
+    expect(state, (filter){FILTER_GAUSSIAN, .options.order = 2},
+           array_of(STENCL_FLOAT32, STENCL_SHAPE(3), LIST(1, 2, 4)), STENCL_FLOAT32,
+           LIST(1, 1, -2));
+}
+
+/* Of 3 x^order / order, whose derivative is 3. An output in ten-thousandths hides the rounding. */
+static void expect_true_derivative(void **state, double sigma, int order, double h)
+{
+    const int64_t margin = (int64_t)(4 * sigma / fabs(h)) + 2;
+    storage input = array_of(STENCL_FLOAT32, STENCL_SHAPE(2 * margin + 3), LIST(0));
+    for (int64_t i = 0; i < input.view.shape[0]; i++)
+        element_write(&input.view, &(position){{i}},
+                      3 * pow((double)(i - margin) * h, order) / order);
+    assert_ok(stencl_array_region(&input.view, &margin, (const int64_t[]){3}));
+    const filter f = {
+        FILTER_GAUSSIAN,
+        .options = {.sigma = sigma, .order = order, .spacing = &h, .scale = STENCL_VALUES(1e4)}};
+    expect(state, f, input, STENCL_INT16, LIST(30000));
+}
+
+static void gaussian_derivatives_of_a_ramp_and_a_parabola(void **state)
+{
+    static const double sigmas[] = {0.75, 0.01, 0.2, 4, 20};
+    for (int i = 0; i < (suite.everything ? COUNT(sigmas) : 1); i++)
+        for (int order = 1; order <= 2; order++) {
+            expect_true_derivative(state, sigmas[i], order, -0.5);
+            if (suite.everything)
+                expect_true_derivative(state, sigmas[i], order, 2);
+        }
+}
+
 static void each_border_pads_as_pictured(void **state)
 {
     /* The seven elements to the left of 1 2 5, as numpy.pad gives them. */
@@ -233,8 +296,13 @@ void add_known(void)
     SUITE_ADD(laplacian_of_a_parabola);
     SUITE_ADD(a_flat_image_gives_the_offset);
     SUITE_ADD(forward_gradient_and_divergence);
-    if (suite.everything)
+    SUITE_ADD(gaussian_derivatives_of_a_flat_image_are_zero);
+    SUITE_ADD(gaussian_derivatives_of_a_ramp_and_a_parabola);
+    if (suite.everything) {
+        SUITE_ADD(a_negative_spacing_turns_odd_derivatives);
+        SUITE_ADD(a_sigma_of_zero_does_not_smooth);
         ADD_FOR_BOTH_KERNELS(each_border_pads_as_pictured);
+    }
     ADD_FOR_BOTH_KERNELS(max_and_threshold_at_their_limits);
     ADD_FOR_BOTH_KERNELS(angles_of_the_axes);
     ADD_FOR_BOTH_KERNELS(integers_round_half_to_even_and_saturate);

@@ -16,7 +16,7 @@ static const char *const border_names[] = {"mixed-a",   "clamp",      "constant"
 
 enum { SCALED = 1, LIMITED = 2 };
 static const char *const finish_names[] = {"plain", "scaled", "limited", "scaled-limited"};
-static const char *const spacing_names[] = {"unit", "spaced"};
+static const char *const spacing_names[] = {"unit", "spaced", "backward"};
 static const char *const rank_names[] = {"1d", "2d", "3d"};
 
 /* A digit is a batch axis of that length. z, y and x are filtered, as far as the rank has them. */
@@ -79,6 +79,7 @@ bool variant_is_valid(const variant *v)
     switch (recipes[v->level[RECIPE]].kind) {
     case FILTER_GRADIENT:
     case FILTER_SOBEL: return results != ANGLE || v->level[RANK] == 1;
+    case FILTER_GAUSSIAN:
     case FILTER_LAPLACIAN: return results == USUAL;
     case FILTER_DIVERGENCE:
         return (results == USUAL || results == INTERLEAVED) && border <= STENCL_BORDER_WRAP;
@@ -220,7 +221,7 @@ static void choose_borders(const variant *v, filter *f)
 
 filter variant_filter(const variant *v, ingredients *store)
 {
-    static const double spacing[] = {1.4, 0.7, 1.1};
+    static const double spacings[][MAX_FILTERED_AXES] = {{1.4, 0.7, 1.1}, {-1.4, 0.7, -1.1}};
     static const double scale = -1.7;
     static const double offset = 9.25;
     static const double max = 41.3;
@@ -233,7 +234,7 @@ filter variant_filter(const variant *v, ingredients *store)
     choose_results(v, &f);
     choose_borders(v, &f);
     if (v->level[SPACING])
-        f.options.spacing = spacing;
+        f.options.spacing = spacings[v->level[SPACING] - 1];
 
     /* Each of a pair must also work without the other. */
     const int only = v->level[FINISH] == (SCALED | LIMITED) ? 0 : v->level[INPUT_TYPE] % 3;

@@ -73,6 +73,7 @@ stencl_status filter_run(stencl_context *context, const filter *f, const stencl_
     case FILTER_SOBEL: return stencl_sobel(context, input, outputs, &options);
     case FILTER_LAPLACIAN: return stencl_laplacian(context, input, outputs, &options);
     case FILTER_DIVERGENCE: return stencl_divergence(context, input, outputs, &options);
+    case FILTER_GAUSSIAN: return stencl_gaussian(context, input, outputs, &options);
     case FILTER_TAPS:
         status = stencl_taps_create(context, f->ndim, f->tap_count, f->offsets, f->weights,
                                     &options, &op);

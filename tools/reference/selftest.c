@@ -1,7 +1,6 @@
 #include "selftest.h"
 
 #include "elements.h"
-#include "reference.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -20,7 +19,11 @@ typedef struct digests {
     uint64_t float64;
 } digests;
 
+static const uint64_t empty_digest = 0xcbf29ce484222325U;
+
 static const double spacing[] = {2.5, 0.7, 1.1};
+static const double backward[] = {0.7, -1.1};
+static const int32_t orders[] = {2, 1};
 static const double scale = 0.3;
 static const double offset = 128;
 static const double ceiling = 60;
@@ -31,6 +34,17 @@ static const int32_t tap_offsets[] = {0, 0, -2, 1, 1, -3, 0, 2};
 static const double tap_weights[] = {0.4, -1.3, 2, 0.7};
 static const double *const rows[] = {tap_weights, spacing};
 static const int32_t row_lengths[] = {4, 3};
+
+/* No two rows or columns are alike, and some weights are 0. */
+#define NINE_WEIGHTS(a) 0.3 * (a), -1, (a)-4, 0.7, 1.0 / (a), -0.2 * (a), 0.9, (a) % 3, 1.1 - (a)
+static double block_weights[] = {NINE_WEIGHTS(1), NINE_WEIGHTS(2), NINE_WEIGHTS(3),
+                                 NINE_WEIGHTS(4), NINE_WEIGHTS(5), NINE_WEIGHTS(6),
+                                 NINE_WEIGHTS(7), NINE_WEIGHTS(8), NINE_WEIGHTS(9)};
+static const stencl_array block = {.struct_size = sizeof block,
+                                   .data = block_weights,
+                                   .dtype = STENCL_FLOAT64,
+                                   .ndim = 2,
+                                   .shape = {9, 9}};
 
 #define FILTER(KIND, NDIM, ...)                                                                    \
     {                                                                                              \
@@ -80,6 +94,12 @@ static const check checks[] = {
      STENCL_INT32,
      {FILTER_SEPARABLE, 2, .rows = rows, .lengths = row_lengths}},
     {"copy", STENCL_FLOAT32, STENCL_INT8, {.kind = FILTER_COPY, .ndim = 2}},
+    {"gaussian, 3D, blur", STENCL_INT16, STENCL_FLOAT32,
+     FILTER(GAUSSIAN, 3, .sigma = 2, .spacing = spacing)},
+    {"gaussian, 2D, derivative, backward axis", STENCL_FLOAT32, STENCL_FLOAT32,
+     FILTER(GAUSSIAN, 2, .sigma = 1.2, .orders = orders, .spacing = backward)},
+    {"sobel, 3D, size 7", STENCL_FLOAT32, STENCL_FLOAT32, FILTER(SOBEL, 3, .size = 7)},
+    {"correlate, 9x9", STENCL_FLOAT32, STENCL_FLOAT32, {FILTER_CORRELATE, 2, .kernel = &block}},
 };
 
 /* A device may have one kernel for rows that are a multiple of 8, and one for the rest. */
@@ -135,6 +155,25 @@ static bool passes(stencl_context *context, const check *c, const int64_t *grid,
     return right;
 }
 
+static bool passes_on_all_grids(stencl_context *context, const check *c, uint64_t *digest,
+                                complaint *why)
+{
+    for (size_t i = 0; i < sizeof grids / sizeof *grids; i++)
+        if (!passes(context, c, grids[i] + MAX_FILTERED_AXES - c->filter.ndim, digest, why))
+            return false;
+    return true;
+}
+
+bool selftest_digest(stencl_context *context, const char *name, uint64_t *digest, complaint *why)
+{
+    *digest = empty_digest;
+    for (size_t i = 0; i < sizeof checks / sizeof *checks; i++)
+        if (strcmp(checks[i].name, name) == 0)
+            return passes_on_all_grids(context, &checks[i], digest, why);
+    (void)snprintf(why->text, sizeof why->text, "no check is named '%s'", name);
+    return false;
+}
+
 static void announce(const char *name, stencl_dtype input, stencl_dtype output)
 {
     (void)printf("%-40s %7s to %-8s ", name, stencl_dtype_name(input), stencl_dtype_name(output));
@@ -151,13 +190,10 @@ static int run_check(stencl_context *context, const check *c, bool has_float64, 
         (void)puts("skipped: the device has no float64");
         return 0;
     }
-    for (size_t i = 0; i < sizeof grids / sizeof *grids; i++) {
-        complaint why;
-        const int64_t *grid = grids[i] + MAX_FILTERED_AXES - c->filter.ndim;
-        if (!passes(context, c, grid, float64 ? &all->float64 : &all->float32, &why)) {
-            (void)printf("FAILED: %s\n", why.text);
-            return 1;
-        }
+    complaint why;
+    if (!passes_on_all_grids(context, c, float64 ? &all->float64 : &all->float32, &why)) {
+        (void)printf("FAILED: %s\n", why.text);
+        return 1;
     }
     (void)puts("ok");
     return 0;
@@ -198,7 +234,7 @@ int selftest_run(stencl_context *context)
         (void)printf("FAILED: %s\n", stencl_error_message());
         return 1;
     }
-    digests all = {0xcbf29ce484222325U, 0xcbf29ce484222325U};
+    digests all = {empty_digest, empty_digest};
     int failures = 0;
     for (size_t i = 0; i < sizeof checks / sizeof *checks; i++)
         failures += run_check(context, &checks[i], info.has_float64, &all);

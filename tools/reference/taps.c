@@ -69,8 +69,8 @@ static double bell(int k, double width)
 
 static taps gaussian(int axis, int order, double sigma, double h)
 {
-    const double width = sigma / h;
-    const int radius = (int)fmax(1, floor(4 * sigma / h + 0.5));
+    const double width = sigma / fabs(h);
+    const int radius = (int)fmax(1, floor(4 * width + 0.5));
     double sum = 0;
     double moment = 0;
     for (int k = -radius; k <= radius; k++) {
@@ -103,6 +103,13 @@ static taps sobel(int axis, int order, const stencl_options *options, double h)
                                  : normalized_row(axis, weights, radius, order, h);
 }
 
+static int order_of_row(const filter *f, int k, bool derivative)
+{
+    if (f->kind == FILTER_GAUSSIAN)
+        return f->options.orders ? f->options.orders[k] : (int)f->options.order;
+    return !derivative ? 0 : f->kind == FILTER_LAPLACIAN ? 2 : 1;
+}
+
 taps taps_of_row(const filter *f, int k, bool derivative)
 {
     int axes[MAX_FILTERED_AXES];
@@ -110,7 +117,7 @@ taps taps_of_row(const filter *f, int k, bool derivative)
     const stencl_options *options = &f->options;
     const double h = options->spacing ? options->spacing[k] : 1;
     const double sigma = options->sigmas ? options->sigmas[k] : options->sigma;
-    const int order = !derivative ? 0 : f->kind == FILTER_LAPLACIAN ? 2 : 1;
+    const int order = order_of_row(f, k, derivative);
     if (f->kind == FILTER_SEPARABLE)
         return row(axes[k], f->rows[k], f->lengths[k], 1);
     if (f->kind == FILTER_SOBEL)

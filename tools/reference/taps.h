@@ -17,7 +17,8 @@ typedef struct taps {
 } taps;
 
 /* The row that a separable filter applies along its filtered axis number `k`: its derivative, or
- * else what goes with a derivative along another axis. A caller's own rows are both. */
+ * else what goes with a derivative along another axis. A caller's own rows are both, and so
+ * are those of FILTER_GAUSSIAN. */
 taps taps_of_row(const filter *f, int k, bool derivative);
 
 /* All the taps of FILTER_TAPS or FILTER_CORRELATE. */
