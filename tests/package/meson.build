@@ -48,6 +48,34 @@ foreach way, programs : ways
   endif
 endforeach
 
+# own_stream is left out: it needs an NVIDIA GPU.
+released_examples = {'host': ['sobel', 'tour', 'weights', 'stream', 'poisson']}
+if has_opencl
+  released_examples += {'opencl': ['heat', 'denoise', 'own_queue']}
+endif
+foreach device, names : released_examples
+  test(
+    'released_examples-' + device,
+    find_program('released_examples.sh'),
+    args: [meson.project_source_root(), libstencl_shared, names],
+    env: {'CC': ' '.join(cc.cmd_array()), 'STENCL_DEVICE': device},
+    suite: 'package',
+    timeout: 1200,
+  )
+endforeach
+
+if build_tools
+  released_bits = executable(
+    'test_released_bits',
+    'test_released_bits.c',
+    dependencies: [stencl_dep, reference_dep, test_support_dep],
+  )
+  test('released_bits-host', released_bits, env: {'STENCL_DEVICE': 'host'}, suite: 'package', timeout: 600)
+  if has_opencl
+    test('released_bits-device', released_bits, suite: 'package', timeout: 3600)
+  endif
+endif
+
 if host_machine.cpu_family() == 'x86_64'
   test(
     'exact_fma',
