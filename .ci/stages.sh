@@ -92,7 +92,6 @@ without() {
 
 no_drivers() {
     without no-drivers gcc -D{cuda,opencl,zlib,png,jpeg,tiff}=disabled
-    [[ $(readelf --dynamic "$work/no-drivers/src/libstencl.so") != *OpenCL* ]]
 }
 
 stage_backends() {

@@ -1,6 +1,7 @@
 library_sources = [embedded_kernels]
 library_objects = []
 library_dependencies = [libm, threads]
+vendor_headers = []
 library_arguments = ['-DSTENCL_VERSION="@0@"'.format(meson.project_version())]
 library_includes = [public_includes, include_directories('.'), kernel_includes]
 
@@ -18,7 +19,7 @@ libstencl_internal = static_library(
   library_sources,
   objects: library_objects,
   c_args: library_arguments + strict_warnings,
-  dependencies: library_dependencies,
+  dependencies: library_dependencies + vendor_headers,
   include_directories: library_includes,
   gnu_symbol_visibility: 'hidden',
   pic: true,
@@ -28,7 +29,7 @@ libstencl_internal = static_library(
 stencl_internal_dep = declare_dependency(
   link_with: libstencl_internal,
   sources: embedded_kernels[1],
-  dependencies: library_dependencies,
+  dependencies: library_dependencies + vendor_headers,
   include_directories: library_includes,
 )
 
@@ -74,8 +75,10 @@ libstencl_static = static_library(
   install: true,
 )
 
+links_statically = get_option('default_library') == 'static'
 stencl_dep = declare_dependency(
-  link_with: get_option('default_library') == 'static' ? libstencl_static : libstencl_shared,
+  link_with: links_statically ? libstencl_static : libstencl_shared,
+  dependencies: links_statically ? opencl : [], # see install/meson.build
   include_directories: public_includes,
 )
 meson.override_dependency('stencl', stencl_dep)

@@ -2,7 +2,11 @@
 #include "check.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
+#ifdef __APPLE__
+#include <OpenCL/opencl.h>
+#else
 #include <CL/cl.h>
+#endif
 #include <stencl/opencl.h>
 
 enum { N = 64 };

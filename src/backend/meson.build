@@ -2,26 +2,28 @@ library_sources += files('absent.c')
 
 subdir('host')
 
-opencl = dependency('OpenCL', required: get_option('opencl'))
-has_opencl = opencl.found() and cc.has_header(
-  'CL/cl.h',
-  dependencies: opencl,
-  required: get_option('opencl'),
+# Only headers are needed, here and for CUDA: the libraries are opened at run time. `opencl` is the
+# loader, for programs that call OpenCL themselves.
+opencl = dependency('OpenCL', required: get_option('opencl').disabled() ? get_option('opencl') : false)
+opencl_headers = opencl.partial_dependency(compile_args: true, includes: true)
+has_opencl = get_option('opencl').allowed() and (
+  cc.has_header('OpenCL/opencl.h', dependencies: opencl_headers)
+  or cc.has_header('CL/cl.h', dependencies: opencl_headers, required: get_option('opencl'))
 )
 if has_opencl
   library_sources += files(
     'opencl/devices.c',
+    'opencl/driver.c',
     'opencl/errors.c',
     'opencl/memory.c',
     'opencl/programs.c',
     'opencl/queues.c',
     'opencl/session.c',
   )
-  library_dependencies += opencl
+  vendor_headers += opencl_headers
   library_arguments += '-DSTENCL_HAS_OPENCL'
 endif
 
-# Only the toolkit's headers are needed: the libraries are opened at run time.
 has_cuda = false
 cuda_headers = declare_dependency()
 cuda_library_folders = []
@@ -54,6 +56,6 @@ if has_cuda
     'cuda/session.c',
     'cuda/streams.c',
   )
-  library_dependencies += cuda_headers
+  vendor_headers += cuda_headers
   library_arguments += '-DSTENCL_HAS_CUDA'
 endif

@@ -68,14 +68,27 @@ unsigned os_process_epoch(void);
 void os_signals_save(void);
 void os_signals_restore(void);
 
-/* A library stays loaded for good. On failure, `reason` is valid until the thread's next call. */
-typedef void (*os_function)(void);
-void *os_library_open(const char *name, const char **reason);
-os_function os_library_function(void *library, const char *name);
-
-/* Files, for the cache. */
+/* Shared libraries. base/library.h makes tables of their functions. */
 
 enum { OS_PATH_SIZE = 4096 };
+
+typedef void (*os_function)(void);
+
+/* A library stays loaded for good. On failure, `reason` is valid until the thread's next call. */
+void *os_library_open(const char *name, const char **reason);
+
+/* With a NULL library, it gives the function that a direct call would reach, if there is one. */
+os_function os_library_function(void *library, const char *name);
+
+/* The folder of the library or program that holds the function, with a separator at its end. */
+bool os_library_folder(os_function inside, char folder[OS_PATH_SIZE]);
+
+/* Visits each `root` + `rest` until a visit gives true, and then gives true. On POSIX systems a `*`
+ * in `rest` stands for the names that are there. */
+bool os_find_path(const char *root, const char *rest, bool (*visit)(void *data, const char *path),
+                  void *data);
+
+/* Files, for the cache. */
 
 typedef struct os_folder {
 #ifdef _WIN32

@@ -1,14 +1,12 @@
 /* Threads, memory and the process on POSIX systems. */
 #include "base/os.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <locale.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -232,20 +230,4 @@ void os_signals_restore(void)
     }
     saved.holders--;
     os_mutex_unlock(&saved.mutex);
-}
-
-void *os_library_open(const char *name, const char **reason)
-{
-    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        *reason = dlerror();
-    return library;
-}
-
-os_function os_library_function(void *library, const char *name)
-{
-    void *address = dlsym(library, name);
-    os_function function;
-    memcpy(&function, &address, sizeof function); /* ISO C has no such cast */
-    return function;
 }

@@ -6,7 +6,6 @@
 #include <locale.h>
 #include <malloc.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { CACHE_LINE = 64, LONGEST_NUMBER = 1024 };
 
@@ -151,20 +150,4 @@ void os_signals_save(void)
 
 void os_signals_restore(void)
 {
-}
-
-void *os_library_open(const char *name, const char **reason)
-{
-    /* Never from the current folder, which may be anyone's. */
-    const DWORD own_folder = strchr(name, '\\') ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0;
-    HMODULE library = LoadLibraryExA(name, NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | own_folder);
-    if (!library)
-        *reason = GetLastError() == ERROR_MOD_NOT_FOUND ? "its DLL was not found"
-                                                        : "its DLL could not be loaded";
-    return library;
-}
-
-os_function os_library_function(void *library, const char *name)
-{
-    return (os_function)GetProcAddress(library, name);
 }

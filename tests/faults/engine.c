@@ -1,22 +1,18 @@
 #include "engine.h"
 
+#include "backend/opencl/api.h"
+#include "base/os.h"
 #include "faults.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The mock has taken OpenCL's names, so the real functions come straight from the loader. */
-#define GENUINE(name)                                                                              \
-    (((union {                                                                                     \
-         void *address;                                                                            \
-         __typeof__(name) *function;                                                               \
-     }){find(#name)})                                                                              \
-         .function)
+#define GENUINE(name) ((__typeof__(name) *)find(#name))
+
+void *open_genuine(const char *name, const char **reason) REAL(os_library_open);
+os_function find_genuine(void *library, const char *name) REAL(os_library_function);
 
 struct engine_kernel {
     engine_kernel *next;
@@ -45,13 +41,14 @@ static void require(bool condition, const char *what)
     }
 }
 
-static void *find(const char *name)
+static os_function find(const char *name)
 {
     static void *loader;
+    const char *reason;
     if (!loader)
-        loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+        loader = open_genuine(OPENCL_LIBRARY, &reason);
     require(loader, "open the ICD loader");
-    return dlsym(loader, name);
+    return find_genuine(loader, name);
 }
 
 static void start(void)

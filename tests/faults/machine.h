@@ -38,6 +38,8 @@ typedef struct mock_machine {
     mock_device cuda_devices[MOCK_DEVICES + 1];
     int cuda_version;
     int nvrtc_minor;
+    bool lacks_icd_loader;
+    bool process_has_opencl; /* linked by the application, or preloaded */
     bool lacks_libcuda;
     bool lacks_nvrtc;
     const char *lacks_function;

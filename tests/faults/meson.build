@@ -3,24 +3,34 @@ mock_sources = files(
   'engine.c',
   'faults.c',
   'machine.c',
+  'mock_libraries.c',
   'mock_opencl_devices.c',
   'mock_opencl_work.c',
   'scenarios.c',
 )
 wrapped = ['malloc', 'calloc', 'realloc', 'posix_memalign', 'free', 'pthread_create']
-fault_tests = {'selectors': [], 'cache_faults': []}
+wrapped += ['os_library_open', 'os_library_function']
+mock_arguments = []
+fault_tests = {'icd_loader': [], 'selectors': [], 'cache_faults': []}
 mock_devices = ['opencl:gpu', 'opencl:cpu']
 
 if has_cuda
-  mock_sources += files('mock_cuda_devices.c', 'mock_cuda_libraries.c', 'mock_cuda_work.c')
-  wrapped += ['os_library_open', 'os_library_function', 'cuda_launch']
+  mock_sources += files('mock_cuda_devices.c', 'mock_cuda_work.c', 'mock_nvrtc.c')
+  wrapped += 'cuda_launch'
+  mock_arguments += '-DMOCK_CUDA'
   fault_tests += {'cuda': []}
   mock_devices += 'cuda'
 endif
 fault_tests += {'sweeps': mock_devices + 'host', 'limits': mock_devices}
 
 # Hidden, so that the real ICD loader never calls a mock of its own functions.
-mocks = static_library('mocks', mock_sources, dependencies: probe_dep, gnu_symbol_visibility: 'hidden')
+mocks = static_library(
+  'mocks',
+  mock_sources,
+  c_args: mock_arguments,
+  dependencies: probe_dep,
+  gnu_symbol_visibility: 'hidden',
+)
 
 foreach name, selectors : fault_tests
   program = executable(

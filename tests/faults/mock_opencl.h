@@ -1,12 +1,11 @@
-/* A mock OpenCL driver, linked in place of the ICD loader. Its handles are its own structs. */
+/* A mock OpenCL driver, found in place of the ICD loader. Its handles are its own structs. */
 #ifndef TESTS_MOCK_OPENCL_H
 #define TESTS_MOCK_OPENCL_H
 
 #include "faults.h"
 #include "machine.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include "backend/opencl/api.h"
 
 typedef struct mock_context {
     object base;

@@ -112,3 +112,4 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
 }
 
 REFERENCE_FUNCTION(clReleaseContext, cl_context, object_release)
+REFERENCE_FUNCTION(clRetainContext, cl_context, object_retain)

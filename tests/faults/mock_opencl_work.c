@@ -11,6 +11,8 @@ enum { STATIC_LOCAL_BYTES = 1024 };
 
 typedef struct mock_buffer {
     object base;
+    cl_context context;
+    cl_mem_flags flags;
     char *data;
     size_t size;
     long serial; /* tells it from an earlier buffer at the same address */
@@ -48,6 +50,20 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id id,
     command_queue *made = object_create(sizeof *made, destroy_queue);
     made->context = context;
     return (cl_command_queue)made;
+}
+
+cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t capacity,
+                             void *value, size_t *size)
+{
+    MAY_FAIL();
+    mock_context *context = ((command_queue *)queue)->context;
+    const reply to = {capacity, value, size};
+    switch (name) {
+    case CL_QUEUE_PROPERTIES: return ANSWER(to, cl_command_queue_properties, 0);
+    case CL_QUEUE_CONTEXT: return ANSWER(to, cl_context, (cl_context)context);
+    case CL_QUEUE_DEVICE: return ANSWER(to, cl_device_id, (cl_device_id)context->device);
+    default: return CL_INVALID_VALUE;
+    }
 }
 
 cl_int clFlush(cl_command_queue queue)
@@ -134,10 +150,30 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     mock_buffer *made = object_create(sizeof *made, destroy_buffer);
     made->data = host ? host : memset(unwatched_allocate(size), FRESH_MEMORY, size);
     made->size = size;
+    made->context = context;
+    made->flags = flags;
     static long created;
     made->serial = ++created;
     made->owned = !host;
     return (cl_mem)made;
+}
+
+cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void *value,
+                          size_t *size)
+{
+    MAY_FAIL();
+    const mock_buffer *buffer = (const mock_buffer *)handle;
+    const reply to = {capacity, value, size};
+    switch (name) {
+    case CL_MEM_TYPE: return ANSWER(to, cl_mem_object_type, CL_MEM_OBJECT_BUFFER);
+    case CL_MEM_CONTEXT: return ANSWER(to, cl_context, buffer->context);
+    case CL_MEM_SIZE: return ANSWER(to, size_t, buffer->size);
+    case CL_MEM_FLAGS: return ANSWER(to, cl_mem_flags, buffer->flags);
+    case CL_MEM_ASSOCIATED_MEMOBJECT: return ANSWER(to, cl_mem, NULL);
+    case CL_MEM_OFFSET: return ANSWER(to, size_t, 0);
+    case CL_MEM_HOST_PTR: return ANSWER(to, void *, buffer->owned ? NULL : buffer->data);
+    default: return CL_INVALID_VALUE;
+    }
 }
 
 cl_int clSetMemObjectDestructorCallback(cl_mem buffer, void(CL_CALLBACK *notify)(cl_mem, void *),
@@ -329,3 +365,5 @@ REFERENCE_FUNCTION(clReleaseEvent, cl_event, object_release)
 REFERENCE_FUNCTION(clReleaseKernel, cl_kernel, object_release)
 REFERENCE_FUNCTION(clReleaseMemObject, cl_mem, object_release)
 REFERENCE_FUNCTION(clReleaseProgram, cl_program, object_release)
+REFERENCE_FUNCTION(clRetainCommandQueue, cl_command_queue, object_retain)
+REFERENCE_FUNCTION(clRetainMemObject, cl_mem, object_retain)

@@ -4,6 +4,7 @@
 set -euxo pipefail
 way=$1 source=$2 build=$3
 here=$source/tests/package
+own_queue=$source/docs/examples/own_queue.c
 read -ra cc <<<"$CC"
 strict=(-Wall -Wextra -Wpedantic -Werror)
 
@@ -30,7 +31,7 @@ check_shared() {
 }
 
 check_static() {
-    [[ $(needed_by "$1") != *libstencl* ]]
+    [[ $(needed_by "$1") != *@(libstencl|OpenCL)* ]]
     [[ $("$1") == 'slope 4' ]]
 }
 
@@ -49,6 +50,15 @@ build_by_pkg_config() {
     check_static ./static
 }
 
+# A static link through stencl's flags serves the program's own OpenCL calls too.
+build_own_opencl_code() {
+    local -x PKG_CONFIG_PATH=$libraries/pkgconfig:${PKG_CONFIG_PATH:-} PKG_CONFIG_SYSROOT_DIR=$root
+    local flags
+    read -ra flags < <(pkg-config --static --cflags --libs stencl)
+    "${cc[@]}" "$own_queue" "${flags[@]/#-lstencl/-l:libstencl.a}" -o own_queue
+    ./own_queue
+}
+
 # A repository of the files as they are now, whether or not the source is a clone.
 commit_source() {
     local -x GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
@@ -64,10 +74,14 @@ test_installed_files() {
     [[ $(readlink -f "$libraries/libstencl.so") == */libstencl.so.$VERSION ]]
     [[ $(readelf --dynamic "$libraries/libstencl.so.0") == *'soname: [libstencl.so.0]'* ]]
     for needed in $(needed_by "$libraries/libstencl.so"); do
-        [[ $needed =~ ^(lib(c|m|dl|pthread|OpenCL)\.so|ld-) ]]
+        [[ $needed =~ ^(lib(c|m|dl|pthread)\.so|ld-) ]]
     done
     if "$HAS_COMMAND"; then
         [[ $("$root$PREFIX/bin/stencl" --version) == *"$VERSION"* ]]
+        [[ $(needed_by "$root$PREFIX/bin/stencl") != *OpenCL* ]]
+        echo 'found first, and not a library' >libOpenCL.so.1
+        LD_LIBRARY_PATH=$scratch "$root$PREFIX/bin/stencl" devices >listed
+        [[ $(<listed) == *host* && $(<listed) != *opencl:* ]]
         grep -i '^\.TH "\?stencl' "$root$PREFIX/share/man/man1/stencl.1"
     fi
 }
@@ -86,13 +100,20 @@ test_pkg_config() {
     install_from "$build"
     build_by_pkg_config "${cc[@]}" -std=c11 "${strict[@]}"
     build_by_pkg_config c++ -x c++ -Wall -Wextra -Werror
+    if "$HAS_OPENCL"; then
+        build_own_opencl_code
+    fi
 }
 
 test_cmake() {
     install_from "$build"
     cp "$here/cmake_user/CMakeLists.txt" .
-    cmake -G Ninja -S . -B out -D CMAKE_PREFIX_PATH="$root$PREFIX"
+    cmake -G Ninja -S . -B out -D CMAKE_PREFIX_PATH="$root$PREFIX" -D OWN_QUEUE="$own_queue"
     cmake --build out
+    if "$HAS_OPENCL"; then
+        cmake --build out --target own_queue
+        out/own_queue
+    fi
     check_shared out/shared
     check_static out/static
 }

@@ -39,6 +39,7 @@ foreach way, programs : ways
         'VERSION': meson.project_version(),
         'PREFIX': get_option('prefix'),
         'LIB_FOLDER': get_option('prefix') / get_option('libdir'),
+        'HAS_OPENCL': (has_opencl and opencl.found()).to_string(),
         'HAS_COMMAND': build_tools.to_string(),
       },
       depends: [libstencl_shared, libstencl_static, build_tools ? [stencl_command, manual] : []],

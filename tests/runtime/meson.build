@@ -12,7 +12,7 @@ probe_dep = declare_dependency(
 )
 
 runtime_tests = ['base', 'memory', 'programs', 'disk_cache', 'process', 'threads']
-if has_opencl
+if has_opencl and opencl.found()
   runtime_tests += 'opencl'
 endif
 if has_cuda
@@ -20,12 +20,13 @@ if has_cuda
 endif
 
 foreach name : runtime_tests
-  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: probe_dep)
+  vendor = name == 'opencl' ? opencl : []
+  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [probe_dep, vendor])
   test(name, program, suite: 'runtime', timeout: 600)
 endforeach
 
 examples = {}
-if has_opencl
+if has_opencl and opencl.found()
   examples += {'own_queue': opencl}
 endif
 if has_cuda

@@ -2,8 +2,7 @@
 #include "probe.h"
 #include "support.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include "backend/opencl/api.h"
 #include <stencl/cuda.h>
 #include <stencl/opencl.h>
 

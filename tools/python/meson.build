@@ -13,13 +13,5 @@ core_sources = files(
 )
 core_dependencies = [python.dependency()]
 core_link_arguments = cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL')
-if has_opencl and host_machine.system() == 'linux'
-  core_sources += files('core/opencl_loader.c')
-  core_dependencies += [
-    opencl.partial_dependency(compile_args: true, includes: true),
-    cc.find_library('dl', required: false),
-    threads,
-  ]
-endif
 
 subdir('stencl')

@@ -1,7 +1,8 @@
 #include "backend/cuda/compiler.h"
 
-#include "backend/cuda/library.h"
+#include "base/error.h"
 #include "base/integers.h"
+#include "base/library.h"
 
 #include <cuda.h>
 #include <nvrtc.h>
@@ -76,8 +77,7 @@ static stencl_status load(int newest, compiler_functions *table)
             "NVRTC, which compiles the kernels, was not found in version %d or an older "
             "one: install it, and set CUDA_PATH to the toolkit or add it to the library path",
             newest);
-    const char *missing = NULL;
-    COMPILER_FUNCTIONS(LIBRARY_FIND)
+    const char *missing = LIBRARY_BIND(library, COMPILER_FUNCTIONS, table);
     if (missing)
         return FAIL(STENCL_ERROR_NO_DEVICE, "NVRTC is too old: it lacks %s", missing);
     return STENCL_OK;

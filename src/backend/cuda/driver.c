@@ -1,11 +1,5 @@
 #include "backend/cuda/driver.h"
 
-#ifdef _WIN32
-#define DRIVER_LIBRARY "nvcuda.dll"
-#else
-#define DRIVER_LIBRARY "libcuda.so.1"
-#endif
-
 cuda_functions cuda_driver;
 
 static stencl_status load(cuda_functions *table)
@@ -14,8 +8,7 @@ static stencl_status load(cuda_functions *table)
     void *library = os_library_open(DRIVER_LIBRARY, &reason);
     if (!library)
         return FAIL(STENCL_ERROR_NO_DEVICE, "no NVIDIA driver is installed (%s)", reason);
-    const char *missing = NULL;
-    DRIVER_FUNCTIONS(LIBRARY_FIND)
+    const char *missing = LIBRARY_BIND(library, DRIVER_FUNCTIONS, table);
     if (missing)
         return FAIL(STENCL_ERROR_NO_DEVICE, "the NVIDIA driver is too old: it lacks %s", missing);
     return STENCL_OK;

@@ -2,9 +2,16 @@
 #ifndef BACKEND_CUDA_DRIVER_H
 #define BACKEND_CUDA_DRIVER_H
 
-#include "backend/cuda/library.h"
+#include "base/error.h"
+#include "base/library.h"
 
 #include <cuda.h>
+
+#ifdef _WIN32
+#define DRIVER_LIBRARY "nvcuda.dll"
+#else
+#define DRIVER_LIBRARY "libcuda.so.1"
+#endif
 
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(cuCtxGetCurrent)                                                                             \

@@ -174,7 +174,8 @@ static stencl_status list_platform(cl_platform_id platform, device **devices, in
 {
     cl_device_id ids[MAX_PLATFORM_DEVICES];
     cl_uint id_count = 0;
-    const cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &id_count);
+    const cl_int code =
+        opencl_driver.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &id_count);
     if (code == CL_DEVICE_NOT_FOUND || (code == CL_SUCCESS && id_count == 0))
         return explain_empty(platform);
     TRY(opencl_check(code, "clGetDeviceIDs"));
@@ -194,9 +195,11 @@ static stencl_status list_platform(cl_platform_id platform, device **devices, in
 
 stencl_status opencl_list(device **devices, int *count)
 {
+    TRY(opencl_start());
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
-    const cl_int code = clGetPlatformIDs(COUNT_OF(platforms), platforms, &platform_count);
+    const cl_int code =
+        opencl_driver.clGetPlatformIDs(COUNT_OF(platforms), platforms, &platform_count);
     if (code == NO_PLATFORM || (code == CL_SUCCESS && platform_count == 0))
         return FAIL(STENCL_ERROR_NO_DEVICE,
                     "no OpenCL driver is installed; install your GPU's, or PoCL for the CPU "

@@ -1,5 +1,5 @@
 /* OpenCL's error codes, as statuses and words. */
-#include "backend/opencl/session.h"
+#include "backend/opencl/driver.h"
 #include "base/integers.h"
 
 static const char *name_of(cl_int code)

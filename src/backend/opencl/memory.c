@@ -7,7 +7,7 @@ static stencl_status create(const opencl_session *session, cl_mem_flags flags, v
                             memory *block)
 {
     cl_int code;
-    block->handle = clCreateBuffer(session->context, flags, block->size, host, &code);
+    block->handle = opencl_driver.clCreateBuffer(session->context, flags, block->size, host, &code);
     return opencl_check(code, "clCreateBuffer");
 }
 
@@ -34,7 +34,7 @@ static stencl_status create_on_host(const opencl_session *session, memory *block
         status =
             OPENCL_CALL(clSetMemObjectDestructorCallback, block->handle, free_storage, storage);
         if (status != STENCL_OK)
-            clReleaseMemObject(block->handle);
+            opencl_driver.clReleaseMemObject(block->handle);
     }
     if (status != STENCL_OK)
         os_free_aligned(storage);
@@ -49,17 +49,17 @@ static stencl_status create_pinned(opencl_session *session, memory *block)
     TRY(opencl_begin(session, LANE_UPLOAD, &command));
     TRY(create(session, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, NULL, block));
     cl_int code;
-    block->host =
-        clEnqueueMapBuffer(command.queue, block->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                           block->size, 0, NULL, NULL, &code);
+    block->host = opencl_driver.clEnqueueMapBuffer(command.queue, block->handle, CL_TRUE,
+                                                   CL_MAP_READ | CL_MAP_WRITE, 0, block->size, 0,
+                                                   NULL, NULL, &code);
     if (code != CL_SUCCESS)
-        clReleaseMemObject(block->handle);
+        opencl_driver.clReleaseMemObject(block->handle);
     return opencl_check(code, "clEnqueueMapBuffer");
 }
 
 static stencl_status ask(cl_mem buffer, cl_mem_info name, void *answer, size_t size)
 {
-    const cl_int code = clGetMemObjectInfo(buffer, name, size, answer, NULL);
+    const cl_int code = opencl_driver.clGetMemObjectInfo(buffer, name, size, answer, NULL);
     if (code == CL_INVALID_MEM_OBJECT)
         return FAIL_ARGUMENT("handle is not a valid cl_mem");
     return opencl_check(code, "clGetMemObjectInfo");
@@ -142,10 +142,10 @@ void opencl_release(void *opaque, memory *block)
             return;
         }
         cl_command_queue queue = session->queues[LANE_UPLOAD];
-        clEnqueueUnmapMemObject(queue, block->handle, block->host, 0, NULL, NULL);
-        clFinish(queue);
+        opencl_driver.clEnqueueUnmapMemObject(queue, block->handle, block->host, 0, NULL, NULL);
+        opencl_driver.clFinish(queue);
     }
-    clReleaseMemObject(block->handle);
+    opencl_driver.clReleaseMemObject(block->handle);
 }
 
 stencl_status opencl_copy(void *opaque, lane in, copy_direction direction, const memory *block,

@@ -30,10 +30,12 @@ const char *opencl_build_options(const device *target)
 static stencl_status fail_with_log(const opencl_session *session, cl_program failed)
 {
     size_t size = 0;
-    clGetProgramBuildInfo(failed, session->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    opencl_driver.clGetProgramBuildInfo(failed, session->device, CL_PROGRAM_BUILD_LOG, 0, NULL,
+                                        &size);
     char *log = calloc(size + 1, 1);
     if (log)
-        clGetProgramBuildInfo(failed, session->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+        opencl_driver.clGetProgramBuildInfo(failed, session->device, CL_PROGRAM_BUILD_LOG, size,
+                                            log, NULL);
     error_set("the OpenCL compiler refused a kernel:\n%s", log && *log ? log : "(it left no log)");
     free(log);
     return STENCL_ERROR_COMPILE;
@@ -44,14 +46,14 @@ static stencl_status compile(const opencl_session *session, const char *text,
 {
     cl_int code;
     if (binary) {
-        *made = clCreateProgramWithBinary(session->context, 1, &session->device, &binary_size,
-                                          &binary, NULL, &code);
+        *made = opencl_driver.clCreateProgramWithBinary(session->context, 1, &session->device,
+                                                        &binary_size, &binary, NULL, &code);
         TRY(opencl_check(code, "clCreateProgramWithBinary"));
     } else {
-        *made = clCreateProgramWithSource(session->context, 1, &text, NULL, &code);
+        *made = opencl_driver.clCreateProgramWithSource(session->context, 1, &text, NULL, &code);
         TRY(opencl_check(code, "clCreateProgramWithSource"));
     }
-    code = clBuildProgram(*made, 1, &session->device, session->options, NULL, NULL);
+    code = opencl_driver.clBuildProgram(*made, 1, &session->device, session->options, NULL, NULL);
     return code == CL_BUILD_PROGRAM_FAILURE ? fail_with_log(session, *made)
                                             : opencl_check(code, "clBuildProgram");
 }
@@ -78,7 +80,8 @@ static stencl_status find_kernels(const opencl_session *session, const program_s
     opencl_program *own = built->handle;
     for (int index = 0; index < source->kernel_count; index++) {
         cl_int code;
-        cl_kernel kernel = clCreateKernel(own->program, source->kernels[index], &code);
+        cl_kernel kernel =
+            opencl_driver.clCreateKernel(own->program, source->kernels[index], &code);
         TRY(opencl_check(code, "clCreateKernel"));
         own->kernels[index] = kernel;
         TRY(OPENCL_CALL(clGetKernelWorkGroupInfo, kernel, session->device,
@@ -163,9 +166,9 @@ void opencl_discard(void *opaque, program *built)
     opencl_program *own = built->handle;
     for (int index = 0; index < MAX_PROGRAM_KERNELS; index++)
         if (own->kernels[index])
-            clReleaseKernel(own->kernels[index]);
+            opencl_driver.clReleaseKernel(own->kernels[index]);
     if (own->program)
-        clReleaseProgram(own->program);
+        opencl_driver.clReleaseProgram(own->program);
     free(own);
     built->handle = NULL;
 }

@@ -25,13 +25,13 @@ static void reap(opencl_session *session)
     for (size_t index = 0; index < session->pending_count; index++) {
         cl_event event = session->pending[index];
         cl_int state = CL_COMPLETE;
-        const cl_int code =
-            clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        const cl_int code = opencl_driver.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                                         sizeof state, &state, NULL);
         if (code == CL_SUCCESS && state > CL_COMPLETE) {
             session->pending[kept++] = event;
         } else {
             note_failure(session, code == CL_SUCCESS ? state : code);
-            clReleaseEvent(event);
+            opencl_driver.clReleaseEvent(event);
         }
     }
     session->pending_count = kept;
@@ -56,7 +56,8 @@ static stencl_status use_lane(opencl_session *session, lane in)
 {
     if (!session->queues[in]) {
         cl_int code;
-        session->queues[in] = clCreateCommandQueue(session->context, session->device, 0, &code);
+        session->queues[in] =
+            opencl_driver.clCreateCommandQueue(session->context, session->device, 0, &code);
         TRY(opencl_check(code, "clCreateCommandQueue"));
     }
     session->busy[in] = true;
@@ -88,7 +89,7 @@ stencl_status opencl_signal(void *opaque, lane in, int fence)
     cl_event mark = NULL;
     TRY(OPENCL_CALL(clEnqueueMarkerWithWaitList, session->queues[in], 0, NULL, &mark));
     if (session->fences[fence])
-        clReleaseEvent(session->fences[fence]);
+        opencl_driver.clReleaseEvent(session->fences[fence]);
     session->fences[fence] = mark;
     /* Another queue may wait only for work that has been sent to the device. */
     return OPENCL_CALL(clFlush, session->queues[in]);
@@ -104,7 +105,7 @@ stencl_status opencl_await(void *opaque, lane in, int fence)
         TRY(use_lane(session, in));
         return OPENCL_CALL(clEnqueueBarrierWithWaitList, session->queues[in], 1, mark, NULL);
     }
-    const cl_int code = clWaitForEvents(1, mark);
+    const cl_int code = opencl_driver.clWaitForEvents(1, mark);
     reap(session);
     note_failure(session, code);
     return report_failure(session);
@@ -115,10 +116,10 @@ void opencl_drain(opencl_session *session)
     for (int in = 0; in < LANE_HOST; in++) {
         if (!session->busy[in])
             continue;
-        const cl_int code = clFinish(session->queues[in]);
+        const cl_int code = opencl_driver.clFinish(session->queues[in]);
         /* The wait itself may have failed, with work still using memory about to be freed. */
         if (code != CL_SUCCESS)
-            clFinish(session->queues[in]);
+            opencl_driver.clFinish(session->queues[in]);
         note_failure(session, code);
         session->busy[in] = false;
     }
@@ -133,7 +134,7 @@ stencl_status opencl_wait(void *opaque)
     /* A mark after failed work would fail whatever waited for it next. */
     for (int fence = 0; fence < FENCE_COUNT; fence++) {
         if (session->fences[fence])
-            clReleaseEvent(session->fences[fence]);
+            opencl_driver.clReleaseEvent(session->fences[fence]);
         session->fences[fence] = NULL;
     }
     return report_failure(session);

@@ -25,15 +25,15 @@ static void close_session(void *opaque)
     opencl_session *session = opaque;
     opencl_drain(session);
     for (size_t index = 0; index < session->pending_count; index++)
-        clReleaseEvent(session->pending[index]);
+        opencl_driver.clReleaseEvent(session->pending[index]);
     for (int fence = 0; fence < FENCE_COUNT; fence++)
         if (session->fences[fence])
-            clReleaseEvent(session->fences[fence]);
+            opencl_driver.clReleaseEvent(session->fences[fence]);
     for (int in = 0; in < LANE_HOST; in++)
         if (session->queues[in])
-            clReleaseCommandQueue(session->queues[in]);
+            opencl_driver.clReleaseCommandQueue(session->queues[in]);
     if (session->context)
-        clReleaseContext(session->context);
+        opencl_driver.clReleaseContext(session->context);
     free(session->pending);
     free(session);
 }
@@ -55,7 +55,8 @@ static stencl_status create_objects(opencl_session *session)
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)platform, 0};
     cl_int code;
-    session->context = clCreateContext(properties, 1, &session->device, NULL, NULL, &code);
+    session->context =
+        opencl_driver.clCreateContext(properties, 1, &session->device, NULL, NULL, &code);
     TRY(opencl_check(code, "clCreateContext"));
     opencl_command first;
     return opencl_begin(session, LANE_COMPUTE, &first);
@@ -81,7 +82,7 @@ static stencl_status retain_objects(opencl_session *session, cl_context context,
 static stencl_status ask_queue(cl_command_queue queue, cl_command_queue_info name, void *answer,
                                size_t size)
 {
-    const cl_int code = clGetCommandQueueInfo(queue, name, size, answer, NULL);
+    const cl_int code = opencl_driver.clGetCommandQueueInfo(queue, name, size, answer, NULL);
     if (code == CL_INVALID_COMMAND_QUEUE)
         return FAIL_ARGUMENT("queue is not a valid OpenCL command queue");
     return opencl_check(code, "clGetCommandQueueInfo");
@@ -91,6 +92,7 @@ static stencl_status adopt_queue(const native_handles *theirs, device *found, vo
 {
     cl_command_queue queue = theirs->queue;
     REQUIRE(queue);
+    TRY(opencl_start());
     cl_command_queue_properties properties = 0;
     cl_context context = NULL;
     cl_device_id id = NULL;

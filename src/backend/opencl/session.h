@@ -3,10 +3,7 @@
 #define BACKEND_OPENCL_SESSION_H
 
 #include "backend/backend.h"
-#include "base/error.h"
-
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include "backend/opencl/driver.h"
 
 typedef struct opencl_session {
     cl_device_id device;
@@ -26,11 +23,6 @@ typedef struct opencl_session {
     size_t pending_capacity;
     cl_int failure; /* the first that is still to be reported */
 } opencl_session;
-
-/* STENCL_OK for CL_SUCCESS; else an error that names the code, and what it came from. */
-stencl_status opencl_check(cl_int code, const char *source);
-
-#define OPENCL_CALL(function, ...) opencl_check(function(__VA_ARGS__), #function)
 
 /* devices.c */
 stencl_status opencl_list(device **devices, int *count);

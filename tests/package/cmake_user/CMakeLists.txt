@@ -12,3 +12,7 @@ target_link_libraries(shared PRIVATE stencl::stencl)
 
 add_executable(static sobel.c)
 target_link_libraries(static PRIVATE stencl::static)
+
+# Its own OpenCL calls get the loader through stencl.
+add_executable(own_queue EXCLUDE_FROM_ALL "${OWN_QUEUE}")
+target_link_libraries(own_queue PRIVATE stencl::static)

@@ -1,6 +1,5 @@
 #include "machine.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,19 +9,6 @@ int machine_core_count(void)
 {
     const long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (int)count : 1;
-}
-
-machine_function machine_cuda_function(const char *name)
-{
-    /* The library keeps the driver loaded for as long as it has a context on it. */
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-    if (!driver)
-        return NULL;
-    void *symbol = dlsym(driver, name);
-    dlclose(driver);
-    machine_function function;
-    memcpy(&function, &symbol, sizeof function);
-    return function;
 }
 
 bool machine_reset_peak_memory(void)

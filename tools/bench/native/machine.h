@@ -10,8 +10,4 @@ int machine_core_count(void);
 bool machine_reset_peak_memory(void);
 bool machine_peak_memory(double *bytes);
 
-/* A function of the CUDA driver, or NULL. */
-typedef void (*machine_function)(void);
-machine_function machine_cuda_function(const char *name);
-
 #endif

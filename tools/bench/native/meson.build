@@ -16,11 +16,11 @@ bench_sources = files(
   'workloads.c',
 )
 bench_arguments = ['-D_POSIX_C_SOURCE=200809L']
-bench_dependencies = [reference_dep, tools_support_dep, threads, cc.find_library('dl', required: false)]
+bench_dependencies = [reference_dep, tools_support_dep, threads, loader_dep]
 if has_opencl
   bench_sources += files('native_opencl.c')
   bench_arguments += '-DBENCH_OPENCL'
-  bench_dependencies += opencl
+  bench_dependencies += opencl_headers
 endif
 if has_cuda
   bench_sources += files('native_cuda.c')

@@ -1,8 +1,7 @@
 #include "native.h"
 
-#include "machine.h"
+#include "backend/cuda/driver.h"
 
-#include <cuda.h>
 #include <stencl/cuda.h>
 
 #include <stdlib.h>
@@ -28,24 +27,23 @@ static const char PTX[] = ".version 6.0\n"
                           "}\n"
                           ".visible .entry empty() { ret; }\n";
 
-/* cuda.h turns some of these names into those of their current versions. */
-#define DRIVER_FUNCTIONS(X)                                                                        \
-    X(cuCtxPushCurrent);                                                                           \
-    X(cuCtxPopCurrent);                                                                            \
-    X(cuModuleLoadData);                                                                           \
-    X(cuModuleGetFunction);                                                                        \
-    X(cuModuleUnload);                                                                             \
-    X(cuLaunchKernel);                                                                             \
-    X(cuMemcpyDtoDAsync);                                                                          \
-    X(cuMemcpyHtoDAsync);                                                                          \
-    X(cuMemcpyDtoHAsync);                                                                          \
+#define BENCH_FUNCTIONS(X)                                                                         \
+    X(cuCtxPushCurrent)                                                                            \
+    X(cuCtxPopCurrent)                                                                             \
+    X(cuModuleLoadData)                                                                            \
+    X(cuModuleGetFunction)                                                                         \
+    X(cuModuleUnload)                                                                              \
+    X(cuLaunchKernel)                                                                              \
+    X(cuMemcpyDtoDAsync)                                                                           \
+    X(cuMemcpyHtoDAsync)                                                                           \
+    X(cuMemcpyDtoHAsync)                                                                           \
     X(cuStreamSynchronize)
-#define QUOTE(name) #name
 
 typedef struct cuda {
     native calls;
-#define DECLARE(name) __typeof__ (&(name))(name)
-    DRIVER_FUNCTIONS(DECLARE);
+    struct {
+        BENCH_FUNCTIONS(LIBRARY_FIELD)
+    } api;
     CUstream stream;
     bool is_current;
     CUmodule module;
@@ -74,7 +72,7 @@ static bool driver_copy(native *self, stencl_buffer *from, stencl_buffer *to, si
     CUdeviceptr source = 0;
     CUdeviceptr target = 0;
     return address_of(from, &source, result) && address_of(to, &target, result) &&
-           accept(result, cu->cuMemcpyDtoDAsync(target, source, size, cu->stream));
+           accept(result, cu->api.cuMemcpyDtoDAsync(target, source, size, cu->stream));
 }
 
 static bool kernel_copy(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
@@ -86,21 +84,21 @@ static bool kernel_copy(native *self, stencl_buffer *from, stencl_buffer *to, si
     void *arguments[] = {&source, &target};
     const unsigned groups = (unsigned)(size / NATIVE_THREAD_BYTES / NATIVE_GROUP_SIZE);
     return address_of(from, &source, result) && address_of(to, &target, result) &&
-           accept(result, cu->cuLaunchKernel(cu->copy, groups, 1, 1, NATIVE_GROUP_SIZE, 1, 1, 0,
-                                             cu->stream, arguments, NULL));
+           accept(result, cu->api.cuLaunchKernel(cu->copy, groups, 1, 1, NATIVE_GROUP_SIZE, 1, 1, 0,
+                                                 cu->stream, arguments, NULL));
 }
 
 static bool launch_empty(native *self, outcome *result)
 {
     const cuda *cu = (cuda *)self;
     return accept(result,
-                  cu->cuLaunchKernel(cu->empty, 1, 1, 1, 1, 1, 1, 0, cu->stream, NULL, NULL));
+                  cu->api.cuLaunchKernel(cu->empty, 1, 1, 1, 1, 1, 1, 0, cu->stream, NULL, NULL));
 }
 
 static bool wait_for_stream(native *self, outcome *result)
 {
     const cuda *cu = (cuda *)self;
-    return accept(result, cu->cuStreamSynchronize(cu->stream));
+    return accept(result, cu->api.cuStreamSynchronize(cu->stream));
 }
 
 static bool upload(native *self, const void *from, stencl_buffer *to, size_t size, outcome *result)
@@ -108,7 +106,7 @@ static bool upload(native *self, const void *from, stencl_buffer *to, size_t siz
     const cuda *cu = (cuda *)self;
     CUdeviceptr target = 0;
     return address_of(to, &target, result) &&
-           accept(result, cu->cuMemcpyHtoDAsync(target, from, size, cu->stream)) &&
+           accept(result, cu->api.cuMemcpyHtoDAsync(target, from, size, cu->stream)) &&
            wait_for_stream(self, result);
 }
 
@@ -117,7 +115,7 @@ static bool download(native *self, stencl_buffer *from, void *to, size_t size, o
     const cuda *cu = (cuda *)self;
     CUdeviceptr source = 0;
     return address_of(from, &source, result) &&
-           accept(result, cu->cuMemcpyDtoHAsync(to, source, size, cu->stream)) &&
+           accept(result, cu->api.cuMemcpyDtoHAsync(to, source, size, cu->stream)) &&
            wait_for_stream(self, result);
 }
 
@@ -126,18 +124,19 @@ static void close_cuda(native *self)
     cuda *cu = (cuda *)self;
     CUcontext popped = NULL;
     if (cu->module)
-        cu->cuModuleUnload(cu->module);
+        cu->api.cuModuleUnload(cu->module);
     if (cu->is_current)
-        cu->cuCtxPopCurrent(&popped);
+        cu->api.cuCtxPopCurrent(&popped);
     free(cu);
 }
 
-static machine_function find_function(const char *name, outcome *result)
+static bool find_functions(cuda *cu, outcome *result)
 {
-    const machine_function function = machine_cuda_function(name);
-    if (!function)
-        outcome_stop(result, VERDICT_FAILED, "the CUDA driver has no %s", name);
-    return function;
+    const char *trouble = NULL;
+    void *library = os_library_open(DRIVER_LIBRARY, &trouble);
+    if (library)
+        trouble = LIBRARY_BIND(library, BENCH_FUNCTIONS, &cu->api);
+    return !trouble || outcome_stop(result, VERDICT_FAILED, "cannot call CUDA: %s", trouble);
 }
 
 bool native_open_cuda(stencl_context *context, native **driver, outcome *result)
@@ -148,16 +147,14 @@ bool native_open_cuda(stencl_context *context, native **driver, outcome *result)
     cu->calls = (native){driver_copy, kernel_copy,     launch_empty, upload,
                          download,    wait_for_stream, close_cuda};
     *driver = &cu->calls;
-#define FIND(name) cu->name = (__typeof__(name) *)find_function(QUOTE(name), result)
-    DRIVER_FUNCTIONS(FIND);
 
     /* The context stays current, as in a program of the driver's own. */
     CUcontext own = NULL;
     cu->is_current =
-        result->verdict == VERDICT_OK &&
+        find_functions(cu, result) &&
         outcome_accept(result, stencl_cuda_context_handles(context, &own, NULL, &cu->stream)) &&
-        accept(result, cu->cuCtxPushCurrent(own));
-    return cu->is_current && accept(result, cu->cuModuleLoadData(&cu->module, PTX)) &&
-           accept(result, cu->cuModuleGetFunction(&cu->copy, cu->module, "copy")) &&
-           accept(result, cu->cuModuleGetFunction(&cu->empty, cu->module, "empty"));
+        accept(result, cu->api.cuCtxPushCurrent(own));
+    return cu->is_current && accept(result, cu->api.cuModuleLoadData(&cu->module, PTX)) &&
+           accept(result, cu->api.cuModuleGetFunction(&cu->copy, cu->module, "copy")) &&
+           accept(result, cu->api.cuModuleGetFunction(&cu->empty, cu->module, "empty"));
 }

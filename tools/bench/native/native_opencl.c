@@ -1,7 +1,8 @@
 #include "native.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include "backend/opencl/api.h"
+#include "base/library.h"
+
 #include <stencl/opencl.h>
 
 #include <stdlib.h>
@@ -13,8 +14,25 @@ static const char *const SOURCE =
     "}\n"
     "kernel void empty(int unused) {}\n";
 
+#define BENCH_FUNCTIONS(X)                                                                         \
+    X(clBuildProgram)                                                                              \
+    X(clCreateKernel)                                                                              \
+    X(clCreateProgramWithSource)                                                                   \
+    X(clEnqueueCopyBuffer)                                                                         \
+    X(clEnqueueNDRangeKernel)                                                                      \
+    X(clEnqueueReadBuffer)                                                                         \
+    X(clEnqueueWriteBuffer)                                                                        \
+    X(clFinish)                                                                                    \
+    X(clGetKernelWorkGroupInfo)                                                                    \
+    X(clReleaseKernel)                                                                             \
+    X(clReleaseProgram)                                                                            \
+    X(clSetKernelArg)
+
 typedef struct opencl {
     native calls;
+    struct {
+        BENCH_FUNCTIONS(LIBRARY_FIELD)
+    } api;
     cl_command_queue queue;
     cl_program program;
     cl_kernel copy;
@@ -40,15 +58,15 @@ static bool driver_copy(native *self, stencl_buffer *from, stencl_buffer *to, si
     cl_mem source = NULL;
     cl_mem target = NULL;
     return memory_of(from, &source, result) && memory_of(to, &target, result) &&
-           accept(result,
-                  clEnqueueCopyBuffer(cl->queue, source, target, 0, 0, size, 0, NULL, NULL));
+           accept(result, cl->api.clEnqueueCopyBuffer(cl->queue, source, target, 0, 0, size, 0,
+                                                      NULL, NULL));
 }
 
 static bool launch(const opencl *cl, cl_kernel kernel, size_t threads, size_t group_size,
                    outcome *result)
 {
-    return accept(result, clEnqueueNDRangeKernel(cl->queue, kernel, 1, NULL, &threads, &group_size,
-                                                 0, NULL, NULL));
+    return accept(result, cl->api.clEnqueueNDRangeKernel(cl->queue, kernel, 1, NULL, &threads,
+                                                         &group_size, 0, NULL, NULL));
 }
 
 static bool kernel_copy(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
@@ -58,8 +76,8 @@ static bool kernel_copy(native *self, stencl_buffer *from, stencl_buffer *to, si
     cl_mem source = NULL;
     cl_mem target = NULL;
     return memory_of(from, &source, result) && memory_of(to, &target, result) &&
-           accept(result, clSetKernelArg(cl->copy, 0, sizeof(cl_mem), &source)) &&
-           accept(result, clSetKernelArg(cl->copy, 1, sizeof(cl_mem), &target)) &&
+           accept(result, cl->api.clSetKernelArg(cl->copy, 0, sizeof(cl_mem), &source)) &&
+           accept(result, cl->api.clSetKernelArg(cl->copy, 1, sizeof(cl_mem), &target)) &&
            launch(cl, cl->copy, size / NATIVE_THREAD_BYTES, cl->group_size, result);
 }
 
@@ -71,35 +89,38 @@ static bool launch_empty(native *self, outcome *result)
 
 static bool upload(native *self, const void *from, stencl_buffer *to, size_t size, outcome *result)
 {
+    const opencl *cl = (opencl *)self;
     cl_mem target = NULL;
     return memory_of(to, &target, result) &&
-           accept(result, clEnqueueWriteBuffer(((opencl *)self)->queue, target, CL_FALSE, 0, size,
-                                               from, 0, NULL, NULL)) &&
+           accept(result, cl->api.clEnqueueWriteBuffer(cl->queue, target, CL_FALSE, 0, size, from,
+                                                       0, NULL, NULL)) &&
            self->wait(self, result);
 }
 
 static bool download(native *self, stencl_buffer *from, void *to, size_t size, outcome *result)
 {
+    const opencl *cl = (opencl *)self;
     cl_mem source = NULL;
     return memory_of(from, &source, result) &&
-           accept(result, clEnqueueReadBuffer(((opencl *)self)->queue, source, CL_TRUE, 0, size, to,
-                                              0, NULL, NULL));
+           accept(result, cl->api.clEnqueueReadBuffer(cl->queue, source, CL_TRUE, 0, size, to, 0,
+                                                      NULL, NULL));
 }
 
 static bool wait_for_queue(native *self, outcome *result)
 {
-    return accept(result, clFinish(((opencl *)self)->queue));
+    const opencl *cl = (opencl *)self;
+    return accept(result, cl->api.clFinish(cl->queue));
 }
 
 static void close_opencl(native *self)
 {
     opencl *cl = (opencl *)self;
     if (cl->copy)
-        clReleaseKernel(cl->copy);
+        cl->api.clReleaseKernel(cl->copy);
     if (cl->empty)
-        clReleaseKernel(cl->empty);
+        cl->api.clReleaseKernel(cl->empty);
     if (cl->program)
-        clReleaseProgram(cl->program);
+        cl->api.clReleaseProgram(cl->program);
     free(cl);
 }
 
@@ -109,22 +130,32 @@ static cl_int build_kernels(opencl *cl, cl_context context, cl_device_id device)
     const cl_int unused = 0;
     size_t limit = 0;
     cl_int error = CL_SUCCESS;
-    cl->program = clCreateProgramWithSource(context, 1, &source, NULL, &error);
+    cl->program = cl->api.clCreateProgramWithSource(context, 1, &source, NULL, &error);
     if (error == CL_SUCCESS)
-        error = clBuildProgram(cl->program, 1, &device, "", NULL, NULL);
+        error = cl->api.clBuildProgram(cl->program, 1, &device, "", NULL, NULL);
     if (error == CL_SUCCESS)
-        cl->copy = clCreateKernel(cl->program, "copy", &error);
+        cl->copy = cl->api.clCreateKernel(cl->program, "copy", &error);
     if (error == CL_SUCCESS)
-        cl->empty = clCreateKernel(cl->program, "empty", &error);
+        cl->empty = cl->api.clCreateKernel(cl->program, "empty", &error);
     if (error == CL_SUCCESS)
-        error = clSetKernelArg(cl->empty, 0, sizeof unused, &unused);
+        error = cl->api.clSetKernelArg(cl->empty, 0, sizeof unused, &unused);
     if (error == CL_SUCCESS)
-        error = clGetKernelWorkGroupInfo(cl->copy, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
-                                         &limit, NULL);
+        error = cl->api.clGetKernelWorkGroupInfo(cl->copy, device, CL_KERNEL_WORK_GROUP_SIZE,
+                                                 sizeof limit, &limit, NULL);
     cl->group_size = NATIVE_GROUP_SIZE;
     while (cl->group_size > limit && cl->group_size > 1)
         cl->group_size /= 2;
     return error;
+}
+
+/* From where the library takes its own, since the queue is the library's. */
+static bool find_functions(opencl *cl, outcome *result)
+{
+    const char *trouble = LIBRARY_BIND(NULL, BENCH_FUNCTIONS, &cl->api);
+    void *library = trouble ? os_library_open(OPENCL_LIBRARY, &trouble) : NULL;
+    if (library)
+        trouble = LIBRARY_BIND(library, BENCH_FUNCTIONS, &cl->api);
+    return !trouble || outcome_stop(result, VERDICT_FAILED, "cannot call OpenCL: %s", trouble);
 }
 
 bool native_open_opencl(stencl_context *context, native **driver, outcome *result)
@@ -137,7 +168,8 @@ bool native_open_opencl(stencl_context *context, native **driver, outcome *resul
     *driver = &cl->calls;
     cl_context own = NULL;
     cl_device_id device = NULL;
-    return outcome_accept(result,
+    return find_functions(cl, result) &&
+           outcome_accept(result,
                           stencl_opencl_context_handles(context, &own, &device, &cl->queue)) &&
            accept(result, build_kernels(cl, own, device));
 }

@@ -1,4 +1,4 @@
-/* The mock NVRTC, and how the library comes to find both mocks. */
+/* The mock NVRTC. */
 #include "mock_cuda.h"
 
 #include "backend/cuda/compiler.h"
@@ -114,31 +114,4 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram unit, char *log)
     RULE(unit);
     *log = '\0';
     return NVRTC_SUCCESS;
-}
-
-void *open_mock(const char *name, const char **reason) WRAPPER(os_library_open);
-os_function find_mock(void *library, const char *name) WRAPPER(os_library_function);
-
-void *open_mock(const char *name, const char **reason)
-{
-    *reason = "no such file";
-    const bool driver = strcmp(name, "libcuda.so.1") == 0 && !machine.lacks_libcuda;
-    const bool compiler = strcmp(name, "libnvrtc.so.13") == 0 && !machine.lacks_nvrtc;
-    return driver || compiler ? &machine : NULL;
-}
-
-os_function find_mock(void *library, const char *name)
-{
-#define EXPORT(function) {LIBRARY_QUOTE(function), (os_function)(function)},
-    static const struct {
-        const char *name;
-        os_function function;
-    } exports[] = {DRIVER_FUNCTIONS(EXPORT) COMPILER_FUNCTIONS(EXPORT)};
-    RULE(library == &machine);
-    if (machine.lacks_function && strcmp(name, machine.lacks_function) == 0)
-        return NULL;
-    for (int index = 0; index < COUNT_OF(exports); index++)
-        if (strcmp(name, exports[index].name) == 0)
-            return exports[index].function;
-    return NULL;
 }
