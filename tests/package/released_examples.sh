@@ -18,8 +18,8 @@ trap 'rm -rf "$scratch"' EXIT
 git -C "$source" archive "$release" include docs/examples | tar -x -C "$scratch"
 cd "$scratch"
 
-set -x
 for example; do
+    echo "== $example"
     vendor=()
     [[ $example != own_queue ]] || vendor=(-lOpenCL)
     "${cc[@]}" -std=c11 -I include "docs/examples/$example.c" -L "$libraries" -lstencl -lm \

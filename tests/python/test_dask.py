@@ -20,6 +20,8 @@ FILTERS = {
     "laplacian": lambda a, **more: stencl.laplacian(a, accuracy=4, spacing=(2, 0.3), **more),
     "wider than the array": lambda a, **more: stencl.laplacian(a, sigma=(4, 0.6), **more),
     "gaussian": lambda a, **more: stencl.gradient(a, sigma=1.1, result="magnitude", **more),
+    "blur": lambda a, **more: stencl.gaussian(a, (0, 5), **more),
+    "derivative": lambda a, **more: stencl.gaussian(a, 0.9, order=(1, 2), spacing=(-1, 2), **more),
     "correlate": lambda a, **more: stencl.correlate(a, KERNEL, **more),
     "separable": lambda a, **more: stencl.correlate(a, KERNEL.T[:2], separable=True, **more),
 }

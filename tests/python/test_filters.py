@@ -99,7 +99,7 @@ def test_more_operators_than_are_kept():
         ({"border": 3}, TypeError, "border must be a string"),
         ({"border_value": 1}, ValueError, "no axis has the border constant"),
         ({"spacing": (1, 0)}, ValueError, "spacing is 0 on axis 1"),
-        ({"spacing": np.nan}, ValueError, "finite and positive"),
+        ({"spacing": np.nan}, ValueError, "finite and not 0"),
         ({"spacing": "1"}, TypeError, "spacing must be a number"),
         ({"spacing": ()}, ValueError, "spacing has 0 values"),
         ({"sigma": -1}, ValueError, "sigma is -1"),

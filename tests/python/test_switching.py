@@ -60,12 +60,22 @@ def test_scipy(noise, shape):
     assert_allclose(ours, ndimage.laplace(array), atol=1e-11)
 
 
+def test_gaussian_blurs(noise):
+    image = noise(40, 41, dtype=np.float64)
+    ours = stencl.gaussian(image, (2, 0.7), border="symmetric")
+    assert_allclose(ours, ndimage.gaussian_filter(image, (2, 0.7)), atol=1e-11)
+    ours = stencl.gaussian(image, 2, border="reflect101")
+    assert_allclose(ours, cv2.GaussianBlur(image, (0, 0), 2), atol=1e-11)
+
+
 def test_scipy_gaussians_are_close(noise):
     array = noise(40, 41, dtype=np.float64)
     ours = stencl.gradient(array, sigma=2, result="magnitude", border="symmetric")
     assert_allclose(ours, ndimage.gaussian_gradient_magnitude(array, 2), atol=0.01)
     ours = stencl.laplacian(array, sigma=2, border="symmetric")
     assert_allclose(ours, ndimage.gaussian_laplace(array, 2), atol=0.03)
+    ours = stencl.gaussian(array, 2, order=(1, 2), border="symmetric")
+    assert_allclose(ours, ndimage.gaussian_filter(array, 2, order=(1, 2)), atol=0.01)
 
 
 @pytest.mark.parametrize(

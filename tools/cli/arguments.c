@@ -43,6 +43,7 @@ static const char *parse_quantity(value_kind kind, const char *text, double *num
     switch (kind) {
     case VALUE_POSITIVE: return valid && *number > 0 ? NULL : "a number above 0";
     case VALUE_NOT_NEGATIVE: return valid && *number >= 0 ? NULL : "a number from 0 up";
+    case VALUE_NOT_ZERO: return valid && *number != 0 ? NULL : "a number other than 0";
     case VALUE_COUNT: return valid && is_whole(*number, 1) ? NULL : "a whole number from 1 up";
     case VALUE_INDEX: return valid && is_whole(*number, 0) ? NULL : "a whole number from 0 up";
     default: return valid ? NULL : "a finite number";
@@ -133,6 +134,21 @@ static outcome check_paths(const arguments *parsed)
     return DONE;
 }
 
+static outcome check_filter_options(const arguments *parsed)
+{
+    const option_value *spacing = &parsed->options[OPTION_SPACING];
+    const bool is_filter = command_takes(parsed->command, OPTION_SCALE);
+    for (int i = 0; i < spacing->count && !is_filter; i++)
+        if (spacing->numbers[i] < 0)
+            return MISUSE("--spacing must be above 0 for %s, not '%s'",
+                          command_table[parsed->command].name, spacing->text);
+    if (parsed->command == COMMAND_GAUSSIAN && !option_given(parsed, OPTION_SIGMA))
+        return MISUSE("gaussian needs its width: --sigma 2");
+    if (command_takes(parsed->command, OPTION_KERNEL) && !option_given(parsed, OPTION_KERNEL))
+        return MISUSE("correlate needs its weights: --kernel K.npy");
+    return DONE;
+}
+
 static outcome check_options(arguments *parsed)
 {
     const option_value *range = &parsed->options[OPTION_RANGE];
@@ -156,10 +172,7 @@ static outcome check_options(arguments *parsed)
         return MISUSE("--components is 1, 2 or 3");
     if (option_given(parsed, OPTION_COMPONENTS) && option_given(parsed, OPTION_GRAY))
         return MISUSE("--gray is for colours, not for --components");
-
-    if (command_takes(parsed->command, OPTION_KERNEL) && !option_given(parsed, OPTION_KERNEL))
-        return MISUSE("correlate needs its weights: --kernel K.npy");
-    return DONE;
+    return check_filter_options(parsed);
 }
 
 outcome arguments_parse(command_id command, int word_count, char **words, arguments *parsed)

@@ -55,6 +55,13 @@ static inline const double *option_numbers(const arguments *args, option_id opti
     return option_given(args, option) ? args->options[option].numbers : NULL;
 }
 
+/* Whether the result is the image itself, smoothed, and so in the image's own levels. */
+static inline bool asks_for_blur(const arguments *args)
+{
+    const double *orders = args->options[OPTION_ORDER].numbers;
+    return args->command == COMMAND_GAUSSIAN && orders[0] + orders[1] + orders[2] == 0;
+}
+
 static inline const image_raw *option_raw(const arguments *args)
 {
     return option_given(args, OPTION_RAW) ? &args->raw : NULL;

@@ -1,16 +1,11 @@
 /* The filters, streamed from file to file. */
 #include "grid.h"
 #include "input.h"
+#include "kernel.h"
 #include "picture.h"
 #include "sink.h"
 
 #include <stencl/stencl.h>
-
-#include <inttypes.h>
-#include <stdlib.h>
-
-/* Far more weights than any device would get through. */
-#define LARGEST_KERNEL (INT64_C(1) << 20)
 
 typedef struct filter {
     const task *job;
@@ -45,34 +40,8 @@ static stencl_options make_options(const arguments *args, const grid *axes)
         .offset = option_numbers(args, OPTION_OFFSET),
         .max = option_numbers(args, OPTION_MAX),
         .threshold = option_numbers(args, OPTION_THRESHOLD),
+        .orders = option_given(args, OPTION_ORDER) ? axes->orders : NULL,
     };
-}
-
-static outcome correlate_with(filter *run, image_reader *reader, int ndim,
-                              const stencl_options *options)
-{
-    const char *path = option_text(run->job->args, OPTION_KERNEL);
-    const image_info *info = image_describe(reader);
-    int64_t count = image_elements(info);
-    if (info->channels > 1)
-        return FAIL("%s: a kernel has one channel, not %" PRId64, path, info->channels);
-    if (count > LARGEST_KERNEL)
-        return FAIL("%s: a kernel has at most %" PRId64 " weights", path, LARGEST_KERNEL);
-    if (info->ndim != run->axes.count)
-        return MISUSE("%s is %dD, and the filter on %s is %dD; choose its axes with --axes", path,
-                      info->ndim, run->job->input, run->axes.count);
-
-    double *weights = malloc((size_t)count * sizeof *weights);
-    if (!weights)
-        return FAIL_FOR_MEMORY();
-    image_read_as(reader, IMAGE_FLOAT64);
-    stencl_array kernel = stencl_host_array(weights, STENCL_FLOAT64, info->ndim, info->shape);
-    outcome result = image_read(reader, 0, count, weights) ? DONE : FAIL_FOR_FILE();
-    if (result == DONE)
-        result = library_outcome(
-            stencl_correlate_create(run->job->context, ndim, &kernel, options, &run->op), path);
-    free(weights);
-    return result;
 }
 
 static outcome create_operator(filter *run)
@@ -81,14 +50,11 @@ static outcome create_operator(filter *run)
     const image_info *info = &run->input.info;
     int ndim = info->ndim + (info->channels > 1);
     stencl_options options = make_options(job->args, &run->axes);
-    if (job->args->command == COMMAND_CORRELATE) {
-        image_reader *reader = image_open(option_text(job->args, OPTION_KERNEL), NULL);
-        outcome result = reader ? correlate_with(run, reader, ndim, &options) : FAIL_FOR_FILE();
-        image_close(reader);
-        return result;
-    }
+    if (job->args->command == COMMAND_CORRELATE)
+        return kernel_create_operator(job, ndim, run->axes.count, &options, &run->op);
     static stencl_status (*const create[])(stencl_context *, int, const stencl_options *,
                                            stencl_operator **) = {
+        [COMMAND_GAUSSIAN] = stencl_gaussian_create,
         [COMMAND_GRADIENT] = stencl_gradient_create,
         [COMMAND_SOBEL] = stencl_sobel_create,
         [COMMAND_LAPLACIAN] = stencl_laplacian_create,
@@ -106,6 +72,16 @@ static int chosen_result(const arguments *args)
     return args->command == COMMAND_SOBEL ? STENCL_RESULT_MAGNITUDE : STENCL_RESULT_COMPONENTS;
 }
 
+/* Stretched over its own range, a blurred photograph would change its brightness. */
+static bool keeps_levels_in_png(const filter *run)
+{
+    const arguments *args = run->job->args;
+    const image_type type = run->input.info.type;
+    return asks_for_blur(args) && (type == IMAGE_UINT8 || type == IMAGE_UINT16) &&
+           image_format_of(run->job->output) == IMAGE_PNG && !option_given(args, OPTION_RANGE) &&
+           !option_given(args, OPTION_SCALE) && !option_given(args, OPTION_OFFSET);
+}
+
 static outcome describe_result(filter *run)
 {
     const arguments *args = run->job->args;
@@ -116,12 +92,13 @@ static outcome describe_result(filter *run)
 
     image_info *info = &run->result.info;
     *info = run->input.info;
-    info->type = picture_result_type(run->job, (image_type)usual.dtype);
+    info->type = picture_result_type(run->job, keeps_levels_in_png(run) ? info->type
+                                                                        : (image_type)usual.dtype);
 
     int result = chosen_result(args);
     info->components = result == STENCL_RESULT_COMPONENTS ? run->axes.count : 0;
     run->result.is_signed = result != STENCL_RESULT_MAGNITUDE &&
-                            args->command != COMMAND_CORRELATE &&
+                            args->command != COMMAND_CORRELATE && !asks_for_blur(args) &&
                             !option_given(args, OPTION_THRESHOLD);
     return grid_array(run->job, info, &run->output_array);
 }

@@ -1,5 +1,7 @@
 #include "grid.h"
 
+#include <math.h>
+
 static const char *subject(const task *job)
 {
     return job->input ? job->input : job->output;
@@ -65,6 +67,7 @@ outcome grid_settle(const task *job, image_info *info, grid *settled)
 {
     *settled = (grid){0};
     double borders[3] = {0};
+    double orders[3] = {0};
     outcome result = choose_axes(job, info, settled);
     if (result == DONE)
         result = settle_spacing(job, info, settled);
@@ -72,8 +75,14 @@ outcome grid_settle(const task *job, image_info *info, grid *settled)
         result = spread(job, OPTION_SIGMA, settled->count, settled->sigmas);
     if (result == DONE)
         result = spread(job, OPTION_BORDER, settled->count, borders);
-    for (int i = 0; i < 3; i++)
+    if (result == DONE)
+        result = spread(job, OPTION_ORDER, settled->count, orders);
+    for (int i = 0; i < 3; i++) {
         settled->borders[i] = (stencl_border)borders[i];
+        settled->orders[i] = (int32_t)orders[i];
+    }
+    for (int axis = 0; axis < info->ndim; axis++)
+        info->spacing[axis] = fabs(info->spacing[axis]);
     return result;
 }
 

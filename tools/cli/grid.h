@@ -13,10 +13,11 @@ typedef struct grid {
     uint32_t mask;
     double spacing[3];
     double sigmas[3];
+    int32_t orders[3];
     stencl_border borders[3];
 } grid;
 
-/* Also puts --spacing into `info`, for the output to keep. */
+/* Also puts --spacing into `info`, for the output to keep: its size, as files have no sign. */
 outcome grid_settle(const task *job, image_info *info, grid *settled);
 
 /* That alone, for a command that has no --axes. */

@@ -9,6 +9,7 @@ stencl_command = executable(
   'info.c',
   'input.c',
   'json.c',
+  'kernel.c',
   'main.c',
   'phantom.c',
   'picture.c',

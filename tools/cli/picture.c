@@ -30,6 +30,8 @@ value_range picture_choose_range(const arguments *args, const char *path, value_
     if (reach == 0)
         reach = 1;
     value_range range = {is_signed || seen.low < 0 ? -reach : 0, reach};
+    if (asks_for_blur(args) && seen.low < 0)
+        range = seen;
     if (given)
         range = (value_range){given[0], given[1]};
     note("%s: black to white is the range %.9g,%.9g", path, range.low, range.high);

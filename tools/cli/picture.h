@@ -18,7 +18,8 @@ image_type picture_result_type(const task *job, image_type usual);
 void picture_measure(value_range *seen, const double *values, size_t count);
 
 /* --range if given. Else 0 to the maximum, or a range with 0 in its middle where the result is
- * signed by nature or has a value below 0. Prints the choice. */
+ * signed by nature or has a value below 0. A blur with such values takes all of `seen`. Prints the
+ * choice. */
 value_range picture_choose_range(const arguments *args, const char *path, value_range seen,
                                  bool is_signed);
 

@@ -4,12 +4,17 @@
 
 #define MEMORY_PRESET "1G"
 
-const char program_summary[] = "derivative filters and a Poisson solver for images and volumes";
+const char program_summary[] = "blurs, derivatives and a Poisson solver for images and volumes";
 
 const option_syntax option_table[OPTION_COUNT] = {
     [OPTION_KERNEL] = {"kernel", "FILE",
                        "The weights, with one axis for each filtered axis. Required.",
                        .kind = VALUE_TEXT},
+    [OPTION_SEPARABLE] =
+        {"separable", "",
+         "The kernel is the outer product of rows: one for all axes, or one for each. --kernel "
+         "names a file of one row or of several, or files with commas between.",
+         .kind = VALUE_NONE},
     [OPTION_SHAPE] = {"shape", "ZxYxX",
                       "The lengths of 1 to 3 axes. By default 128x128x128, and for a PNG 512x512.",
                       VALUE_COUNT, .longest_list = 3},
@@ -23,9 +28,12 @@ const option_syntax option_table[OPTION_COUNT] = {
     [OPTION_ACCURACY] = {"accuracy", "N",
                          "The order of central differences: 2 (default), 4, 6 or 8.",
                          .kind = VALUE_COUNT},
-    [OPTION_SIGMA] = {"sigma", "S,...",
-                      "Take derivatives of a Gaussian this wide, in units of spacing.",
-                      VALUE_NOT_NEGATIVE, .longest_list = 3},
+    [OPTION_SIGMA] =
+        {"sigma", "S,...",
+         "Smooth with a Gaussian this wide, in units of spacing. 0 leaves an axis unsmoothed.",
+         VALUE_NOT_NEGATIVE, .longest_list = 3},
+    [OPTION_ORDER] = {"order", "N,...", "The derivative along each axis: 0 (default), 1 or 2.",
+                      VALUE_INDEX, .longest_list = 3},
     [OPTION_SIZE] = {"size", "N", "The stencil's width: 3 (default), 5 or 7.", .kind = VALUE_COUNT},
     [OPTION_WEIGHTS] = {"weights", "NAME", "sobel (default), scharr or prewitt.",
                         .kind = VALUE_WORD},
@@ -48,8 +56,10 @@ const option_syntax option_table[OPTION_COUNT] = {
                      "The 1 to 3 axes to work on, counted from 0 in the shape that info prints. "
                      "By default, every spatial axis.",
                      VALUE_INDEX, .longest_list = 3},
-    [OPTION_SPACING] = {"spacing", "H,...", "The distance between samples, in place of the file's.",
-                        VALUE_POSITIVE, .longest_list = STENCL_MAX_DIMS},
+    [OPTION_SPACING] = {"spacing", "H,...",
+                        "The distance between samples, in place of the file's. In a filter, a "
+                        "negative one makes that axis run backwards.",
+                        VALUE_NOT_ZERO, .longest_list = STENCL_MAX_DIMS},
     [OPTION_BORDER] = {"border", "NAME,...",
                        "What lies beyond the edge: clamp (a filter's default), constant, wrap, "
                        "symmetric, reflect101 or extrapolate.",
@@ -107,6 +117,13 @@ const option_syntax option_table[OPTION_COUNT] = {
 #define MAKE_SLICE "stencl phantom slice.png\n"
 
 const command_syntax command_table[COMMAND_COUNT] = {
+    [COMMAND_GAUSSIAN] = {"gaussian", "IN OUT --sigma S", 2, DERIVES | TAKES(SIGMA) | TAKES(ORDER),
+                          "A Gaussian blur, or one derivative of it",
+                          "--order 0,1 gives d/dx of an image, and 1,1 the mixed derivative. A "
+                          "blur of uint8 or uint16 keeps that type in a PNG.",
+                          MAKE_HEAD
+                          "stencl gaussian head.nrrd smooth.nrrd --sigma 3 --preview smooth.png\n"
+                          "stencl gaussian head.nrrd dz.nrrd --sigma 2 --order 1,0,0"},
     [COMMAND_GRADIENT] =
         {"gradient", "IN OUT", 2,
          DERIVES | TAKES(RESULT) | TAKES(NORM) | TAKES(SCHEME) | TAKES(ACCURACY) | TAKES(SIGMA),
@@ -133,11 +150,13 @@ const command_syntax command_table[COMMAND_COUNT] = {
          MAKE_HEAD "stencl gradient head.nrrd field.nrrd --scheme forward\n"
                    "stencl divergence field.nrrd out.nrrd --scheme forward"},
     [COMMAND_CORRELATE] =
-        {"correlate", "IN OUT --kernel FILE", 2, FILTERS | TAKES(KERNEL),
+        {"correlate", "IN OUT --kernel FILE", 2, FILTERS | TAKES(KERNEL) | TAKES(SEPARABLE),
          "A weighted sum of neighbours, with weights from a file",
          "The centre of n weights is number n / 2, counted from 0, as in scipy.ndimage.correlate.",
          MAKE_SLICE "python3 -c \"import numpy; numpy.save('box.npy', numpy.ones((5, 5)) / 25)\"\n"
-                    "stencl correlate slice.png blurred.png --kernel box.npy --dtype uint8"},
+                    "stencl correlate slice.png blurred.png --kernel box.npy --dtype uint8\n"
+                    "python3 -c \"import numpy; numpy.save('row.npy', numpy.ones(31) / 31)\"\n"
+                    "stencl correlate slice.png wide.png --kernel row.npy --separable"},
     [COMMAND_POISSON] =
         {"poisson", "RHS OUT", 2,
          COMPUTES | TAKES(SPACING) | TAKES(METHOD) | TAKES(PRECONDITIONER) | TAKES(TOLERANCE) |
@@ -188,7 +207,8 @@ const topic topic_table[] = {
              "that is worked on, or one for all. Channels and time are batches, and filters leave "
              "an alpha channel out."},
     {"Pictures", "A result that PNG cannot hold, such as float32, is drawn as a picture: from 0 to "
-                 "the maximum, or with mid-grey at 0 for signed values. The range is printed."},
+                 "the maximum, or with mid-grey at 0 for signed values. A blur with values below 0 "
+                 "goes from its minimum. The range is printed."},
     {"Environment", "STENCL_DEVICE is the default of --device. STENCL_CACHE_DIR moves the cache of "
                     "compiled programs; an empty value turns it off."},
     {"Exit status", "0 done; 1 failed, as has a solve that did not converge; 2 wrong usage."},

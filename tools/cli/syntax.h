@@ -8,12 +8,14 @@
 /* In the order of --help. */
 typedef enum option_id {
     OPTION_KERNEL,
+    OPTION_SEPARABLE,
     OPTION_SHAPE,
     OPTION_RESULT,
     OPTION_NORM,
     OPTION_SCHEME,
     OPTION_ACCURACY,
     OPTION_SIGMA,
+    OPTION_ORDER,
     OPTION_SIZE,
     OPTION_WEIGHTS,
     OPTION_UNNORMALIZED,
@@ -51,6 +53,7 @@ typedef enum value_kind {
     VALUE_NUMBER,
     VALUE_POSITIVE,
     VALUE_NOT_NEGATIVE,
+    VALUE_NOT_ZERO,
     VALUE_COUNT, /* 1 or more, within 32 bits */
     VALUE_INDEX, /* 0 or more, within 32 bits */
     VALUE_BYTES,
@@ -66,6 +69,7 @@ typedef struct option_syntax {
 } option_syntax;
 
 typedef enum command_id {
+    COMMAND_GAUSSIAN,
     COMMAND_GRADIENT,
     COMMAND_SOBEL,
     COMMAND_LAPLACIAN,

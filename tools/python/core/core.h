@@ -54,6 +54,7 @@ typedef struct number_list {
 
 int read_numbers(PyObject *sequence, void *list);
 int read_borders(PyObject *sequence, void *borders); /* fills stencl_border[MAX_LIST] */
+int read_orders(PyObject *sequence, void *orders);   /* fills int32_t[MAX_LIST] */
 
 /* operators.c */
 PyObject *core_create(PyObject *module, PyObject *arguments, PyObject *keywords);

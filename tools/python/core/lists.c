@@ -29,3 +29,13 @@ int read_borders(PyObject *sequence, void *borders)
         ((stencl_border *)borders)[index] = (stencl_border)numbers.values[index];
     return true;
 }
+
+int read_orders(PyObject *sequence, void *orders)
+{
+    number_list numbers;
+    if (!read_numbers(sequence, &numbers))
+        return false;
+    for (int index = 0; index < MAX_LIST; index++)
+        ((int32_t *)orders)[index] = (int32_t)numbers.values[index];
+    return true;
+}

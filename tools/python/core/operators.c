@@ -27,6 +27,8 @@ static stencl_status create_separable(const recipe *r, stencl_operator **op)
 
 static stencl_status create(const recipe *r, stencl_operator **op)
 {
+    if (strcmp(r->name, "gaussian") == 0)
+        return stencl_gaussian_create(r->context, r->ndim, &r->options, op);
     if (strcmp(r->name, "gradient") == 0)
         return stencl_gradient_create(r->context, r->ndim, &r->options, op);
     if (strcmp(r->name, "sobel") == 0)
@@ -74,9 +76,10 @@ PyObject *core_create(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject
         "",       "",       "",         "axes",    "border",  "border_value", "spacing",
         "sigma",  "scheme", "accuracy", "size",    "weights", "unnormalized", "result",
         "norm",   "layout", "scale",    "offset",  "max",     "threshold",    "kernel",
-        "source", "inputs", "outputs",  "scalars", "radius",  NULL,
+        "source", "inputs", "outputs",  "scalars", "radius",  "order",        NULL,
     };
     stencl_border borders[MAX_LIST] = {0};
+    int32_t orders[MAX_LIST] = {0};
     recipe r = {.options = {.struct_size = sizeof r.options, .borders = borders},
                 .function = {.struct_size = sizeof r.function}};
     stencl_options *o = &r.options;
@@ -86,16 +89,17 @@ PyObject *core_create(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject
     PyObject *kernel = NULL;
     long long radius = 0;
     if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "O&si|$IO&dO&O&iiiipIiiO&O&O&O&O!ssssL", names, read_context,
+            arguments, keywords, "O&si|$IO&dO&O&iiiipIiiO&O&O&O&O!ssssLO&", names, read_context,
             &r.context, &r.name, &r.ndim, &o->axes, read_borders, borders, &o->border_value,
             read_numbers, &lists.spacing, read_numbers, &lists.sigma, &o->scheme, &o->accuracy,
             &o->size, &o->weights, &o->unnormalized, &o->result, &o->norm, &o->layout, read_numbers,
             &lists.scale, read_numbers, &lists.offset, read_numbers, &lists.max, read_numbers,
             &lists.threshold, &PyList_Type, &kernel, &r.function.source, &r.function.inputs,
-            &r.function.outputs, &r.function.scalars, &radius))
+            &r.function.outputs, &r.function.scalars, &radius, read_orders, orders))
         return NULL;
     o->spacing = lists.spacing.given;
     o->sigmas = lists.sigma.given;
+    o->orders = strcmp(r.name, "gaussian") == 0 ? orders : NULL;
     o->scale = lists.scale.given;
     o->offset = lists.offset.given;
     o->max = lists.max.given;

@@ -1,4 +1,4 @@
-"""Gradient, Sobel, Laplacian and Poisson at the speed of memory, on any CPU or GPU.
+"""Gaussian, gradient, Sobel, Laplacian and Poisson at the speed of memory, on any CPU or GPU.
 
     >>> import numpy as np, stencl
     >>> stencl.gradient(np.array([1, 2, 4], np.uint8), scheme="forward")
@@ -31,7 +31,7 @@ device
 from stencl import _core
 from stencl._devices import Device, devices
 from stencl._errors import CompileError, DeviceError, Error, NotConvergedError
-from stencl._filters import correlate, divergence, gradient, laplacian, sobel
+from stencl._filters import correlate, divergence, gaussian, gradient, laplacian, sobel
 from stencl._point_function import PointFunction
 from stencl._poisson import SolveInfo, poisson
 
@@ -46,6 +46,7 @@ __all__ = [
     "correlate",
     "devices",
     "divergence",
+    "gaussian",
     "gradient",
     "laplacian",
     "poisson",

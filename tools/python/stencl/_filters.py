@@ -1,6 +1,6 @@
 """The built-in filters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -37,6 +37,38 @@ def _filter(name: str, arguments: dict[str, Any]) -> Array:
     return apply(Request(name, freeze(options), dtype, selector), (array,), out)
 
 
+def gaussian(
+    array: Array,
+    sigma: float | Iterable[float],
+    *,
+    order: int | Iterable[int] = 0,
+    axes: Axes = None,
+    spacing: Lengths = None,
+    border: Borders = "clamp",
+    border_value: float = 0.0,
+    scale: float | None = None,
+    offset: float | None = None,
+    max: float | None = None,
+    threshold: float | None = None,
+    dtype: object = None,
+    out: Array | None = None,
+    device: str | Device | None = None,
+) -> Array:
+    """Give a Gaussian blur, or one derivative of it: `order=(0, 1)` is d/dx of an image.
+
+    Args:
+        array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
+        sigma: The Gaussian's width, in units of spacing. 0 leaves an axis unsmoothed.
+        order: The derivative along each axis: 0, 1 or 2. One value applies to every axis.
+        spacing: The distance between neighbours; 1 by default. A negative one runs backwards.
+
+    `help(stencl)` has the keywords that all filters share.
+    """
+    if sigma is None:
+        raise TypeError("sigma must be a number, or one for each filtered axis, not None")
+    return _filter("gaussian", locals())
+
+
 def gradient(
     array: Array,
     *,
@@ -62,7 +94,7 @@ def gradient(
 
     Args:
         array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
-        spacing: The distance between neighbours; 1 by default.
+        spacing: The distance between neighbours; 1 by default. A negative one runs backwards.
         scheme: The differences to take.
         accuracy: The order of central differences: 2 (the default), 4, 6 or 8.
         sigma: Makes them derivatives of a Gaussian of this width, in units of spacing.
@@ -101,7 +133,7 @@ def sobel(
 
     Args:
         array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
-        spacing: The distance between neighbours; 1 by default.
+        spacing: The distance between neighbours; 1 by default. A negative one runs backwards.
         size: The stencil's width: 3, 5 or 7.
         weights: The smoothing: 1 2 1 for "sobel", 3 10 3 for "scharr", 1 1 1 for "prewitt".
         unnormalized: Keeps the integer weights and ignores spacing, as OpenCV and SciPy do.
@@ -134,7 +166,7 @@ def laplacian(
 
     Args:
         array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
-        spacing: The distance between neighbours; 1 by default.
+        spacing: The distance between neighbours; 1 by default. A negative one runs backwards.
         accuracy: The order of the differences: 2 (the default), 4, 6 or 8.
         sigma: Makes it the Laplacian of a Gaussian of this width, in units of spacing.
 

@@ -108,6 +108,7 @@ _FOR_EACH_AXIS: dict[str, Callable[[str, Any], object]] = {
     "border": word,
     "spacing": number,
     "sigma": number,
+    "order": _whole,
 }
 _FOR_ALL_AXES: dict[str, Callable[[str, Any], object]] = {
     **dict.fromkeys(("scheme", "weights", "norm", "layout", "method", "preconditioner"), word),
