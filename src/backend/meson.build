@@ -52,6 +52,7 @@ if has_cuda
     'cuda/devices.c',
     'cuda/driver.c',
     'cuda/memory.c',
+    'cuda/nvrtc_search.c',
     'cuda/programs.c',
     'cuda/session.c',
     'cuda/streams.c',

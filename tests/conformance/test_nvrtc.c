@@ -12,6 +12,7 @@
 /* The oldest that NVRTC 13 has. */
 enum { ARCHITECTURE = 75 };
 
+static cuda_compiler nvrtc;
 static bool sums_compiled;
 
 static stencl_status compile(void *session, const program_source *source, const void *binary,
@@ -24,7 +25,7 @@ static stencl_status compile(void *session, const program_source *source, const 
         sums_compiled |= strcmp(source->kernels[kernel], "add_partials") == 0;
     }
     size_t size;
-    return cuda_compile(source->text, ARCHITECTURE, &built->handle, &size);
+    return cuda_compile(&nvrtc, source->text, &built->handle, &size);
 }
 
 static void discard(void *session, program *built)
@@ -49,7 +50,7 @@ static stencl_context *compiling_context(void)
     compiler.launch = launch_nothing;
 
     stencl_context *context;
-    assert_ok(cuda_compiler_open(0));
+    assert_ok(cuda_compiler_find(ARCHITECTURE, 0, &nvrtc));
     assert_ok(stencl_context_create("host", &context));
     context->device.backend = &compiler;
     context->device.info.type = STENCL_DEVICE_GPU;

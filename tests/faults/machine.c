@@ -39,6 +39,8 @@ int machine_reset(void **state)
         .platforms = {{"Mock OpenCL", .devices = {mock_gpu("Mock GPU"), mock_cpu("Mock CPU")}}},
         .cuda_devices = {mock_gpu("Mock CUDA GPU")},
         .cuda_version = 13000,
+        .nvrtcs = {{"/usr/lib/", 13, .on_library_path = true}},
+        .own_folder = "/usr/lib/",
     };
     return setenv("STENCL_CACHE_DIR", "", 1) || unsetenv("STENCL_DEVICE");
 }

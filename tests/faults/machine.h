@@ -7,7 +7,12 @@
 
 #include <sys/queue.h>
 
-enum { MOCK_PLATFORMS = 4, MOCK_DEVICES = 4, FRESH_MEMORY = 0xff /* NaN, as floats */ };
+enum {
+    MOCK_PLATFORMS = 4,
+    MOCK_DEVICES = 4,
+    MOCK_NVRTCS = 8,
+    FRESH_MEMORY = 0xff /* NaN, as floats */
+};
 
 typedef struct mock_device {
     const char *name; /* NULL ends a list */
@@ -32,16 +37,25 @@ typedef struct mock_platform {
     mock_device devices[MOCK_DEVICES + 1];
 } mock_platform;
 
+typedef struct mock_nvrtc {
+    const char *folder; /* with a slash at its end; NULL ends the list */
+    int major;          /* 12 has sm_50 to sm_90, and 13 starts at sm_75 */
+    int minor;
+    bool on_library_path;
+    bool lacks_builtins;
+    bool builtins_open;
+} mock_nvrtc;
+
 /* Tests set this up as they like, while no context is open. */
 typedef struct mock_machine {
     mock_platform platforms[MOCK_PLATFORMS + 1];
     mock_device cuda_devices[MOCK_DEVICES + 1];
     int cuda_version;
-    int nvrtc_minor;
+    mock_nvrtc nvrtcs[MOCK_NVRTCS + 1];
+    const char *own_folder; /* of the file that stencl is in */
     bool lacks_icd_loader;
     bool process_has_opencl; /* linked by the application, or preloaded */
     bool lacks_libcuda;
-    bool lacks_nvrtc;
     const char *lacks_function;
     bool refuses_binaries;
     bool skips_kernels; /* for speed, where only the calls matter */
@@ -50,7 +64,8 @@ typedef struct mock_machine {
     long objects;  /* alive */
     long failures; /* of commands */
     long waits;
-    char options[256]; /* of the latest compile */
+    char options[256];          /* of the latest compile */
+    const mock_nvrtc *compiler; /* likewise */
 } mock_machine;
 
 extern mock_machine machine;

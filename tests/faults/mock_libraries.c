@@ -1,27 +1,18 @@
-/* How the library comes to find the mocks in place of the real drivers. */
+#include "mock_libraries.h"
+
 #include "backend/opencl/driver.h"
 #include "faults.h"
 #include "machine.h"
 
 #ifdef MOCK_CUDA
-#include "backend/cuda/compiler.h"
 #include "backend/cuda/driver.h"
-
-#include <nvrtc.h>
 #endif
 
-/* A library's handle is its list of these, which a NULL name ends. */
-typedef struct symbol {
-    const char *name;
-    os_function function;
-} symbol;
-
-#define EXPORT(function) {LIBRARY_QUOTE(function), (os_function)(function)},
+#include <stdio.h>
 
 static symbol icd_loader[] = {OPENCL_FUNCTIONS(EXPORT){0}};
 #ifdef MOCK_CUDA
 static symbol libcuda[] = {DRIVER_FUNCTIONS(EXPORT){0}};
-static symbol nvrtc[] = {COMPILER_FUNCTIONS(EXPORT){0}};
 #endif
 
 void *open_mock(const char *name, const char **reason) WRAPPER(os_library_open);
@@ -35,10 +26,10 @@ void *open_mock(const char *name, const char **reason)
 #ifdef MOCK_CUDA
     if (strcmp(name, DRIVER_LIBRARY) == 0)
         return machine.lacks_libcuda ? NULL : libcuda;
-    if (strcmp(name, "libnvrtc.so.13") == 0)
-        return machine.lacks_nvrtc ? NULL : nvrtc;
-#endif
+    return mock_nvrtc_open(name);
+#else
     return NULL;
+#endif
 }
 
 os_function find_mock(void *library, const char *name)
@@ -52,3 +43,13 @@ os_function find_mock(void *library, const char *name)
             return next->function;
     return NULL;
 }
+
+#ifdef MOCK_CUDA
+bool locate_mock(os_function inside, char folder[OS_PATH_SIZE]) WRAPPER(os_library_folder);
+
+bool locate_mock(os_function inside, char folder[OS_PATH_SIZE])
+{
+    const char *found = mock_nvrtc_folder(inside);
+    return snprintf(folder, OS_PATH_SIZE, "%s", found ? found : machine.own_folder) < OS_PATH_SIZE;
+}
+#endif

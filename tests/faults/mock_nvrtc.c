@@ -1,8 +1,9 @@
-/* The mock NVRTC. */
-#include "mock_cuda.h"
+/* The mock NVRTC, of which a machine may have several. */
+#include "mock_libraries.h"
 
-#include "backend/cuda/compiler.h"
 #include "base/integers.h"
+#include "faults.h"
+#include "machine.h"
 
 #include <nvrtc.h>
 
@@ -19,32 +20,29 @@ typedef struct mock_unit {
     char text[];
 } mock_unit;
 
-static const int architectures[] = {75, 80, 90};
-
 const char *nvrtcGetErrorString(nvrtcResult code)
 {
     return code == NVRTC_SUCCESS ? "NVRTC_SUCCESS" : "NVRTC_ERROR";
 }
 
-nvrtcResult nvrtcVersion(int *major, int *minor)
+static nvrtcResult give_version(const mock_nvrtc *self, int *major, int *minor)
 {
     NVRTC_MAY_FAIL();
-    *major = 13;
-    *minor = machine.nvrtc_minor;
+    *major = self->major;
+    *minor = self->minor;
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcGetNumSupportedArchs(int *count)
+/* Gives their number, the list, or both. */
+static nvrtcResult give_architectures(const mock_nvrtc *self, int *count, int *list)
 {
     NVRTC_MAY_FAIL();
-    *count = COUNT_OF(architectures);
-    return NVRTC_SUCCESS;
-}
-
-nvrtcResult nvrtcGetSupportedArchs(int *list)
-{
-    NVRTC_MAY_FAIL();
-    memcpy(list, architectures, sizeof architectures);
+    static const int all[] = {50, 60, 70, 75, 80, 90};
+    const int dropped = self->major >= 13 ? 3 : 0;
+    if (count)
+        *count = COUNT_OF(all) - dropped;
+    if (list)
+        memcpy(list, all + dropped, sizeof all - (size_t)dropped * sizeof *all);
     return NVRTC_SUCCESS;
 }
 
@@ -65,9 +63,14 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *unit)
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcCompileProgram(nvrtcProgram unit, int count, const char *const *options)
+static nvrtcResult compile(const mock_nvrtc *self, nvrtcProgram unit, int count,
+                           const char *const *options)
 {
     NVRTC_MAY_FAIL();
+    /* Like the real one, it looks for its built-ins by their bare name. */
+    if (!self->builtins_open && !self->on_library_path)
+        return NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
+    machine.compiler = self;
     size_t used = 0;
     for (int index = 0; index < count; index++)
         used += (size_t)snprintf(machine.options + used, sizeof machine.options - used, "%s ",
@@ -114,4 +117,66 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram unit, char *log)
     RULE(unit);
     *log = '\0';
     return NVRTC_SUCCESS;
+}
+
+/* Each of the machine's copies has functions of its own, where the answer depends on the copy. */
+#define COPIES(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
+#define DEFINE_COPY(n)                                                                             \
+    static nvrtcResult version_##n(int *major, int *minor)                                         \
+    {                                                                                              \
+        return give_version(&machine.nvrtcs[n], major, minor);                                     \
+    }                                                                                              \
+    static nvrtcResult count_##n(int *count)                                                       \
+    {                                                                                              \
+        return give_architectures(&machine.nvrtcs[n], count, NULL);                                \
+    }                                                                                              \
+    static nvrtcResult list_##n(int *list)                                                         \
+    {                                                                                              \
+        return give_architectures(&machine.nvrtcs[n], NULL, list);                                 \
+    }                                                                                              \
+    static nvrtcResult compile_##n(nvrtcProgram unit, int count, const char *const *options)       \
+    {                                                                                              \
+        return compile(&machine.nvrtcs[n], unit, count, options);                                  \
+    }
+COPIES(DEFINE_COPY)
+
+#define COPY_SYMBOLS(n)                                                                            \
+    {{"nvrtcVersion", (os_function)version_##n},                                                   \
+     {"nvrtcGetNumSupportedArchs", (os_function)count_##n},                                        \
+     {"nvrtcGetSupportedArchs", (os_function)list_##n},                                            \
+     {"nvrtcCompileProgram", (os_function)compile_##n},                                            \
+     EXPORT(nvrtcCreateProgram) EXPORT(nvrtcDestroyProgram) EXPORT(nvrtcGetCUBIN)                  \
+         EXPORT(nvrtcGetCUBINSize) EXPORT(nvrtcGetErrorString) EXPORT(nvrtcGetPTX)                 \
+             EXPORT(nvrtcGetPTXSize) EXPORT(nvrtcGetProgramLog) EXPORT(nvrtcGetProgramLogSize)},
+static symbol copies[MOCK_NVRTCS][16] = {COPIES(COPY_SYMBOLS)};
+
+void *mock_nvrtc_open(const char *name)
+{
+    for (int index = 0; machine.nvrtcs[index].folder; index++) {
+        mock_nvrtc *copy = &machine.nvrtcs[index];
+        const size_t length = strlen(copy->folder);
+        const bool inside = strncmp(name, copy->folder, length) == 0;
+        if (!inside && !copy->on_library_path)
+            continue;
+        const char *file = inside ? name + length : name;
+        char own[64];
+        snprintf(own, sizeof own, "libnvrtc.so.%d", copy->major);
+        if (strcmp(file, own) == 0)
+            return copies[index];
+        snprintf(own, sizeof own, "libnvrtc-builtins.so.%d.%d", copy->major, copy->minor);
+        if (strcmp(file, own) == 0 && !copy->lacks_builtins) {
+            static symbol none[1];
+            copy->builtins_open = true;
+            return none;
+        }
+    }
+    return NULL;
+}
+
+const char *mock_nvrtc_folder(os_function inside)
+{
+    for (int index = 0; index < MOCK_NVRTCS; index++)
+        if (inside == copies[index][0].function)
+            return machine.nvrtcs[index].folder;
+    return NULL;
 }

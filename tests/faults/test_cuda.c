@@ -14,19 +14,20 @@
 static void it_says_why_it_has_no_device(void **state)
 {
     (void)state;
-    machine.lacks_libcuda = machine.lacks_nvrtc = true;
+    machine.lacks_libcuda = true;
+    machine.nvrtcs[0].on_library_path = false;
     assert_absent("no NVIDIA driver is installed");
     machine.lacks_libcuda = false;
     machine.lacks_function = "cuMemAlloc_v2";
     assert_absent("too old: it lacks cuMemAlloc_v2");
     machine.lacks_function = NULL;
     assert_absent("NVRTC, which compiles the kernels, was not found");
-    machine.lacks_nvrtc = false;
+    machine.nvrtcs[0].on_library_path = true;
     machine.cuda_version = 12080; /* which cannot load what NVRTC 13 makes */
     assert_absent("in version 12 or an older");
     machine.cuda_version = 13000;
     machine.cuda_devices[0].architecture = 70;
-    assert_absent("the GPU is sm_70, and this NVRTC has nothing below sm_75");
+    assert_absent("the GPU is sm_70, and NVRTC 13.0 has nothing below sm_75");
     machine.cuda_devices[0].name = NULL;
     assert_absent("finds no GPU");
 }
@@ -56,7 +57,7 @@ static void a_binary_serves_only_its_own_architecture_and_compiler(void **state)
     assert_int_equal(probe_device("cuda").compiles, 1);
     assert_non_null(strstr(machine.options, "=sm_90 --fmad=false"));
     assert_int_equal(probe_device("cuda").disk_hits, 1);
-    machine.nvrtc_minor++;
+    machine.nvrtcs[0].minor++;
     assert_int_equal(probe_device("cuda").compiles, 1);
     machine.cuda_version += 10;
     assert_int_equal(probe_device("cuda").compiles, 1);

@@ -10,17 +10,17 @@ static const char source[] =
 static void *image;
 static size_t size;
 
-static int open_compiler(void **state)
+static stencl_status compile_for(int architecture, const char *text)
 {
-    (void)state;
-    assert_ok(cuda_compiler_open(0));
-    return 0;
+    cuda_compiler compiler;
+    const stencl_status status = cuda_compiler_find(architecture, 0, &compiler);
+    return status == STENCL_OK ? cuda_compile(&compiler, text, &image, &size) : status;
 }
 
 static void a_known_gpu_gets_a_cubin(void **state)
 {
     (void)state;
-    assert_ok(cuda_compile(source, 80, &image, &size));
+    assert_ok(compile_for(80, source));
     assert_memory_equal(image, "\177ELF", 4);
     free(image);
 }
@@ -28,7 +28,7 @@ static void a_known_gpu_gets_a_cubin(void **state)
 static void a_newer_gpu_gets_ptx_with_no_fused_multiply_add(void **state)
 {
     (void)state;
-    assert_ok(cuda_compile(source, 990, &image, &size));
+    assert_ok(compile_for(990, source));
     assert_int_equal(strlen(image) + 1, size);
     assert_non_null(strstr(image, "mul.rn.f32"));
     assert_null(strstr(image, "fma."));
@@ -38,9 +38,8 @@ static void a_newer_gpu_gets_ptx_with_no_fused_multiply_add(void **state)
 static void failures_say_why(void **state)
 {
     (void)state;
-    assert_fails(cuda_compile(source, 20, &image, &size), STENCL_ERROR_UNSUPPORTED, "is sm_20");
-    assert_fails(cuda_compile("no_such_type x;", 80, &image, &size), STENCL_ERROR_COMPILE,
-                 "no_such_type");
+    assert_fails(compile_for(20, source), STENCL_ERROR_UNSUPPORTED, "is sm_20");
+    assert_fails(compile_for(80, "no_such_type x;"), STENCL_ERROR_COMPILE, "no_such_type");
 }
 
 int main(void)
@@ -50,5 +49,5 @@ int main(void)
         cmocka_unit_test(a_newer_gpu_gets_ptx_with_no_fused_multiply_add),
         cmocka_unit_test(failures_say_why),
     };
-    return cmocka_run_group_tests(tests, open_compiler, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,9 @@
 #ifndef BACKEND_CUDA_COMPILER_H
 #define BACKEND_CUDA_COMPILER_H
 
+#include "base/library.h"
+
+#include <nvrtc.h>
 #include <stencl/status.h>
 
 /* Those that it must have. */
@@ -20,15 +23,28 @@
     X(nvrtcGetSupportedArchs)                                                                      \
     X(nvrtcVersion)
 
-/* Opens the newest NVRTC up to this major version, unless one is open already: a driver loads code
- * from its own major version and older ones. 0 means the version of the headers in this build. Call
- * it before the others, from one thread at a time. */
-stencl_status cuda_compiler_open(int newest);
+/* One NVRTC, aimed at one architecture. GPUs of different ages may each need their own. */
+typedef struct cuda_compiler {
+    struct {
+        COMPILER_FUNCTIONS(LIBRARY_FIELD)
+    } nvrtc;
+    int major;
+    int minor;
+    /* What to compile for: a cubin, which any driver of the same major version loads; or, for a GPU
+     * that is newer than the compiler, PTX for the driver to finish. */
+    bool cubin;
+    char target_option[48];
+} cuda_compiler;
 
-/* Names the compiler and its options, or fails if it cannot serve the architecture. */
-stencl_status cuda_compiler_describe(int architecture, char *toolchain, size_t size);
+/* Finds an NVRTC that serves the architecture, up to major version `newest`: a driver loads code
+ * from its own major version and older ones. 0 means the version of the headers in this build. */
+stencl_status cuda_compiler_find(int architecture, int newest, cuda_compiler *found);
+
+/* Names the compiler and its options. */
+void cuda_compiler_describe(const cuda_compiler *compiler, char *toolchain, size_t size);
 
 /* Gives a malloc'd image for cuModuleLoadData(). */
-stencl_status cuda_compile(const char *text, int architecture, void **image, size_t *size);
+stencl_status cuda_compile(const cuda_compiler *compiler, const char *text, void **image,
+                           size_t *size);
 
 #endif

@@ -1,5 +1,4 @@
 /* Finding CUDA devices and reading their limits. */
-#include "backend/cuda/compiler.h"
 #include "backend/cuda/session.h"
 #include "base/integers.h"
 
@@ -8,14 +7,15 @@
 
 enum { ARGUMENT_BYTES = 4096, WIDEST_LOAD = 16 };
 
-stencl_status cuda_architecture(CUdevice id, int *architecture)
+stencl_status cuda_find_compiler(CUdevice id, cuda_compiler *found)
 {
+    int driver_version = 0;
     int major = 0;
     int minor = 0;
     TRY(CUDA_CALL(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, id));
     TRY(CUDA_CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, id));
-    *architecture = 10 * major + minor;
-    return STENCL_OK;
+    TRY(CUDA_CALL(cuDriverGetVersion, &driver_version));
+    return cuda_compiler_find(10 * major + minor, driver_version / 1000, found);
 }
 
 static stencl_status read_limits(CUdevice id, device *found)
@@ -66,10 +66,10 @@ stencl_status cuda_describe(CUdevice id, int driver_version, device *found)
              driver_version % 1000 / 10);
     TRY(CUDA_CALL(cuDeviceGetName, found->info.name, (int)sizeof found->info.name - 1, id));
     TRY(read_limits(id, found));
-    int architecture;
-    TRY(cuda_architecture(id, &architecture));
-    TRY(cuda_compiler_open(driver_version / 1000));
-    return cuda_compiler_describe(architecture, found->toolchain, sizeof found->toolchain);
+    cuda_compiler compiler;
+    TRY(cuda_find_compiler(id, &compiler));
+    cuda_compiler_describe(&compiler, found->toolchain, sizeof found->toolchain);
+    return STENCL_OK;
 }
 
 stencl_status cuda_list(device **devices, int *count)

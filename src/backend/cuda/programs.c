@@ -1,5 +1,4 @@
 /* Building, saving and launching CUDA programs. */
-#include "backend/cuda/compiler.h"
 #include "backend/cuda/session.h"
 
 #include <stdlib.h>
@@ -16,7 +15,7 @@ static stencl_status load(const cuda_session *session, const program_source *sou
 {
     cuda_program *own = built->handle;
     if (!binary)
-        TRY(cuda_compile(source->text, session->architecture, &own->image, &own->image_size));
+        TRY(cuda_compile(&session->compiler, source->text, &own->image, &own->image_size));
     CUmodule module = NULL;
     TRY(CUDA_CALL(cuModuleLoadData, &module, binary ? binary : own->image));
     own->module = module;

@@ -50,7 +50,7 @@ static void close_session(void *opaque)
 static stencl_status set_up_entered(cuda_session *session, const native_handles *theirs)
 {
     TRY(CUDA_CALL(cuCtxGetDevice, &session->device));
-    TRY(cuda_architecture(session->device, &session->architecture));
+    TRY(cuda_find_compiler(session->device, &session->compiler));
     if (!theirs)
         return cuda_create_stream(session, LANE_COMPUTE);
     session->streams[LANE_COMPUTE] = theirs->queue;

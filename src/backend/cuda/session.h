@@ -3,6 +3,7 @@
 #define BACKEND_CUDA_SESSION_H
 
 #include "backend/backend.h"
+#include "backend/cuda/compiler.h"
 #include "backend/cuda/driver.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@ enum { HANDOVER_FENCE = FENCE_COUNT }; /* one more, to order a new stream after 
 
 typedef struct cuda_session {
     CUdevice device;
-    int architecture;
+    cuda_compiler compiler;
     CUcontext context;
     bool holds_primary;
     bool pushed;
@@ -34,7 +35,7 @@ static inline void *cuda_handle(uintptr_t value)
 /* devices.c */
 stencl_status cuda_list(device **devices, int *count);
 stencl_status cuda_describe(CUdevice id, int driver_version, device *found);
-stencl_status cuda_architecture(CUdevice id, int *architecture);
+stencl_status cuda_find_compiler(CUdevice id, cuda_compiler *found);
 
 /* memory.c */
 stencl_status cuda_allocate(void *opaque, memory *block);
