@@ -34,6 +34,7 @@ typedef struct stencl_device_info {
     int32_t same_bits;       /* its arithmetic is exact enough for the same-bits promise */
     uint64_t memory;         /* in bytes */
     uint64_t largest_buffer; /* in bytes */
+    char unusable[128];      /* why stencl cannot run on it; empty if it can */
 } stencl_device_info;
 
 /* What a context has done since it was made. Set `struct_size`; the library fills the rest. */
@@ -46,14 +47,14 @@ typedef struct stencl_counters {
     uint64_t waits;       /* times that the host waited for the device */
 } stencl_counters;
 
-/* The number of devices, over all back ends. */
+/* The number of devices, over all back ends. It includes those that are `unusable`. */
 STENCL_API stencl_status stencl_device_count(int *count);
 
 /* Describes device `index`, from 0 to the count less one. */
 STENCL_API stencl_status stencl_device_describe(int index, stencl_device_info *info);
 
-/* STENCL_OK if the back end ("cuda", "opencl" or "host") has a device. If not, the error message
- * says why. */
+/* STENCL_OK if the back end ("cuda", "opencl" or "host") has a usable device. If not, the error
+ * message says why. */
 STENCL_API stencl_status stencl_backend_check(const char *backend);
 
 /* Opens the device that `selector` chooses: "auto", "gpu", "cpu", "host", "cuda", "cuda:1",

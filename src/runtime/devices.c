@@ -127,6 +127,17 @@ stencl_status stencl_device_describe(int index, stencl_device_info *info)
     return sized_write(info, &found, sizeof found, "info");
 }
 
+static stencl_status check_any_usable(const device *devices, int count)
+{
+    for (int index = 0; index < count; index++)
+        if (!*devices[index].info.unusable)
+            return STENCL_OK;
+    for (int index = 0; index < count; index++)
+        error_set("%s%s%s is unusable: %s", index ? stencl_error_message() : "", index ? "; " : "",
+                  devices[index].info.name, devices[index].info.unusable);
+    return STENCL_ERROR_NO_DEVICE;
+}
+
 stencl_status stencl_backend_check(const char *name)
 {
     if (!name)
@@ -137,8 +148,9 @@ stencl_status stencl_backend_check(const char *name)
         device *devices;
         int count;
         TRY(devices_list(*source, &devices, &count));
+        const stencl_status status = check_any_usable(devices, count);
         free(devices);
-        return STENCL_OK;
+        return status;
     }
     return FAIL_ARGUMENT("backend is \"%s\", not cuda, opencl or host", name);
 }

@@ -106,7 +106,7 @@ static bool next_term(const char **cursor, term *wanted)
 static int merit(const term *wanted, const device *candidate)
 {
     const stencl_device_info *info = &candidate->info;
-    if ((wanted->index >= 0 && wanted->index != candidate->number) ||
+    if (*info->unusable || (wanted->index >= 0 && wanted->index != candidate->number) ||
         (wanted->type && wanted->type != info->type) ||
         !(contains(info->name, wanted->name) || contains(info->platform, wanted->name)))
         return 0;
@@ -161,6 +161,8 @@ static stencl_status fail_unmatched(const char *origin, const char *selector)
             const stencl_device_info *info = &devices[index].info;
             text_format(&lines, "\n  %s is %s (%s, %s)", info->selector, info->name,
                         types[info->type], info->platform);
+            if (*info->unusable)
+                text_format(&lines, ", which is unusable: %s", info->unusable);
         }
         free(devices);
     }

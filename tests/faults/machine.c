@@ -16,6 +16,7 @@ mock_device mock_gpu(const char *name)
                          .driver = "1.0",
                          .version = "OpenCL 1.2 mock",
                          .type = STENCL_DEVICE_GPU,
+                         .argument_bytes = 1024, /* the full profile's least */
                          .architecture = 90,
                          .memory = 1 << 30,
                          .largest_buffer = 1 << 28,

@@ -23,6 +23,10 @@ typedef struct mock_device {
     bool lacks_float64;
     bool flushes_denormals;
     bool divides_loosely;
+    bool other_byte_order;
+    bool prohibited;                 /* CUDA's compute mode */
+    const char *embedded_extensions; /* NULL for the full profile */
+    size_t argument_bytes;
     int architecture;
     size_t memory;
     size_t largest_buffer;

@@ -90,6 +90,9 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute name, CUdevice id)
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = self->architecture % 10; break;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = 4; break;
     case CU_DEVICE_ATTRIBUTE_INTEGRATED: *value = self->integrated; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
+        *value = self->prohibited ? CU_COMPUTEMODE_PROHIBITED : CU_COMPUTEMODE_DEFAULT;
+        break;
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: *value = 1 << 20; break;
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
     case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X:
@@ -106,6 +109,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute name, CUdevice id)
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice id)
 {
     MAY_FAIL();
+    if (machine.cuda_devices[id].prohibited)
+        return CUDA_ERROR_INVALID_DEVICE;
     primaries[id].references++;
     primaries[id].default_stream.context = &primaries[id];
     machine.objects++;

@@ -91,7 +91,14 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info name, size_t capacity, vo
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return ANSWER(to, cl_ulong, 1 << 20);
     case CL_DEVICE_LOCAL_MEM_SIZE: return ANSWER(to, cl_ulong, self->local_memory);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return ANSWER(to, size_t, self->group_limit);
-    case CL_DEVICE_MAX_PARAMETER_SIZE: return ANSWER(to, size_t, 1024); /* OpenCL's least */
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return ANSWER(to, size_t, self->argument_bytes);
+    case CL_DEVICE_ENDIAN_LITTLE:
+        return ANSWER(to, cl_bool,
+                      self->other_byte_order != (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__));
+    case CL_DEVICE_PROFILE:
+        return answer_string(to, self->embedded_extensions ? "EMBEDDED_PROFILE" : "FULL_PROFILE");
+    case CL_DEVICE_EXTENSIONS:
+        return answer_string(to, self->embedded_extensions ? self->embedded_extensions : "");
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer_bytes(to, shape, sizeof shape);
     default: return CL_INVALID_VALUE;
     }

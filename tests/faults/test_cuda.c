@@ -51,6 +51,29 @@ static void it_comes_first_and_keeps_cudas_numbering(void **state)
                  "no CUDA device 2");
 }
 
+static void a_prohibited_gpu_is_listed_and_passed_by(void **state)
+{
+    (void)state;
+    machine.cuda_devices[0].prohibited = true;
+    stencl_device_info info = {.struct_size = sizeof info};
+    assert_ok(stencl_device_describe(0, &info));
+    assert_string_equal(info.selector, "cuda:0");
+    assert_non_null(strstr(info.unusable, "prohibited"));
+    assert_absent("Mock CUDA GPU is unusable: its compute mode");
+
+    stencl_context *context;
+    assert_fails(stencl_context_create("cuda:0", &context), STENCL_ERROR_NO_DEVICE, "prohibited");
+    assert_fails(stencl_cuda_context_create(NULL, 0, NULL, &context), STENCL_ERROR_UNSUPPORTED,
+                 "prohibited");
+    assert_ok(stencl_context_create("auto", &context));
+    assert_string_equal(context->device.info.selector, "opencl:0");
+    stencl_context_release(context);
+    machine.cuda_devices[1] = mock_gpu("Second");
+    assert_ok(stencl_context_create("auto", &context));
+    assert_string_equal(context->device.info.selector, "cuda:1");
+    stencl_context_release(context);
+}
+
 static void a_binary_serves_only_its_own_architecture_and_compiler(void **state)
 {
     sandbox_setup(state);
@@ -178,6 +201,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_MACHINE(it_says_why_it_has_no_device),
         ON_MACHINE(it_comes_first_and_keeps_cudas_numbering),
+        ON_MACHINE(a_prohibited_gpu_is_listed_and_passed_by),
         ON_MACHINE(a_binary_serves_only_its_own_architecture_and_compiler),
         ON_MACHINE(the_callers_current_context_is_left_as_it_was),
         ON_MACHINE(work_follows_the_callers_streams_without_waiting),

@@ -3,6 +3,9 @@
 #include "probe.h"
 #include "support.h"
 
+#include <stencl/opencl.h>
+
+#include <stdio.h>
 #include <stdlib.h>
 
 static stencl_context *none;
@@ -130,6 +133,61 @@ static void a_back_end_says_why_it_has_no_device(void **state)
     assert_unmatched("opencl", "no OpenCL driver is installed");
 }
 
+/* Of the default machine's OpenCL GPU. */
+static void assert_listed_and_passed_by(const char *words)
+{
+    stencl_device_info info = {.struct_size = sizeof info};
+    assert_ok(stencl_device_describe(0, &info));
+    assert_string_equal(info.selector, "opencl:0");
+    assert_non_null(strstr(info.unusable, words));
+    assert_chooses("auto", "opencl:1");
+    assert_chooses("opencl", "opencl:1");
+    assert_chooses("opencl:0,host", "host");
+    assert_unmatched("opencl:0", words);
+    assert_unmatched("gpu", words);
+    assert_ok(stencl_backend_check("opencl"));
+}
+
+static void a_device_that_cannot_work_is_listed_with_the_reason(void **state)
+{
+    machine_reset(state);
+    machine.cuda_devices[0].name = NULL;
+    mock_device *gpu = &machine.platforms[0].devices[0];
+    gpu->embedded_extensions = "cl_khr_int64_base_atomics cl_khr_fp16";
+    assert_listed_and_passed_by("no 64-bit integers");
+
+    char extensions[5000];
+    snprintf(extensions, sizeof extensions, "%4900s", "cles_khr_int64");
+    gpu->embedded_extensions = extensions;
+    assert_chooses("auto", "opencl:0");
+    assert_string_equal(chosen_by("auto").unusable, "");
+
+    gpu->argument_bytes = 256;
+    assert_listed_and_passed_by("256 bytes of arguments");
+    *gpu = mock_gpu("Mock GPU");
+    gpu->other_byte_order = true;
+    assert_listed_and_passed_by("byte order");
+
+    machine.platforms[0].devices[1].argument_bytes = 512;
+    assert_chooses("auto", "host");
+    assert_fails(stencl_backend_check("opencl"), STENCL_ERROR_NO_DEVICE,
+                 "Mock GPU is unusable: its byte order is not the host's; Mock CPU is unusable");
+}
+
+static void a_queue_on_a_device_that_cannot_work_is_refused(void **state)
+{
+    machine_reset(state);
+    stencl_context *owner;
+    struct _cl_command_queue *queue;
+    assert_ok(stencl_context_create("opencl:0", &owner));
+    assert_ok(stencl_opencl_context_handles(owner, NULL, NULL, &queue));
+    machine.platforms[0].devices[0].other_byte_order = true;
+    assert_fails(stencl_opencl_context_create(queue, &none), STENCL_ERROR_UNSUPPORTED,
+                 "byte order");
+    stencl_context_release(owner);
+    assert_int_equal(machine.objects, 0);
+}
+
 static void only_exact_arithmetic_earns_the_same_bits_promise(void **state)
 {
     machine_reset(state);
@@ -177,6 +235,8 @@ int main(void)
         CROWDED(a_mistyped_selector_is_refused_whole),
         CROWDED(every_listed_device_has_a_selector_of_its_own),
         cmocka_unit_test(a_back_end_says_why_it_has_no_device),
+        cmocka_unit_test(a_device_that_cannot_work_is_listed_with_the_reason),
+        cmocka_unit_test(a_queue_on_a_device_that_cannot_work_is_refused),
         cmocka_unit_test(only_exact_arithmetic_earns_the_same_bits_promise),
         cmocka_unit_test(llvmpipe_is_a_simulator_and_its_crashing_version_is_refused),
         cmocka_unit_test(only_rusticl_is_spared_forced_inlining),

@@ -28,6 +28,8 @@ static void print_as_json(const stencl_device_info *device)
     json_number("largest_buffer", (double)device->largest_buffer);
     json_boolean("float64", device->has_float64);
     json_boolean("same_bits", device->same_bits);
+    if (*device->unusable)
+        json_text("unusable", device->unusable);
     json_close('}');
 }
 
@@ -38,6 +40,8 @@ static void print_as_text(const stencl_device_info *device)
            device->compute_units, (double)device->memory / 0x1p30,
            device->has_float64 ? "" : ", no float64",
            device->same_bits ? "" : ", not the same bits as other devices");
+    if (*device->unusable)
+        printf("%15s unusable: %s\n", "", device->unusable);
 }
 
 static void explain_missing_backends(void)

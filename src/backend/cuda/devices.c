@@ -22,12 +22,14 @@ static stencl_status read_limits(CUdevice id, device *found)
 {
     size_t units = 0;
     size_t integrated = 0;
+    size_t mode = 0;
     const struct {
         CUdevice_attribute name;
         size_t *answer;
     } questions[] = {
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &units},
         {CU_DEVICE_ATTRIBUTE_INTEGRATED, &integrated},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, &mode},
         {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, &found->cache_bytes},
         {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &found->max_group_size},
         {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, &found->max_group_shape[0]},
@@ -44,6 +46,9 @@ static stencl_status read_limits(CUdevice id, device *found)
     }
     found->info.compute_units = (int32_t)units;
     found->discrete = !integrated;
+    if (mode == CU_COMPUTEMODE_PROHIBITED)
+        snprintf(found->info.unusable, sizeof found->info.unusable,
+                 "its compute mode is \"prohibited\", which nvidia-smi --compute-mode changes");
     size_t bytes = 0;
     TRY(CUDA_CALL(cuDeviceTotalMem, &bytes, id));
     found->info.memory = found->info.largest_buffer = bytes;
@@ -83,21 +88,21 @@ stencl_status cuda_list(device **devices, int *count)
     device *found = calloc((size_t)present, sizeof *found);
     if (!found)
         return FAIL_MEMORY("the list of devices");
-    /* A GPU that cannot be used must not hide the others. */
-    int usable = 0;
+    /* A GPU that cannot be described must not hide the others. */
+    int listed = 0;
     stencl_status status = STENCL_OK;
     for (int ordinal = 0; ordinal < present && status != STENCL_ERROR_MEMORY; ordinal++) {
         CUdevice id = 0;
         status = CUDA_CALL(cuDeviceGet, &id, ordinal);
         if (status == STENCL_OK)
-            status = cuda_describe(id, version, &found[usable]);
-        usable += status == STENCL_OK;
+            status = cuda_describe(id, version, &found[listed]);
+        listed += status == STENCL_OK;
     }
-    if (usable == 0 || status == STENCL_ERROR_MEMORY) {
+    if (listed == 0 || status == STENCL_ERROR_MEMORY) {
         free(found);
         return status;
     }
     *devices = found;
-    *count = usable;
+    *count = listed;
     return STENCL_OK;
 }

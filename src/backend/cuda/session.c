@@ -99,7 +99,13 @@ static stencl_status adopt(const native_handles *theirs, device *found, void **o
         if (code == CUDA_ERROR_INVALID_DEVICE)
             return FAIL(STENCL_ERROR_NO_DEVICE, "there is no CUDA device %d", theirs->ordinal);
         TRY(cuda_check(code, "cuDeviceGet"));
+        TRY(cuda_describe(id, version, found));
+        if (*found->info.unusable)
+            return FAIL(STENCL_ERROR_UNSUPPORTED, "%s is unusable: %s", found->info.name,
+                        found->info.unusable);
+        return new_session(id, theirs, opaque);
     }
+    /* Only once the caller's context is entered is its device known. */
     TRY(new_session(id, theirs, opaque));
     const cuda_session *session = *opaque;
     const stencl_status status = cuda_describe(session->device, version, found);

@@ -13,6 +13,7 @@ enum {
     LONGEST_STRING = 2048,
     NO_PLATFORM = -1001, /* the ICD loader's CL_PLATFORM_NOT_FOUND_KHR */
     GPU_GRID_LIMIT = 65535,
+    ARGUMENT_BYTES = 1024, /* the least in the full profile, which the kernels count on */
 };
 
 /* A series of questions to a device. After one fails, the answers stay as they were. */
@@ -72,7 +73,8 @@ static bool is_llvmpipe(const stencl_device_info *info)
     return strstr(info->name, "llvmpipe") != NULL;
 }
 
-static stencl_status check_usable(inquiry *asked, const stencl_device_info *info)
+/* A device that fails this is not even described. */
+static stencl_status check_driver(inquiry *asked, const stencl_device_info *info)
 {
     const char *name = info->name;
     char version[64];
@@ -137,6 +139,40 @@ static void read_limits(inquiry *asked, device *found)
     }
 }
 
+/* The embedded profile makes them an extension. */
+static bool has_64_bit_integers(inquiry *asked)
+{
+    char profile[32];
+    ask_string(asked, CL_DEVICE_PROFILE, profile, sizeof profile);
+    if (strcmp(profile, "EMBEDDED_PROFILE") != 0)
+        return true;
+    size_t size = 0;
+    asked->status = OPENCL_CALL(clGetDeviceInfo, asked->id, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+    char *extensions = calloc(size + 1, 1);
+    if (!extensions) {
+        asked->status = FAIL_MEMORY("a device's extensions");
+        return false;
+    }
+    ask(asked, CL_DEVICE_EXTENSIONS, extensions, size);
+    const bool listed = strstr(extensions, "cles_khr_int64") != NULL;
+    free(extensions);
+    return listed;
+}
+
+static void read_obstacles(inquiry *asked, device *found)
+{
+    char *reason = found->info.unusable;
+    const size_t size = sizeof found->info.unusable;
+    const bool little_endian = ask_uint(asked, CL_DEVICE_ENDIAN_LITTLE);
+    if (little_endian != (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__))
+        snprintf(reason, size, "its byte order is not the host's");
+    else if (!has_64_bit_integers(asked))
+        snprintf(reason, size, "it has the embedded profile, with no 64-bit integers");
+    else if (found->max_argument_bytes < ARGUMENT_BYTES)
+        snprintf(reason, size, "its kernels take %zu bytes of arguments, and stencl needs %d",
+                 found->max_argument_bytes, ARGUMENT_BYTES);
+}
+
 stencl_status opencl_describe(cl_device_id id, device *found)
 {
     *found = (device){.handle = id};
@@ -146,13 +182,14 @@ stencl_status opencl_describe(cl_device_id id, device *found)
     ask(&asked, CL_DEVICE_PLATFORM, &platform, sizeof(cl_platform_id));
     ask_string(&asked, CL_DEVICE_NAME, info->name, sizeof info->name);
     ask_string(&asked, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
-    TRY(check_usable(&asked, info));
+    TRY(check_driver(&asked, info));
     char version[160];
     TRY(platform_string(platform, CL_PLATFORM_NAME, info->platform, sizeof info->platform));
     TRY(platform_string(platform, CL_PLATFORM_VERSION, version, sizeof version));
     read_kind(&asked, found);
     read_arithmetic(&asked, found);
     read_limits(&asked, found);
+    read_obstacles(&asked, found);
     snprintf(found->toolchain, sizeof found->toolchain, "%s %s", opencl_build_options(found),
              version);
     return asked.status;
@@ -169,7 +206,7 @@ static stencl_status explain_empty(cl_platform_id platform)
                      : "");
 }
 
-/* Adds the usable devices. It fails with the reason for leaving any out. */
+/* Adds the devices that it can describe. It fails with the reason for leaving any out. */
 static stencl_status list_platform(cl_platform_id platform, device **devices, int *count)
 {
     cl_device_id ids[MAX_PLATFORM_DEVICES];

@@ -102,6 +102,9 @@ static stencl_status adopt_queue(const native_handles *theirs, device *found, vo
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return FAIL_ARGUMENT("queue runs commands out of order, and stencl needs them in order");
     TRY(opencl_describe(id, found));
+    if (*found->info.unusable)
+        return FAIL(STENCL_ERROR_UNSUPPORTED, "%s is unusable: %s", found->info.name,
+                    found->info.unusable);
     opencl_session *session;
     TRY(new_session(found, &session));
     return hand_over(session, retain_objects(session, context, queue), opaque);

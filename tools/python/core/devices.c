@@ -30,12 +30,12 @@ static PyObject *describe(const stencl_device_info *info)
                        : info->type == STENCL_DEVICE_GPU ? "gpu"
                                                          : "other";
     return Py_BuildValue(
-        "{ss ss sN sN sN ss si sO sO sK sK}", "selector", info->selector, "backend", info->backend,
-        "name", text_of(info->name), "platform", text_of(info->platform), "driver",
+        "{ss ss sN sN sN ss si sO sO sK sK ss}", "selector", info->selector, "backend",
+        info->backend, "name", text_of(info->name), "platform", text_of(info->platform), "driver",
         text_of(info->driver), "type", type, "compute_units", info->compute_units, "has_float64",
         info->has_float64 ? Py_True : Py_False, "same_bits", info->same_bits ? Py_True : Py_False,
         "memory", (unsigned long long)info->memory, "largest_buffer",
-        (unsigned long long)info->largest_buffer);
+        (unsigned long long)info->largest_buffer, "unusable", info->unusable);
 }
 
 PyObject *core_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))

@@ -33,6 +33,8 @@ class Device:
     memory: int
     """In bytes, as is `largest_buffer`."""
     largest_buffer: int
+    unusable: str = ""
+    """Why stencl cannot run on it; empty if it can."""
 
 
 def devices() -> list[Device]:
