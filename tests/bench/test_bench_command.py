@@ -57,6 +57,23 @@ def test_a_variant_brings_its_core_workload():
     assert rows["sob2-odd"]["of_core"] > 0
 
 
+def test_a_narrow_array_is_compared_with_a_square_one():
+    _, rows = report("host", "narrow-blur")
+    assert {name: row["shape"] for name, row in rows.items()} == {
+        "square-blur": [64, 64],
+        "narrow-blur": [64, 3],
+    }
+    assert rows["narrow-blur"]["of_core"] > 0
+
+
+def test_a_first_call_compiles_though_the_cache_is_full(tmp_path, monkeypatch):
+    monkeypatch.setenv("STENCL_CACHE_DIR", str(tmp_path))
+    report("opencl:cpu", "lap2")
+    _, rows = report("opencl:cpu", "square-laplacian")
+    assert rows["square-laplacian"]["programs"] >= 1
+    assert rows["square-laplacian"]["first_ms"] > 0
+
+
 def test_latency_is_compared_with_a_bare_launch():
     _, rows = report("opencl:cpu", "call-64,enqueue,lap3-pinned")
     for row in rows["call-64"], rows["enqueue"]:

@@ -12,8 +12,11 @@ import pytest
 from scipy import ndimage
 
 import chart
+import sweep_chart
 import tables
-from peers.problems import WrongResultError, problem_named
+from peers.errors import WrongResultError
+from peers.problems import problem_named
+from peers.registry import GROUPS
 from results import Results
 
 SCRIPTS = Path(chart.__file__).parent
@@ -39,6 +42,27 @@ def test_peers_get_the_same_workloads_as_stencl(tmp_path):
         assert results.row("SciPy", name)["shape"] == results.row("host", name)["shape"]
         assert {way["status"] for way in results.row("SciPy", name)["tried"]} == {"ok"}
     assert "| core | stencl, host | SciPy | NumPy |" in done.stdout
+
+
+def test_peers_do_the_wide_filters_and_the_sweeps(tmp_path):
+    groups = ["wide", "narrow", "sigma", "kernel"]
+    done, results = compare(tmp_path, "--only", ",".join(groups), "--peers", "scipy,opencv")
+    assert done.returncode == 0, done.stdout
+    for group in groups:
+        assert results.workloads(group) == list(GROUPS[group])
+        assert all(results.speedup("host", name, "SciPy") for name in GROUPS[group])
+    for sweep in sweep_chart.SWEEPS:
+        svg = ElementTree.fromstring(sweep_chart.draw(results, sweep))
+        lengths = [len(line.get("points").split()) for line in svg.findall("{*}polyline")]
+        assert lengths == [len(GROUPS[sweep])] * 3
+
+
+def test_a_blur_of_another_width_or_border_is_caught():
+    problem = problem_named("blur2-10", quick=True)
+    assert problem.check(ndimage.gaussian_filter(problem.source(), 10, mode="nearest")) == []
+    for sigma, mode in ((9, "nearest"), (10, "reflect")):
+        with pytest.raises(WrongResultError):
+            problem.check(ndimage.gaussian_filter(problem.source(), sigma, mode=mode))
 
 
 def test_one_failure_loses_nothing_else(tmp_path):
@@ -95,6 +119,25 @@ def results():
 )
 def test_the_tables_have_ratios_and_verdicts(results, line):
     assert line in tables.document(results).splitlines()
+
+
+def test_a_sweep_is_drawn_on_logarithmic_axes():
+    rows = [
+        {"name": f"sigma-{sigma}", "group": "sigma", "status": "ok", "ms": ms, "shape": [8, 8]}
+        for sigma, ms in ((1, 0.1), (10, 1), (100, 10))
+    ]
+    ours = {"cuda": {"device": "A <card>", "workloads": rows}}
+    drawn = sweep_chart.draw(Results({"suite": "gpu", "stencl": ours, "peers": {}}), "sigma")
+    dots = ElementTree.fromstring(drawn).findall("{*}circle")
+    corners = (sweep_chart.LEFT, sweep_chart.BOTTOM), (sweep_chart.RIGHT, sweep_chart.TOP)
+    places = [[float(dot.get("cx")), float(dot.get("cy"))] for dot in dots]
+    assert places == np.linspace(*corners, 3).tolist()
+
+
+def test_times_of_different_shapes_are_a_failure(results):
+    assert results.failures() == []
+    results.row("NPP", "sob2")["shape"] = [4, 4]
+    assert results.failures() == ["NPP, sob2: its shape is [4, 4], and stencl's on cuda [8, 8]"]
 
 
 def test_a_bar_is_as_long_as_its_share(results):

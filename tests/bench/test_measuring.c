@@ -126,11 +126,29 @@ static void what_is_for_a_gpu_works_on_any_driver(void **state)
     rig_close(&bench);
 }
 
+static bool nudge_the_last_element(job *task, outcome *result)
+{
+    assert_true(job_run(task, result) && check_samples(task, result));
+    float *output = task->output.data;
+    output[task->output_size / sizeof *output - 1] *= 1.05F;
+    assert_wrong(task);
+    return true;
+}
+
+static void a_wide_filter_that_is_slightly_wrong_is_found(void **state)
+{
+    (void)state;
+    const char *names[] = {"blur2-10", "log3-10", "sigma-1000", "corr3-7", "narrow-blur"};
+    for (size_t index = 0; index < sizeof names / sizeof *names; index++)
+        run_job(names[index], nudge_the_last_element);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_earlier_result_does_not_pass),
         cmocka_unit_test(a_wrong_corner_is_found_in_every_layout),
+        cmocka_unit_test(a_wide_filter_that_is_slightly_wrong_is_found),
         cmocka_unit_test(a_wrong_border_is_found),
         cmocka_unit_test(a_workload_too_large_is_skipped),
         cmocka_unit_test(what_is_for_a_gpu_works_on_any_driver),

@@ -46,10 +46,11 @@ const option_syntax option_table[OPTION_COUNT] = {
                           .kind = VALUE_POSITIVE},
     [OPTION_MAX_ITERATIONS] = {"max-iterations", "N", "Give up after this many.",
                                .kind = VALUE_COUNT},
-    [OPTION_ONLY] = {"only", "NAME,...",
-                     "Workloads, such as lap3, or groups: core (default), cliffs, types, custom, "
-                     "gaussian, latency, transfer, memory, poisson or all.",
-                     .kind = VALUE_TEXT},
+    [OPTION_ONLY] =
+        {"only", "NAME,...",
+         "Workloads, such as lap3, or groups: core (default), cliffs, types, custom, "
+         "gaussian, latency, transfer, memory, poisson, wide, narrow, sigma, kernel or all.",
+         .kind = VALUE_TEXT},
     [OPTION_QUICK] = {"quick", "", "Use tiny sizes: shows that everything runs, not how fast.",
                       .kind = VALUE_NONE},
     [OPTION_AXES] = {"axes", "A,...",

@@ -27,8 +27,18 @@ LABEL_WIDTH, BAR_WIDTH, PANEL_WIDTH = 120, 220, 430
 COLUMNS = 2
 
 
-def _text(x: float, y: float, words: str, style: str = "") -> str:
+def text(x: float, y: float, words: str, style: str = "") -> str:
+    """Give an SVG element of text."""
     return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{escape(words)}</text>'
+
+
+def picture(width: int, height: int, parts: list[str]) -> str:
+    """Give an SVG file of the elements, on white."""
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12" fill="#1f2328">'
+    )
+    return "\n".join([head, '<rect width="100%" height="100%" fill="#fff"/>', *parts, "</svg>\n"])
 
 
 def _bars(results: Results, workload: str) -> list[tuple[str, float, str]]:
@@ -50,7 +60,7 @@ def _panel(results: Results, workload: str, left: int, top: int) -> Iterator[str
     rows = [row for device in results.devices if "ms" in (row := results.row(device, workload))]
     floor_ms = min(row["ms"] * row["share"] for row in rows)
     shape = "\N{MULTIPLICATION SIGN}".join(map(str, rows[0]["shape"]))
-    yield _text(left, top + 14, f"{TITLES[workload]}, {shape}", 'font-weight="bold"')
+    yield text(left, top + 14, f"{TITLES[workload]}, {shape}", 'font-weight="bold"')
     bars = _bars(results, workload)
     start = left + LABEL_WIDTH
     yield (
@@ -60,9 +70,9 @@ def _panel(results: Results, workload: str, left: int, top: int) -> Iterator[str
     for index, (label, time, colour) in enumerate(bars, 1):
         y = top + index * LINE
         length = max(BAR_WIDTH * floor_ms / time, 1)
-        yield _text(start - 6, y + 14, label, 'text-anchor="end"')
+        yield text(start - 6, y + 14, label, 'text-anchor="end"')
         yield f'<rect x="{start}" y="{y + 3}" width="{length:.1f}" height="14" fill="{colour}"/>'
-        yield _text(start + max(length, BAR_WIDTH) + 6, y + 14, f"{number(time)} ms")
+        yield text(start + max(length, BAR_WIDTH) + 6, y + 14, f"{number(time)} ms")
 
 
 def draw(results: Results) -> str:
@@ -72,8 +82,8 @@ def draw(results: Results) -> str:
         raise SystemExit("chart.py: the results have no core workload")
     device = next(report["device"] for report in results.devices.values() if "device" in report)
     parts = [
-        _text(MARGIN, 28, device, 'font-size="16" font-weight="bold"'),
-        _text(MARGIN, 48, "Longer is faster. The dashed line is the speed of a plain copy."),
+        text(MARGIN, 28, device, 'font-size="16" font-weight="bold"'),
+        text(MARGIN, 48, "Longer is faster. The dashed line is the speed of a plain copy."),
     ]
     top = HEADER
     for first in range(0, len(names), COLUMNS):
@@ -81,12 +91,7 @@ def draw(results: Results) -> str:
         for column, name in enumerate(row):
             parts += _panel(results, name, MARGIN + column * PANEL_WIDTH, top)
         top += LINE * (2 + max(len(_bars(results, name)) for name in row))
-    width = MARGIN + COLUMNS * PANEL_WIDTH
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{top}" '
-        f'viewBox="0 0 {width} {top}" font-family="sans-serif" font-size="12" fill="#1f2328">'
-    )
-    return "\n".join([head, '<rect width="100%" height="100%" fill="#fff"/>', *parts, "</svg>\n"])
+    return picture(MARGIN + COLUMNS * PANEL_WIDTH, top, parts)
 
 
 def main() -> None:

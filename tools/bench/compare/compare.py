@@ -15,14 +15,24 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from peers.registry import GROUPS, SUITES, Peer
+from peers.registry import ALL_WIDE, GROUPS, SUITES, Peer
 from results import Results
 from tables import document
 
 # JAX would otherwise take most of the GPU's memory, and each PyTorch a process for every core.
 ENVIRONMENT = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
+WIDE_PROCESSES = 8
 # They share the workloads about evenly, to compile them side by side.
-WARM_UP_PARTS = ("grad3*", "lap3*", "sob3*,gaussian", "sob2,sob2-*", "lap2*,poisson", "sob2u8*")
+WIDE_PARTS = ("blur*", "log3*", "sobel3*", "corr*")
+NARROW_PARTS = ("narrow-sobel,narrow-laplacian", "narrow-blur")
+WARM_UP_PARTS = {
+    "wide": WIDE_PARTS,
+    "narrow": NARROW_PARTS,
+    "all": (
+        *("grad3*", "lap3*", "sob3*,gaussian", "sob2,sob2-*", "lap2*,poisson", "sob2u8*"),
+        *(*WIDE_PARTS, *NARROW_PARTS, "sigma", "kernel"),
+    ),
+}
 
 
 def execute(command: Sequence[str], timeout: float) -> tuple[str, str]:
@@ -52,9 +62,9 @@ def stencl_command(options: argparse.Namespace, device: str, only: str) -> list[
     return [options.stencl, "bench", "--json", "--device", device, "--only", only]
 
 
-def peer_command(peer: Peer, workloads: Sequence[str]) -> list[str]:
+def peer_command(options: argparse.Namespace, peer: Peer, workloads: Sequence[str]) -> list[str]:
     """Give the command that benchmarks a peer."""
-    flags = ["--compiles"] if peer.compiles else []
+    flags = ["--compiles"] * peer.compiles + ["--cpu"] * (options.suite == "cpu")
     return [sys.executable, "-m", "peers.worker", peer.name, *workloads, *flags]
 
 
@@ -84,29 +94,34 @@ def run_stencl(options: argparse.Namespace, device: str) -> dict[str, Any]:
 def run_peer(options: argparse.Namespace, peer: Peer) -> dict[str, Any]:
     """Give a peer's report, with a failure for each workload that it did not get to."""
     names = chosen_workloads(peer, options.only)
-    command = peer_command(peer, names) + ["--quick"] * options.quick
+    command = peer_command(options, peer, names) + ["--quick"] * options.quick
     output, trouble = execute(command, options.timeout)
     rows = [json.loads(line) for line in output.splitlines() if line.startswith('{"name"')]
     rows += [{"name": name, "status": "failed", "reason": trouble} for name in names[len(rows) :]]
     return {"version": rows[0].get("version"), "workloads": rows}
 
 
+def warm_ups(options: argparse.Namespace, peer: Peer) -> list[list[str]]:
+    """Give commands that compile a peer's programs. The many wide ones share processes."""
+    names = [name for name in chosen_workloads(peer, options.only) if name not in GROUPS["poisson"]]
+    wide = [name for name in names if name in ALL_WIDE]
+    shares = [wide[first::WIDE_PROCESSES] for first in range(min(len(wide), WIDE_PROCESSES))]
+    return [peer_command(options, peer, [name]) for name in names if name not in wide] + [
+        [*peer_command(options, peer, share), "--quick"] for share in shares
+    ]
+
+
 def fill_caches(options: argparse.Namespace, peers: Sequence[Peer]) -> None:
     """Compile on all cores first, so that the timed runs, one by one, find their programs made."""
-    commands = [
-        peer_command(peer, [name])
-        for peer in peers
-        for name in chosen_workloads(peer, options.only)
-        if peer.caches and name not in GROUPS["poisson"]
-    ]
-    parts = WARM_UP_PARTS if options.only == "all" else (options.only,)
-    commands += [
+    commands = [command for peer in peers if peer.caches for command in warm_ups(options, peer)]
+    parts = [part for word in options.only.split(",") for part in WARM_UP_PARTS.get(word, [word])]
+    ours = [
         [*stencl_command(options, device, part), "--quick"]
         for device in options.devices
         for part in parts
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for command in commands:
+        for command in ours + commands:
             pool.submit(execute, command, options.timeout)
 
 
@@ -122,7 +137,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--device", action="append", dest="devices", help="may be repeated")
     parser.add_argument("--peers", help="names with commas between, or none (default: all)")
     parser.add_argument("--quick", action="store_true", help="tiny sizes, as a smoke test")
-    parser.add_argument("--timeout", type=float, default=600, help="for each step, in seconds")
+    parser.add_argument("--timeout", type=float, default=1200, help="for each step, in seconds")
     options = parser.parse_args()
 
     suite = SUITES[options.suite]

@@ -1,6 +1,6 @@
 """Compares calls from Python with `stencl bench`, and prints the results as Markdown.
 
-Example: python3 tools/bench/compare/python_overhead.py --stencl build/tools/cli/stencl --device host
+Example: python3 tools/bench/compare/python_overhead.py --stencl build/tools/cli/stencl
 """
 
 import argparse

@@ -52,6 +52,14 @@ class Results:
             for device, report in self.devices.items()
             if report["trouble"]
         ]
+        whole += [
+            f"{peer}, {name}: its shape is {row['shape']}, and stencl's on {device} {ours['shape']}"
+            for peer in self.peers
+            for name, row in self._rows[peer].items()
+            for device in self.devices
+            if "ms" in row and "ms" in (ours := self.row(device, name))
+            if row["shape"] != ours["shape"]
+        ]
         return whole + [
             f"{runner}, {name}: {row['reason']}"
             for runner, rows in self._rows.items()

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from peers.registry import CORE, GAUSSIAN, VOLUMES
+from peers.registry import CORE, GAUSSIAN, NARROW, VOLUMES
 from results import Results
 
 FASTEST = "the fastest peer"
 FIGURES = {
+    "ms": "time in ms",
+    "first_ms": "first call in ms",
     "share": "share of the floor",
     "of_core": "rate over the core workload's",
     "of_bare": "time over a bare launch's",
@@ -57,6 +59,8 @@ def _shares(**bounds: float) -> list[Target]:
 
 _COMPILED = [Target("cliffs", "of_core", 0.8), Target("custom", "of_core", 0.9)]
 _NO_COPIES = Target("memory", "growth_mib", 16, at_most=True)
+_NARROW = Target([name for name in NARROW if name.startswith("narrow")], "of_core", 1 / 3)
+_EVERY_CPU = [_NO_COPIES, _NARROW, *(Target(g, "SciPy", 1) for g in ("wide", "sigma", "kernel"))]
 
 _OPENCL_CPU = [
     *_shares(lap2=0.85, sob2=0.75, lap3=0.75, grad3=0.70, sob2u8=0.60, sob3=0.45),
@@ -67,12 +71,16 @@ _OPENCL_CPU = [
     Target(VOLUMES, "SciPy", 50),
     *_COMPILED,
     Target(["call-64"], "of_bare", 2, at_most=True),
-    _NO_COPIES,
+    *_EVERY_CPU,
+    Target(["blur2-2"], "OpenCV", 2),
+    Target(["blur2-10"], "OpenCV", 2.5),
+    Target(["corr2-15"], "OpenCV", 1.3),
+    Target(["blur3-2"], "DIPlib", 8),
     Target(GAUSSIAN, "SciPy", 20),
     Target(["poisson2-1024"], "ViennaCL", 25),
 ]
 
-_HOST = [Target(VOLUMES, "SciPy", 20), Target(["sob2", "lap2"], "OpenCV", 1), _NO_COPIES]
+_HOST = [Target(VOLUMES, "SciPy", 20), Target(["sob2", "lap2"], "OpenCV", 1), *_EVERY_CPU]
 
 _GPU = [
     *_shares(grad3=0.93, lap2=0.93, lap3=0.90, sob2=0.90, sob2u8=0.80, sob3=0.75),
@@ -86,11 +94,36 @@ _GPU = [
     Target(["lap3-ordinary"], "speedup", 2),
     Target(GAUSSIAN, "CuPy", 4),
     Target(["poisson2-2048"], "CuPy", 100),
+    _NARROW,
 ]
+
+# On CUDA, on an H100 or an H200.
+_WIDE_MS = {
+    "blur2-2": 0.25,
+    "blur3-2": 0.9,
+    "blur2-10": 1.0,
+    "log3-2": 1.8,
+    "log3-10": 8,
+    "log3-30": 22,
+    "sobel3-5": 1.3,
+    "sobel3-7": 1.3,
+    "corr2-11": 0.8,
+    "corr2-15": 1.3,
+    "corr2-31": 5,
+    "corr3-7": 4,
+}
+_OPENCL_ALLOWANCE = 1.2
+
+
+def _wide_on_gpu(device: str) -> list[Target]:
+    on_cuda = not device.startswith("opencl")
+    allowance = 1 if on_cuda else _OPENCL_ALLOWANCE
+    times = [Target([name], "ms", ms * allowance, at_most=True) for name, ms in _WIDE_MS.items()]
+    return times + [Target("wide", "first_ms", 2000, at_most=True)] * on_cuda
 
 
 def targets_for(suite: str, device: str) -> list[Target]:
     """List the targets of a device."""
     if suite == "gpu":
-        return _GPU
+        return _GPU + _wide_on_gpu(device)
     return _HOST if device == "host" else _OPENCL_CPU

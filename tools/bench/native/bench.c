@@ -71,6 +71,13 @@ static bool suits(const rig *bench, const workload *work)
     return work->audience != (bench->is_cpu ? FOR_GPU : FOR_CPU);
 }
 
+static void fit_to_device(plan *todo, const rig *bench)
+{
+    for (workload *work = todo->list; work < todo->list + todo->count; work++)
+        for (int axis = 0; axis < work->rank && bench->is_cpu && work->cpu_edge; axis++)
+            work->shape[axis] = work->cpu_edge;
+}
+
 static outcome measure(rig *bench, plan *todo, int index)
 {
     const workload *work = &todo->list[index];
@@ -93,6 +100,7 @@ static outcome measure(rig *bench, plan *todo, int index)
 static int measure_all(rig *bench, plan *todo, report table)
 {
     int status = EXIT_DONE;
+    fit_to_device(todo, bench);
     for (int index = 0; index < todo->count; index++) {
         const workload *work = &todo->list[index];
         if (!todo->chosen[index] || !(todo->named[index] || suits(bench, work)))
@@ -114,6 +122,10 @@ int bench_run(const bench_options *options)
     todo.count = list_workloads(todo.list, options->quick);
     if (!choose(&todo, options->only ? options->only : "core"))
         return EXIT_USAGE;
+
+    for (int index = 0; index < todo.count; index++)
+        if (todo.chosen[index] && todo.list[index].measure == measure_with_first_call)
+            disable_driver_caches();
 
     rig bench;
     copy_rates rates;

@@ -1,24 +1,25 @@
 #include "check.h"
 
 #include "elements.h"
-#include "reference.h"
+#include "wide_check.h"
 
 enum {
     SAMPLE_COUNT = 40,
+    WIDE_SAMPLE_COUNT = 16, /* each reads much of the array */
     SAMPLE_LENGTH = 80,
     MAX_POINT_SIZE = 3 * sizeof(double), /* the components or channels of one point */
     SPOILED_BYTE = 0x7f,                 /* huge in every type */
 };
 
 /* A part of one row. In the output it is one run of bytes in each plane. */
-typedef struct sample {
+typedef struct excerpt {
     int64_t start[STENCL_MAX_DIMS];
     int64_t shape[STENCL_MAX_DIMS];
     size_t plane_count;
     size_t plane_size;
     size_t offset;
     size_t size;
-} sample;
+} excerpt;
 
 /* The first samples are the corners. The others lie anywhere, and often on a face. */
 static int64_t choose_start(int index, int axis, int64_t last, uint64_t *state)
@@ -27,13 +28,13 @@ static int64_t choose_start(int index, int axis, int64_t last, uint64_t *state)
     return side == 0 ? 0 : side == 1 ? last : random_below(state, last + 1);
 }
 
-static sample choose_sample(const job *task, int index)
+static excerpt choose_sample(const job *task, int index)
 {
     const workload *work = task->work;
     const stencl_options *options = &task->filter.options;
     const bool planar =
         options->result == STENCL_RESULT_COMPONENTS && options->layout == STENCL_LAYOUT_PLANAR;
-    sample part = {.plane_count = planar ? (size_t)work->rank : 1};
+    excerpt part = {.plane_count = planar ? (size_t)work->rank : 1};
     part.plane_size = task->output_size / part.plane_count;
     part.shape[work->rank] = work->channels;
 
@@ -57,7 +58,7 @@ bool spoil_samples(const job *task, outcome *result)
     unsigned char spoiled[SAMPLE_LENGTH * MAX_POINT_SIZE];
     memset(spoiled, SPOILED_BYTE, sizeof spoiled);
     for (int index = 0; index < SAMPLE_COUNT; index++) {
-        const sample part = choose_sample(task, index);
+        const excerpt part = choose_sample(task, index);
         for (size_t plane = 0; plane < part.plane_count; plane++)
             if (!bytes_write(&task->output, plane * part.plane_size + part.offset, spoiled,
                              part.size, result))
@@ -66,7 +67,7 @@ bool spoil_samples(const job *task, outcome *result)
     return true;
 }
 
-static bool check_sample(const job *task, const sample *part, outcome *result)
+static bool check_sample(const job *task, const excerpt *part, outcome *result)
 {
     _Alignas(double) unsigned char found[SAMPLE_LENGTH * MAX_POINT_SIZE];
     for (size_t plane = 0; plane < part->plane_count; plane++)
@@ -83,7 +84,9 @@ static bool check_sample(const job *task, const sample *part, outcome *result)
     if (!outcome_accept(result, stencl_array_region(&input, part->start, part->shape)))
         return false;
     complaint why;
-    if (reference_check(f, &input, &output, &why))
+    if (wide_check_applies(task)
+            ? wide_check(task, part->start, part->shape[f->ndim - 1], output.data, &why)
+            : reference_check(f, &input, &output, &why))
         return true;
     return outcome_stop(result, VERDICT_FAILED, "wrong in the sample from %lld %lld %lld: %s",
                         (long long)part->start[0], (long long)part->start[1],
@@ -92,8 +95,9 @@ static bool check_sample(const job *task, const sample *part, outcome *result)
 
 bool check_samples(const job *task, outcome *result)
 {
-    for (int index = 0; index < SAMPLE_COUNT; index++) {
-        const sample part = choose_sample(task, index);
+    const int count = wide_check_applies(task) ? WIDE_SAMPLE_COUNT : SAMPLE_COUNT;
+    for (int index = 0; index < count; index++) {
+        const excerpt part = choose_sample(task, index);
         if (!check_sample(task, &part, result))
             return false;
     }

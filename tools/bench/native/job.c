@@ -2,6 +2,21 @@
 
 #include "elements.h"
 
+#include <stdlib.h>
+
+/* Random weights, so that no symmetry, zero or product of rows saves any work. */
+static void make_kernel(job *task)
+{
+    const int64_t size = task->work->kernel_size;
+    const int64_t shape[] = {size, size, size};
+    const int rank = task->work->rank;
+    task->kernel = array_with_strides(stencl_host_array(
+        allocate(shape_count(rank, shape), sizeof(float)), STENCL_FLOAT32, rank, shape));
+    uint64_t seed = 1;
+    array_randomize(&task->kernel, 1, &seed);
+    task->filter.kernel = &task->kernel;
+}
+
 static stencl_status create_operator(job *task)
 {
     stencl_context *context = task->bench->context;
@@ -13,6 +28,10 @@ static stencl_status create_operator(job *task)
     case FILTER_GRADIENT: return stencl_gradient_create(context, f->ndim, &f->options, &task->op);
     case FILTER_SOBEL: return stencl_sobel_create(context, f->ndim, &f->options, &task->op);
     case FILTER_LAPLACIAN: return stencl_laplacian_create(context, f->ndim, &f->options, &task->op);
+    case FILTER_GAUSSIAN: return stencl_gaussian_create(context, f->ndim, &f->options, &task->op);
+    case FILTER_CORRELATE:
+        make_kernel(task);
+        return stencl_correlate_create(context, f->ndim, f->kernel, &f->options, &task->op);
     default:
         return stencl_taps_create(context, f->ndim, f->tap_count, f->offsets, f->weights,
                                   &f->options, &task->op);
@@ -71,11 +90,17 @@ bool job_prepare(job *task, rig *bench, const workload *work, placement place, o
     return outcome_accept(result, create_operator(task)) && place_arrays(task, place, result);
 }
 
+void job_release(job *task)
+{
+    stencl_operator_release(task->op);
+    free(task->kernel.data);
+}
+
 bool with_job(rig *bench, const workload *work, placement place, job_use *use, outcome *result)
 {
     job task;
     const bool done = job_prepare(&task, bench, work, place, result) && use(&task, result);
-    stencl_operator_release(task.op);
+    job_release(&task);
     return done;
 }
 

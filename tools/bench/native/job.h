@@ -13,6 +13,7 @@ typedef struct job {
     rig *bench;
     const workload *work;
     filter filter;
+    stencl_array kernel; /* of a correlate; `filter` points to it */
     stencl_operator *op;
     stencl_array input;
     stencl_array output;
@@ -23,8 +24,10 @@ typedef struct job {
 /* What to do with a job; it may point the arrays at other memory that holds the same input. */
 typedef bool job_use(job *task, outcome *result);
 
-/* Prepares a job on the rig's memory, which may move. Its `op` needs releasing in any case. */
+/* Prepares a job on the rig's memory, which may move. Release it in any case. */
 bool job_prepare(job *task, rig *bench, const workload *work, placement place, outcome *result);
+
+void job_release(job *task);
 
 /* Prepares the job, hands it to `use`, and releases it. */
 bool with_job(rig *bench, const workload *work, placement place, job_use *use, outcome *result);

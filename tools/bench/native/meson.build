@@ -2,6 +2,7 @@ bench_sources = files(
   'bench.c',
   'check.c',
   'cpu_copy.c',
+  'first_call.c',
   'floor.c',
   'job.c',
   'latency.c',
@@ -13,6 +14,8 @@ bench_sources = files(
   'throughput.c',
   'timing.c',
   'transfer.c',
+  'wide_check.c',
+  'wide_workloads.c',
   'workloads.c',
 )
 bench_arguments = ['-D_POSIX_C_SOURCE=200809L']

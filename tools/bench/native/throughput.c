@@ -20,7 +20,7 @@ static bool time_beside_core(job *task, outcome *result)
     if (done)
         result->of_core = result->bytes / items[1].seconds /
                           ((double)(core.input_size + core.output_size) / items[0].seconds);
-    stencl_operator_release(core.op);
+    job_release(&core);
     return done;
 }
 

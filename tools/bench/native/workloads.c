@@ -128,7 +128,9 @@ void shrink_workload(workload *work)
 {
     const int64_t edge = work->rank == 3 ? 32 : 64;
     for (int axis = 0; axis < work->rank; axis++)
-        work->shape[axis] = edge + work->shape[axis] % 2;
+        if (work->shape[axis] > edge)
+            work->shape[axis] = edge + work->shape[axis] % 2;
+    work->cpu_edge = 0;
 }
 
 int list_workloads(workload list[MAX_WORKLOADS], bool quick)
@@ -147,7 +149,7 @@ int list_workloads(workload list[MAX_WORKLOADS], bool quick)
         }
     }
     memcpy(list + count, others, sizeof others);
-    count += COUNT(others);
+    count = add_wide_workloads(list, count + COUNT(others));
     for (int index = 0; quick && index < count; index++)
         shrink_workload(&list[index]);
     return count;

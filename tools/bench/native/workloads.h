@@ -5,7 +5,7 @@
 #include "filter.h"
 #include "rig.h"
 
-enum { MAX_WORKLOADS = 96 };
+enum { MAX_WORKLOADS = 160 };
 
 typedef enum audience { FOR_ANY_DEVICE, FOR_CPU, FOR_GPU } audience;
 
@@ -22,21 +22,31 @@ struct workload {
 
     int rank;
     int64_t shape[3];
-    int channels; /* interleaved, and not filtered; 0 for no such axis */
-    int shift;    /* elements by which both arrays miss their alignment */
+    int64_t cpu_edge; /* of every axis on a CPU, where `shape` would take too long; or 0 */
+    int channels;     /* interleaved, and not filtered; 0 for no such axis */
+    int shift;        /* elements by which both arrays miss their alignment */
     stencl_dtype input_dtype;
     stencl_dtype output_dtype;
     filter filter;
+    int kernel_size; /* of a correlate, on every axis; the job makes up its weights */
     const stencl_point_function *function; /* runs in place of `filter`, which it equals */
 };
 
 /* Returns the number of workloads. `quick` makes them tiny. */
 int list_workloads(workload list[MAX_WORKLOADS], bool quick);
 
+/* Adds the wide filters, the narrow arrays and the sweeps to `count` workloads. Returns the total.
+ */
+int add_wide_workloads(workload list[MAX_WORKLOADS], int count);
+
 /* Makes the workload tiny, but keeps its sizes odd or even. */
 void shrink_workload(workload *work);
 
+/* For measure_with_first_call(). Drivers read these settings once, so call it before any starts. */
+void disable_driver_caches(void);
+
 measurement measure_throughput;
+measurement measure_with_first_call;
 measurement measure_resident_growth;
 measurement measure_small_call;
 measurement measure_enqueue;

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import cupy
-from cupyx.scipy import ndimage, sparse
-from cupyx.scipy.sparse.linalg import cg
-from scipy import sparse as host_sparse
+from cupyx.scipy import ndimage
 
-from peers.ndimage import forward_differences, ways
+from peers.ndimage import forward_differences, ways, wide_way
 from peers.problems import TOLERANCE, Case, Poisson, Problem
+from peers.wide import Wide
 
 VERSION = cupy.__version__
 
@@ -27,6 +26,11 @@ def filling(output: Any, how: str, run: Callable[[], object]) -> Case:
 
 
 def _conjugate_gradients(problem: Poisson) -> Case:
+    # The filters must run where there is no SciPy.
+    from cupyx.scipy import sparse  # noqa: PLC0415
+    from cupyx.scipy.sparse.linalg import cg  # noqa: PLC0415
+    from scipy import sparse as host_sparse  # noqa: PLC0415
+
     # CG needs a positive matrix, so both sides change sign.
     rows, columns = (
         host_sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (n, n)) for n in problem.shape
@@ -41,6 +45,11 @@ def cases(problem: Problem) -> Iterator[Case]:
     """Yield the ways to do `problem`."""
     if isinstance(problem, Poisson):
         yield _conjugate_gradients(problem)
+        return
+    if isinstance(problem, Wide):
+        output = cupy.zeros(problem.shape, cupy.float32)
+        how, run = wide_way(cupy, ndimage, problem, cupy.asarray(problem.source()), output)
+        yield Case(how, run, lambda _: output, _wait)
         return
     output = cupy.empty(problem.output_shape, problem.output_dtype)
     source = cupy.asarray(problem.source())

@@ -5,6 +5,7 @@ from types import ModuleType
 from typing import Any
 
 from peers.problems import FORWARD, SIGMA, Filter
+from peers.wide import Wide
 
 Way = tuple[str, Callable[[], object]]
 
@@ -51,6 +52,36 @@ def _sobel_ways(
 
     yield "ndimage.sobel", separable
     yield "ndimage.correlate", dense
+
+
+def wide_way(xp: ModuleType, ndimage: ModuleType, problem: Wide, source: Any, output: Any) -> Way:
+    """Give the way to a wide filter. Its weights are float32, and its scratch is made here."""
+    if problem.kind == "correlate":
+        kernel = xp.asarray(problem.kernel())
+        return "ndimage.correlate", lambda: ndimage.correlate(
+            source, kernel, output, mode="nearest"
+        )
+    terms = [
+        [(axis, xp.asarray(row, xp.float32)) for axis, row in enumerate(rows) if len(row) > 1]
+        for rows in problem.terms()
+    ]
+    spare, later_term = xp.full((2, *source.shape), 0, xp.float32)
+
+    def run() -> None:
+        for index, rows in enumerate(terms):
+            term, so_far = later_term if index else output, source
+            for done, (axis, row) in enumerate(rows):
+                target = term if (len(rows) - done) % 2 else spare
+                ndimage.correlate1d(so_far, row, axis, target, mode="nearest")
+                so_far = target
+            if problem.kind == "sobel":
+                xp.multiply(term, term, out=term)
+            if index:
+                xp.add(output, term, out=output)
+        if problem.kind == "sobel":
+            xp.sqrt(output, out=output)
+
+    return "ndimage.correlate1d on each axis", run
 
 
 def ways(

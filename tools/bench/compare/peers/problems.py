@@ -8,6 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from peers.errors import WrongResultError
+from peers.registry import ALL_WIDE
+from peers.wide import Wide, wide_problem
+
 Array = NDArray[Any]
 
 SIGMA = 2.0
@@ -18,10 +22,6 @@ FORWARD = (0.0, -1.0, 1.0)
 SECOND = (1.0, -2.0, 1.0)
 SMOOTH = (1.0, 2.0, 1.0)
 CENTRE = (0.0, 1.0, 0.0)
-
-
-class WrongResultError(Exception):
-    """A peer computed something else."""
 
 
 @lru_cache(maxsize=1)
@@ -115,7 +115,7 @@ class Poisson:
         return []
 
 
-Problem = Filter | Poisson
+Problem = Filter | Poisson | Wide
 
 
 def _gaussian(rank: int, order: int) -> list[Array]:
@@ -126,8 +126,10 @@ def _gaussian(rank: int, order: int) -> list[Array]:
     return along_each_axis(rank, list(factor * bell), list(bell))
 
 
-def problem_named(name: str, *, quick: bool) -> Problem:
+def problem_named(name: str, *, quick: bool, cpu: bool = False) -> Problem:
     """Give the problem of one of `stencl bench`'s workloads."""
+    if name in ALL_WIDE:
+        return wide_problem(name, quick=quick, cpu=cpu)
     volume = (32 if quick else 512,) * 3
     image = (64 if quick else 8192,) * 2
     if name.startswith("poisson2-"):
@@ -153,7 +155,7 @@ class Case:
 
     how: str
     run: Callable[[], Any]
-    fetch: Callable[[Any], Array] = np.asarray  # turns what `run` returned into a NumPy array
+    fetch: Callable[[Any], Array] = np.asarray  # turns what `run` returned into an array to check
     wait: Callable[[Any], object] | None = None  # for a peer whose `run` only queues the work
     problem: Problem | None = None  # the nearest that the peer has, if it lacks the real one
 

@@ -7,7 +7,26 @@ IMAGES = ("sob2", "lap2", "sob2u8")
 CORE = VOLUMES + IMAGES
 GAUSSIAN = ("gauss-grad3", "gauss-lap3")
 POISSON = ("poisson2-1024", "poisson2-2048")
-GROUPS = {"core": CORE, "gaussian": GAUSSIAN, "poisson": POISSON}
+BLURS = ("blur2-2", "blur3-2", "blur2-10")
+LOGS = ("log3-2", "log3-10", "log3-30")
+CORRELATES = ("corr2-11", "corr2-15", "corr2-31", "corr3-7")
+WIDE = (*BLURS, *LOGS, "sobel3-5", "sobel3-7", *CORRELATES)
+NARROW = tuple(
+    f"{shape}-{kind}" for kind in ("sobel", "laplacian", "blur") for shape in ("square", "narrow")
+)
+SIGMAS = tuple(f"sigma-{s}" for s in (0.5, 1, 1.5, 2, 3, 4, 6, 10, 16, 30, 60, 125, 250, 500, 1000))
+KERNELS = tuple(f"kernel-{size}" for size in (3, 5, 7, 9, 11, 13, 15, 21, 31, 45, 63))
+ALL_WIDE = WIDE + NARROW + SIGMAS + KERNELS
+WIDE_IMAGES = ("blur2-2", "blur2-10", *CORRELATES[:3], *NARROW, *SIGMAS, *KERNELS)
+GROUPS = {
+    "core": CORE,
+    "gaussian": GAUSSIAN,
+    "poisson": POISSON,
+    "wide": WIDE,
+    "narrow": NARROW,
+    "sigma": SIGMAS,
+    "kernel": KERNELS,
+}
 
 
 @dataclass(frozen=True)
@@ -34,9 +53,10 @@ SUITES = {
         ("opencl:cpu", "host"),
         (
             Peer("halide", "Halide", CORE, compiles=True),
-            Peer("opencv", "OpenCV", IMAGES),
-            Peer("simpleitk", "SimpleITK", VOLUMES),
-            Peer("scipy", "SciPy", CORE + GAUSSIAN + POISSON[:1]),
+            Peer("opencv", "OpenCV", IMAGES + WIDE_IMAGES),
+            Peer("simpleitk", "SimpleITK", VOLUMES + BLURS + LOGS + CORRELATES + SIGMAS + KERNELS),
+            Peer("diplib", "DIPlib", BLURS + LOGS + CORRELATES + SIGMAS + KERNELS),
+            Peer("scipy", "SciPy", CORE + GAUSSIAN + POISSON[:1] + ALL_WIDE),
             Peer("numpy", "NumPy", ("grad3",)),
             Peer("viennacl", "ViennaCL", POISSON[:1]),
         ),
@@ -47,7 +67,9 @@ SUITES = {
             Peer("npp", "NPP", IMAGES, compiles=True),
             Peer("torch", "torch.compile", CORE, compiles=True, caches=True),
             Peer("jax", "jax.jit", CORE, compiles=True),
-            Peer("cupy", "CuPy", CORE + GAUSSIAN + POISSON[1:], compiles=True, caches=True),
+            Peer(
+                "cupy", "CuPy", CORE + GAUSSIAN + POISSON[1:] + ALL_WIDE, compiles=True, caches=True
+            ),
             Peer("scipy", "SciPy", POISSON),
         ),
     ),

@@ -8,8 +8,9 @@ import numpy as np
 import scipy
 from scipy import fft, ndimage
 
-from peers.ndimage import ways
+from peers.ndimage import ways, wide_way
 from peers.problems import Case, Poisson, Problem, filling
+from peers.wide import Wide
 
 VERSION = scipy.__version__
 
@@ -33,6 +34,10 @@ def cases(problem: Problem) -> Iterator[Case]:
     """Yield the ways to do `problem`."""
     if isinstance(problem, Poisson):
         yield _sine_transform(problem)
+        return
+    if isinstance(problem, Wide):
+        output = np.empty(problem.shape, np.float32)
+        yield filling(output, *wide_way(np, ndimage, problem, problem.source(), output))
         return
     output = np.empty(problem.output_shape, problem.output_dtype)
     for how, run in ways(np, ndimage, problem, problem.source(), output):

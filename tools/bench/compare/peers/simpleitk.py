@@ -9,6 +9,7 @@ import numpy as np
 import SimpleITK
 
 from peers.problems import CENTRE, DIFFERENCE, Array, Case, Filter, along_each_axis
+from peers.wide import ROUGH, Wide
 
 itk: Any = SimpleITK  # its functions have no types
 VERSION = itk.__version__
@@ -19,10 +20,27 @@ def _components(image: Any) -> Array:
     return np.moveaxis(interleaved, -1, 0)[::-1]
 
 
-def cases(problem: Filter) -> Iterator[Case]:
+def _wide_case(problem: Wide, image: Any) -> Case:
+    if problem.kind == "correlate":
+        kernel = itk.GetImageFromArray(np.flip(problem.kernel()).copy())
+        return Case(
+            "FFTConvolution", lambda: itk.FFTConvolution(image, kernel), itk.GetArrayFromImage
+        )
+    name = "SmoothingRecursiveGaussian" if problem.kind == "blur" else "LaplacianRecursiveGaussian"
+    return Case(
+        f"{name}, an approximation",
+        lambda: getattr(itk, name)(image, problem.width),
+        itk.GetArrayFromImage,
+        problem=replace(problem, tolerance=ROUGH),
+    )
+
+
+def cases(problem: Filter | Wide) -> Iterator[Case]:
     """Yield the ways to do `problem`."""
     image = itk.GetImageFromArray(problem.source())
-    if problem.kind == "gradient":
+    if isinstance(problem, Wide):
+        yield _wide_case(problem, image)
+    elif problem.kind == "gradient":
         central = replace(problem, kernels=along_each_axis(3, DIFFERENCE, CENTRE), scale=0.5)
         yield Case("Gradient, central", lambda: itk.Gradient(image), _components, problem=central)
     elif problem.kind == "laplacian":

@@ -54,7 +54,7 @@ def describe(error: Exception) -> str:
 
 def measure(peer: ModuleType, name: str, options: argparse.Namespace) -> dict[str, Any]:
     """Give the peer's fastest right way to do a workload. One that fails costs no other."""
-    problem = problem_named(name, quick=options.quick)
+    problem = problem_named(name, quick=options.quick, cpu=options.cpu)
     tried = []
     try:
         for case in peer.cases(problem):
@@ -74,6 +74,7 @@ def main() -> None:
     parser.add_argument("peer")
     parser.add_argument("workloads", nargs="+")
     parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--cpu", action="store_true", help="the sizes that stencl has on a CPU")
     parser.add_argument("--compiles", action="store_true")
     options = parser.parse_args()
     peer = importlib.import_module(f"peers.{options.peer}")
