@@ -16,7 +16,7 @@ def squeezed(code):
 
 @by_page
 def test_c_snippets_are_real_code(page):
-    files = [*ROOT.glob("docs/examples/*.c"), *ROOT.glob("src/ops/*.c"), *ROOT.glob("tests/*/*.c")]
+    files = [*ROOT.glob("docs/examples/*.c"), *ROOT.glob("src/**/*.c"), *ROOT.glob("tests/*/*.c")]
     sources = [squeezed(file.read_text()) for file in files]
     snippets = re.findall(r"```c\n(.*?)```", page.read_text(), re.DOTALL)
     assert [code for code in snippets if not any(squeezed(code) in s for s in sources)] == []

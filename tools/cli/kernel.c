@@ -26,8 +26,8 @@ static outcome read_opened(image_reader *reader, const char *path, stencl_array 
         return FAIL("%s: a kernel has one channel, not %" PRId64, path, info->channels);
     if (count > LARGEST_KERNEL)
         return FAIL("%s: a kernel has at most %" PRId64 " weights", path, LARGEST_KERNEL);
-    *weights = stencl_host_array(malloc((size_t)count * sizeof(double)), STENCL_FLOAT64, info->ndim,
-                                 info->shape);
+    *weights = stencl_host_array(NULL, STENCL_FLOAT64, info->ndim, info->shape);
+    weights->data = malloc((size_t)count * sizeof(double));
     if (!weights->data)
         return FAIL_FOR_MEMORY();
     image_read_as(reader, IMAGE_FLOAT64);

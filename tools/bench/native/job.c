@@ -8,7 +8,7 @@
 static void make_kernel(job *task)
 {
     const int64_t size = task->work->kernel_size;
-    const int64_t shape[] = {size, size, size};
+    const int64_t shape[STENCL_MAX_DIMS] = {size, size, size};
     const int rank = task->work->rank;
     task->kernel = array_with_strides(stencl_host_array(
         allocate(shape_count(rank, shape), sizeof(float)), STENCL_FLOAT32, rank, shape));
