@@ -53,7 +53,7 @@ stage_tests() {
 formatting() {
     local kernel status=0
     files_named '*.[ch]' '*.cpp' | xargs -0 clang-format --dry-run --Werror || status=1
-    for kernel in kernels-cl/*.cl; do
+    for kernel in kernels-cl/*/*.cl; do
         clang-format --dry-run --Werror --assume-filename "$kernel.c" <"$kernel" || status=1
     done
     return "$status"

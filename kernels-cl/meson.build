@@ -1,32 +1,20 @@
-kernel_files = files(
-  'arithmetic.cl',
-  'block.cl',
-  'blocks.cl',
-  'border.cl',
-  'elements.cl',
-  'gather.cl',
-  'interface.h',
-  'job.cl',
-  'packets.cl',
-  'points.cl',
-  'prelude_cuda.cl',
-  'prelude_opencl.cl',
-  'resample.cl',
-  'resample_interface.h',
-  'rows.cl',
-  'rows_compiled.cl',
-  'runs.cl',
-  'sums.cl',
-  'threads.cl',
-  'tile.cl',
-  'window.cl',
+# A program is a prelude and then one root, with all that the root includes.
+kernel_roots = files(
+  'common/resample.cl',
+  'cpu/rows.cl',
+  'gpu/blocks.cl',
+  'gpu/columns.cl',
+  'gpu/tiles.cl',
+  'prelude/cuda.cl',
+  'prelude/opencl.cl',
 )
 
 embedded_kernels = custom_target(
   'embedded_kernels',
-  input: kernel_files,
+  input: kernel_roots,
   output: ['embedded_kernels.c', 'embedded_kernels.h'],
-  command: [find_program('embed.py'), '@OUTPUT@', '@INPUT@'],
+  depfile: 'embedded_kernels.d',
+  command: [find_program('embed.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
 )
 
 kernel_includes = include_directories('.')

@@ -49,7 +49,7 @@ typedef struct stencl_point_function {
 #define STENCL_POINT_FUNCTION(...)                                                                 \
     (&(const stencl_point_function){.struct_size = sizeof(stencl_point_function), __VA_ARGS__})
 
-/* A mistake in the source gives STENCL_ERROR_COMPILE, with its line. The host back end refuses. */
+/* A mistake in the source gives STENCL_ERROR_COMPILE, with its line. */
 STENCL_API stencl_status stencl_point_function_create(stencl_context *context, int ndim,
                                                       const stencl_point_function *function,
                                                       const stencl_options *options,

@@ -1,4 +1,5 @@
 /* Running an operator, and the calls that make one, run it and release it. */
+#include "stencil/run.h"
 #include "base/error.h"
 #include "base/sized.h"
 #include "ops/filters/copy.h"
@@ -8,7 +9,7 @@
 
 static bool has_host_arrays(const job *work)
 {
-    for (int array = 0; array < work->input_count + work->output_count; array++)
+    for (int array = 0; array < job_array_count(work); array++)
         if (!work->arrays[array].block)
             return true;
     return false;

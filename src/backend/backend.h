@@ -23,6 +23,7 @@ typedef struct device {
     bool shares_host_memory; /* MEMORY_BORROWED works, with no copy */
     int vector_bytes;        /* the width of a CPU's vector registers */
     size_t cache_bytes;      /* of the largest cache; 0 if unknown */
+    size_t local_bytes;      /* that a work-group can share */
     size_t max_group_size;
     size_t max_group_shape[3];
     size_t max_group_count[3];

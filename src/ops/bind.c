@@ -10,21 +10,21 @@ typedef struct binder {
     const stencl_operator *op;
     bool in_memory;
     job *work;
-    const char *names[MAX_ARRAYS]; /* of the job's arrays */
+    int input_fields; /* components of the inputs so far */
     bool has_neighbours[MAX_ARRAYS];
     bool neighbours_known;
 } binder;
 
-static const char *port_name(const stencl_operator *op, int port_index)
+static const char *array_name(const stencl_operator *op, int array_index)
 {
 #define NUMBERED(name)                                                                             \
     name " 0", name " 1", name " 2", name " 3", name " 4", name " 5", name " 6", name " 7",        \
         name " 8", name " 9", name " 10"
     static const char *const inputs[] = {NUMBERED("input")};
     static const char *const outputs[] = {NUMBERED("output")};
-    if (port_index < op->input_count)
-        return op->input_count == 1 ? "the input" : inputs[port_index];
-    return op->output_count == 1 ? "the output" : outputs[port_index - op->input_count];
+    if (array_index < op->input_count)
+        return op->input_count == 1 ? "the input" : inputs[array_index];
+    return op->output_count == 1 ? "the output" : outputs[array_index - op->input_count];
 }
 
 static int component_axis(const stencl_operator *op)
@@ -38,16 +38,17 @@ static void remove_entry(int64_t *list, int index)
     list[STENCL_MAX_DIMS - 1] = 0;
 }
 
-/* Leaves the first component's view, and gives the stride from one component to the next. */
+/* Takes the extra axis out of the grid. */
 static stencl_status split_components(const stencl_operator *op, int components, const char *name,
-                                      view *elements, grid *points, int64_t *stride)
+                                      view *elements, grid *points)
 {
     const int axis = component_axis(op);
     if (points->shape[axis] != components)
         return FAIL_ARGUMENT("%s must have the shape %d on its %s axis, for the components, and "
                              "has %" PRId64,
                              name, components, axis == 0 ? "first" : "last", points->shape[axis]);
-    *stride = elements->strides[axis];
+    elements->components = components;
+    elements->component_stride = components > 1 ? elements->strides[axis] : 0;
     remove_entry(elements->strides, axis);
     remove_entry(points->shape, axis);
     remove_entry(points->before, axis);
@@ -67,7 +68,8 @@ static stencl_status match_grid(binder *b, const char *name, const grid *points,
     for (int axis = 0; axis < points->ndim; axis++)
         if (points->shape[axis] != shared->shape[axis])
             return FAIL_ARGUMENT("%s has the shape %" PRId64 " on axis %d, where %s has %" PRId64,
-                                 name, points->shape[axis], axis, b->names[0], shared->shape[axis]);
+                                 name, points->shape[axis], axis, array_name(b->op, 0),
+                                 shared->shape[axis]);
     const stencil *st = &b->op->stencil;
     for (int own = 0; has_neighbours && own < st->axis_count; own++) {
         const int axis = st->axes[own];
@@ -84,14 +86,14 @@ static stencl_status match_grid(binder *b, const char *name, const grid *points,
 }
 
 /* `list` has the inputs or the outputs, at the pitch of the caller's own struct. */
-static stencl_status bind_port(binder *b, const stencl_array *list, int port_index)
+static stencl_status bind_array(binder *b, const stencl_array *list, int array_index)
 {
     const stencl_operator *op = b->op;
     job *work = b->work;
-    const bool is_input = port_index < op->input_count;
-    const size_t index = (size_t)(is_input ? port_index : port_index - op->input_count);
-    const char *name = port_name(op, port_index);
-    const int components = op->ports[port_index].components;
+    const bool is_input = array_index < op->input_count;
+    const size_t index = (size_t)(is_input ? array_index : array_index - op->input_count);
+    const char *name = array_name(op, array_index);
+    const int components = op->components[array_index];
     stencl_array array;
     view elements;
     grid points;
@@ -108,20 +110,13 @@ static stencl_status bind_port(binder *b, const stencl_array *list, int port_ind
         elements.host = NULL;
     }
 
-    int64_t component_stride = 0;
     if (components > 0)
-        TRY(split_components(op, components, name, &elements, &points, &component_stride));
-    const bool has_neighbours =
-        is_input && stencil_reads_neighbours(&op->stencil, work->input_count);
-    TRY(match_grid(b, name, &points, port_index == 0, has_neighbours));
-    for (int component = 0; component == 0 || component < components; component++) {
-        const int slot = work->input_count + work->output_count;
-        *(is_input ? &work->input_count : &work->output_count) += 1;
-        work->arrays[slot] = elements;
-        b->names[slot] = name;
-        b->has_neighbours[slot] = has_neighbours;
-        elements.offset += component_stride;
-    }
+        TRY(split_components(op, components, name, &elements, &points));
+    for (int component = 0; is_input && component < elements.components; component++)
+        b->has_neighbours[array_index] |= op->stencil.has_halo[b->input_fields++];
+    TRY(match_grid(b, name, &points, array_index == 0, b->has_neighbours[array_index]));
+    work->arrays[array_index] = elements;
+    *(is_input ? &work->input_count : &work->output_count) += 1;
     return STENCL_OK;
 }
 
@@ -130,7 +125,32 @@ static stencl_status bind_inputs(binder *b, const stencl_array *inputs)
     REQUIRE(inputs);
     b->work->input_count = b->work->output_count = 0;
     for (int index = 0; index < b->op->input_count; index++)
-        TRY(bind_port(b, inputs, index));
+        TRY(bind_array(b, inputs, index));
+    return STENCL_OK;
+}
+
+/* Checks one component of an output against all that come before it. */
+static stencl_status check_overlaps_of(const binder *b, const grid *bare, int array, int component)
+{
+    const job *work = b->work;
+    const char *name = array_name(b->op, array);
+    const view output = view_component(&work->arrays[array], component);
+    bool overlaps_itself = view_overlaps_itself(&output, bare);
+    for (int other = 0; other <= array; other++) {
+        const bool may_be_in_place = other < work->input_count && !b->has_neighbours[other];
+        const grid *points = b->has_neighbours[other] ? &work->points : bare;
+        for (int k = 0; k < (other < array ? work->arrays[other].components : component); k++) {
+            const view earlier = view_component(&work->arrays[other], k);
+            if (!views_overlap(&output, bare, &earlier, points))
+                continue;
+            if (other == array)
+                overlaps_itself = true;
+            else if (!may_be_in_place || !views_coincide(&output, &earlier, bare))
+                return FAIL_ARGUMENT("%s overlaps %s", name, array_name(b->op, other));
+        }
+    }
+    if (overlaps_itself)
+        return FAIL_ARGUMENT("%s overlaps itself: its strides give two points one element", name);
     return STENCL_OK;
 }
 
@@ -139,24 +159,9 @@ static stencl_status check_overlaps(const binder *b)
     const job *work = b->work;
     grid bare = {.ndim = work->points.ndim};
     memcpy(bare.shape, work->points.shape, sizeof bare.shape);
-    for (int slot = work->input_count; slot < work->input_count + work->output_count; slot++) {
-        const view *output = &work->arrays[slot];
-        bool overlaps_itself = view_overlaps_itself(output, &bare);
-        for (int other = 0; other < slot; other++) {
-            const view *earlier = &work->arrays[other];
-            if (!views_overlap(output, &bare, earlier,
-                               b->has_neighbours[other] ? &work->points : &bare))
-                continue;
-            const bool may_be_in_place = other < work->input_count && !b->has_neighbours[other];
-            if (b->names[other] == b->names[slot])
-                overlaps_itself = true;
-            else if (!may_be_in_place || !views_coincide(output, earlier, &bare))
-                return FAIL_ARGUMENT("%s overlaps %s", b->names[slot], b->names[other]);
-        }
-        if (overlaps_itself)
-            return FAIL_ARGUMENT("%s overlaps itself: its strides give two points one element",
-                                 b->names[slot]);
-    }
+    for (int array = work->input_count; array < job_array_count(work); array++)
+        for (int component = 0; component < work->arrays[array].components; component++)
+            TRY(check_overlaps_of(b, &bare, array, component));
     return STENCL_OK;
 }
 
@@ -171,10 +176,10 @@ stencl_status operator_bind(const stencl_operator *op, const stencl_array *input
     binder b = {.op = op, .in_memory = in_memory, .work = work};
     TRY(bind_inputs(&b, inputs));
     for (int index = 0; index < op->output_count; index++)
-        TRY(bind_port(&b, outputs, op->input_count + index));
+        TRY(bind_array(&b, outputs, op->input_count + index));
     work->scalars = scalars;
     work->table = NULL;
-    work->table_offset = 0;
+    work->first_entry = 0;
     return in_memory && grid_count(&work->points) > 0 ? check_overlaps(&b) : STENCL_OK;
 }
 
@@ -187,7 +192,7 @@ stencl_status stencl_operator_output(const stencl_operator *op, const stencl_arr
                              op->output_count);
     job work = {0};
     TRY(bind_inputs(&(binder){.op = op, .work = &work}, inputs));
-    const int components = op->ports[op->input_count + index].components;
+    const int components = op->components[op->input_count + index];
     const int extra_axis = components > 0 ? component_axis(op) : op->ndim;
     stencl_array described = {
         .dtype = job_is_float64(&work) ? STENCL_FLOAT64 : STENCL_FLOAT32,

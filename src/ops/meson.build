@@ -1,11 +1,13 @@
 library_sources += files(
   'bind.c',
+  'filters/bell.c',
   'filters/copy.c',
   'filters/differences.c',
   'filters/divergence.c',
   'filters/gaussian.c',
   'filters/gradient.c',
   'filters/laplacian.c',
+  'filters/partials.c',
   'filters/results.c',
   'filters/sobel.c',
   'filters/taps.c',

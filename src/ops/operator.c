@@ -7,9 +7,11 @@
 
 #include <stdlib.h>
 
-int add_main_input(spec *s, const settings *chosen)
+stencl_status add_main_stage(stencl_operator *op, const settings *chosen, spec **added)
 {
-    return spec_add_input(s, 0, spec_add_scalar(s, chosen->given.border_value));
+    TRY(stencil_add_stage(&op->stencil, added));
+    spec_add_input(*added, 0, spec_add_scalar(*added, chosen->given.border_value));
+    return STENCL_OK;
 }
 
 static stencl_status build(const operator_kind *kind, const void *data, const settings *chosen,
@@ -17,12 +19,12 @@ static stencl_status build(const operator_kind *kind, const void *data, const se
 {
     stencil *st = &op->stencil;
     op->layout = chosen->given.layout;
-    op->input_count = op->output_count = st->pass_count = 1;
+    op->input_count = op->output_count = 1;
     st->axis_count = chosen->axis_count;
     memcpy(st->axes, chosen->axes, sizeof st->axes);
     memcpy(st->borders, chosen->borders, sizeof st->borders);
     TRY(kind->build(op, chosen, data));
-    adjust_outputs(&st->passes[st->pass_count - 1], &chosen->given);
+    adjust_outputs(&stencil_last_stage(st)->spec, &chosen->given);
     return stencil_finish(st);
 }
 

@@ -2,12 +2,8 @@
 #ifndef OPS_OPERATOR_H
 #define OPS_OPERATOR_H
 
+#include "stencil/job.h"
 #include "stencil/stencil.h"
-
-/* One array that the caller passes. */
-typedef struct port {
-    int components; /* the length of its extra axis, each a stencil array; 0 if it has none */
-} port;
 
 struct stencl_operator {
     stencl_context *context;
@@ -15,7 +11,8 @@ struct stencl_operator {
     stencl_layout layout;
     int input_count;
     int output_count;
-    port ports[MAX_ARRAYS]; /* inputs, then outputs */
+    /* For the inputs and then the outputs, the length of the extra axis; 0 where there is none. */
+    int components[MAX_ARRAYS];
     stencil stencil;
 };
 
@@ -39,13 +36,13 @@ typedef struct settings {
     stencl_border borders[STENCIL_AXES];
     double spacing[STENCIL_AXES];
     double sigma[STENCIL_AXES];
-    int order[STENCIL_AXES];
+    offsets order;
     int accuracy;
     bool smooths; /* some sigma is not 0 */
 } settings;
 
-/* One kind of operator. `build` fills the stencil's passes; its axes and borders are set, and the
- * operator starts with one plain input, one plain output and one pass. */
+/* One kind of operator. `build` appends stages to the stencil, whose axes and borders are set. The
+ * operator starts with one plain input and one plain output. */
 typedef struct operator_kind {
     const char *name;
     unsigned takes;
@@ -55,8 +52,8 @@ typedef struct operator_kind {
 stencl_status settings_read(const operator_kind *kind, int ndim, const stencl_options *options,
                             settings *chosen);
 
-/* Adds the spec's first input, with the options' border value, and gives its index. */
-int add_main_input(spec *s, const settings *chosen);
+/* Appends a stage whose input 0 is the operator's first, with the options' border value. */
+stencl_status add_main_stage(stencl_operator *op, const settings *chosen, spec **added);
 
 /* Also applies scale, offset, max and threshold to the outputs that `build` made. */
 stencl_status operator_create(const operator_kind *kind, const void *data, stencl_context *context,

@@ -110,7 +110,7 @@ static stencl_status read_lists(settings *chosen, int own)
     if (order < 0 || order > 2)
         return FAIL_ARGUMENT("order is %" PRId64 " on axis %d, and must be 0, 1 or 2", order,
                              chosen->axes[own]);
-    chosen->order[own] = (int)order;
+    chosen->order.on[own] = (int)order;
     return STENCL_OK;
 }
 

@@ -12,11 +12,11 @@ enum { SLAB_BLOCKS = 3 };
 
 /* Device memory that a context keeps between runs. One queue orders its users. */
 typedef enum scratch_slot {
-    SCRATCH_ROWS,     /* the row kernel's tiles */
-    SCRATCH_TICKET,   /* the counter that deals out its tasks */
-    SCRATCH_PARTIALS, /* each work-group's share of a sum */
-    SCRATCH_PASSES,   /* results between the passes of a separable stencil */
-    SCRATCH_STAGING,  /* pinned: slabs of host arrays on their way */
+    SCRATCH_ROWS,        /* the row kernel's tiles */
+    SCRATCH_TICKET,      /* the counter that deals out its tasks */
+    SCRATCH_PARTIALS,    /* each work-group's share of a sum */
+    SCRATCH_TEMPORARIES, /* results between the launches of a stencil */
+    SCRATCH_STAGING,     /* pinned: slabs of host arrays on their way */
     /* A block for each such slab on the device. They are in different lanes at once, and OpenCL
      * lets no queue change a buffer that another is using. */
     SCRATCH_SLABS,

@@ -1,5 +1,6 @@
 /* Whether views share bytes. Interleaved channels and the two halves of an image do not, though
- * their spans cross. Where the answer is too costly to find, it is yes. No grid is empty. */
+ * their spans cross. Where the answer is too costly to find, it is yes. No grid is empty,
+ * and no view has several components. */
 #ifndef RUNTIME_OVERLAP_H
 #define RUNTIME_OVERLAP_H
 

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "runtime/disk_cache.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,10 +55,35 @@ static bool load_from_disk(stencl_context *context, const program_source *source
     return status == STENCL_OK;
 }
 
+/* Before it is compiled, so that a text that the compiler refuses is there too. */
+static stencl_status dump(const backend *table, const program_source *source)
+{
+    const char *path = os_environment("STENCL_DUMP_DIR");
+    if (!path || !*path || !source->text)
+        return STENCL_OK;
+    const size_t size = strlen(source->text);
+    hash key = {0};
+    hash_add(&key, source->text, size);
+    char name[128];
+    snprintf(name, sizeof name, "%s-%s-%016" PRIx64 ".cl", table->name, source->kernels[0],
+             key.low);
+    os_folder folder;
+    bool is_written = os_folder_open(path, &folder);
+    if (is_written) {
+        is_written = os_folder_write(&folder, name, source->text, size);
+        os_folder_close(&folder);
+    }
+    return is_written ? STENCL_OK
+                      : FAIL_ARGUMENT("STENCL_DUMP_DIR is %s, and must be a folder that only you "
+                                      "can write to",
+                                      path);
+}
+
 static stencl_status obtain(stencl_context *context, const program_source *source,
                             cached_program *cached)
 {
     const backend *table = context->device.backend;
+    TRY(dump(table, source));
     if (table->save) {
         cached->disk_key = disk_key(&context->device, source);
         if (load_from_disk(context, source, cached)) {
@@ -65,7 +92,7 @@ static stencl_status obtain(stencl_context *context, const program_source *sourc
         }
     }
     TRY(table->build(context->session, source, NULL, 0, &cached->built));
-    context->counters.compiles += table->prelude != NULL;
+    context->counters.compiles += source->text != NULL;
     cached->unsaved = table->save != NULL;
     context->unsaved_programs += cached->unsaved;
     return STENCL_OK;

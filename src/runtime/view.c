@@ -3,66 +3,79 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/sized.h"
+#include "runtime/types.h"
 
 #include <inttypes.h>
 
 /* No size or stride comes near this, so sums of a few of them cannot overflow. */
 #define MAX_EXTENT ((int64_t)1 << 56)
 
-static const struct {
-    const char *name;
-    size_t size;
-} dtypes[] = {
-    [STENCL_UINT8] = {"uint8", 1},     [STENCL_INT8] = {"int8", 1},
-    [STENCL_UINT16] = {"uint16", 2},   [STENCL_INT16] = {"int16", 2},
-    [STENCL_UINT32] = {"uint32", 4},   [STENCL_INT32] = {"int32", 4},
-    [STENCL_FLOAT32] = {"float32", 4}, [STENCL_FLOAT64] = {"float64", 8},
-};
-
 size_t stencl_dtype_size(stencl_dtype dtype)
 {
-    return (unsigned)dtype < COUNT_OF(dtypes) ? dtypes[dtype].size : 0;
+    return (size_t)type_size((int)dtype);
 }
 
 const char *stencl_dtype_name(stencl_dtype dtype)
 {
-    return (unsigned)dtype < COUNT_OF(dtypes) ? dtypes[dtype].name : NULL;
+#define WORD(name, word, lane, element, size, kind) [name] = (word),
+    static const char *const words[] = {ALL_TYPES(WORD)};
+    return (unsigned)dtype < COUNT_OF(words) ? words[dtype] : NULL;
 }
 
-double element_value(stencl_dtype dtype, const void *element)
+double element_value(stencl_dtype dtype, const void *address)
 {
-    union {
-        uint8_t uint8;
-        int8_t int8;
-        uint16_t uint16;
-        int16_t int16;
-        uint32_t uint32;
-        int32_t int32;
-        float float32;
-        double float64;
-    } as = {.float64 = 0};
-    memcpy(&as, element, stencl_dtype_size(dtype));
-    switch (dtype) {
-    case STENCL_UINT8: return as.uint8;
-    case STENCL_INT8: return as.int8;
-    case STENCL_UINT16: return as.uint16;
-    case STENCL_INT16: return as.int16;
-    case STENCL_UINT32: return as.uint32;
-    case STENCL_INT32: return as.int32;
-    case STENCL_FLOAT32: return as.float32;
-    default: return as.float64;
+#define READ_AS(name, word, lane, element, size, kind)                                             \
+    case name: {                                                                                   \
+        element number;                                                                            \
+        memcpy(&number, address, sizeof number);                                                   \
+        return number;                                                                             \
+    }
+    switch ((int)dtype) {
+        ALL_TYPES(READ_AS)
+    default: return 0;
     }
 }
 
 view view_dense(stencl_dtype dtype, int ndim, const int64_t *shape)
 {
-    view dense = {.dtype = dtype};
+    view dense = {.dtype = dtype, .components = 1};
     int64_t stride = (int64_t)stencl_dtype_size(dtype);
     for (int axis = ndim - 1; axis >= 0; axis--) {
         dense.strides[axis] = stride;
         stride *= max64(shape[axis], 1);
     }
     return dense;
+}
+
+view view_component(const view *elements, int component)
+{
+    view one = *elements;
+    one.offset += component * elements->component_stride;
+    one.components = 1;
+    one.component_stride = 0;
+    return one;
+}
+
+bool view_is_interleaved(const view *elements)
+{
+    return elements->components > 1 &&
+           elements->component_stride == (int64_t)stencl_dtype_size(elements->dtype);
+}
+
+void view_sort_axes(const view *elements, const grid *points, int *order)
+{
+    uint64_t keys[STENCL_MAX_DIMS + 1];
+    keys[points->ndim] = 0;
+    /* An axis that is broadcast counts as the slowest. */
+    for (int axis = points->ndim - 1; axis >= 0; axis--)
+        keys[axis] =
+            points->shape[axis] > 1 ? (uint64_t)abs64(elements->strides[axis]) - 1 : keys[axis + 1];
+    for (int axis = 0; axis < points->ndim; axis++) {
+        int at = axis;
+        for (; at > 0 && keys[order[at - 1]] < keys[axis]; at--)
+            order[at] = order[at - 1];
+        order[at] = axis;
+    }
 }
 
 int64_t grid_count(const grid *points)
@@ -141,6 +154,9 @@ stencl_status view_from_array(const stencl_array *given, const char *name, stenc
 span view_span(const view *elements, const grid *points)
 {
     span bytes = {elements->offset, elements->offset + (int64_t)stencl_dtype_size(elements->dtype)};
+    const int64_t last_component = (elements->components - 1) * elements->component_stride;
+    bytes.first += min64(last_component, 0);
+    bytes.end += max64(last_component, 0);
     for (int axis = 0; axis < points->ndim; axis++) {
         const int64_t low = -points->before[axis] * elements->strides[axis];
         const int64_t high =
@@ -159,7 +175,7 @@ uint64_t view_address(const view *elements)
 
 bool view_is_aligned(const view *elements, const grid *points)
 {
-    uint64_t bits = view_address(elements);
+    uint64_t bits = view_address(elements) | (uint64_t)elements->component_stride;
     for (int axis = 0; axis < points->ndim; axis++)
         bits |= (uint64_t)elements->strides[axis];
     return (bits & (stencl_dtype_size(elements->dtype) - 1)) == 0;

@@ -13,6 +13,8 @@ typedef struct view {
     int64_t offset;      /* bytes from the start of either to the first element */
     stencl_dtype dtype;
     int64_t strides[STENCL_MAX_DIMS]; /* in bytes */
+    int components;                   /* numbers at each point; at least 1 */
+    int64_t component_stride;
 } view;
 
 /* The points to compute, and how many real neighbours lie around them. */
@@ -43,6 +45,14 @@ stencl_status view_check_memory(const stencl_context *context, const stencl_arra
 /* A dense view in C order, with no memory yet. */
 view view_dense(stencl_dtype dtype, int ndim, const int64_t *shape);
 
+view view_component(const view *elements, int component);
+
+/* Whether it has several components, which follow each other in memory. */
+bool view_is_interleaved(const view *elements);
+
+/* The axes, slowest in memory first. One of a single point stays beside its neighbour. */
+void view_sort_axes(const view *elements, const grid *points, int *order);
+
 /* The bytes that the grid and its neighbours cover. The grid is not empty. */
 span view_span(const view *elements, const grid *points);
 
@@ -53,7 +63,7 @@ uint64_t view_address(const view *elements);
 bool view_is_aligned(const view *elements, const grid *points);
 
 /* One element in host memory, aligned or not. */
-double element_value(stencl_dtype dtype, const void *element);
+double element_value(stencl_dtype dtype, const void *address);
 
 /* The number of points, neighbours apart. */
 int64_t grid_count(const grid *points);

@@ -48,8 +48,8 @@ static void write_step(spec *s, const problem *posed)
     const node_id minus_length = SPEC_OP(s, OP_NEGATE, length);
     const node_id r = SPEC_OP(s, OP_FMA, minus_length, product, formula_centre(s));
     spec_add_output(s, r);
-    spec_add_sum(s, SPEC_OP(s, OP_MULTIPLY, r, r));
-    spec_add_sum(s, SPEC_OP(s, OP_MULTIPLY, r, formula_centre(s)));
+    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, r, r));
+    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, r, formula_centre(s)));
 }
 
 static stencl_status step(krylov *k, const vector *x, const vector *product, int ratio, int rho)

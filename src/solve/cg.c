@@ -51,8 +51,9 @@ static void write_direction(spec *s, const problem *posed)
     const node_id p = next_direction(s, &beta, CENTRE);
     spec_add_output(s, p);
     if (posed->is_laplacian)
-        spec_add_sum(
-            s, SPEC_OP(s, OP_MULTIPLY, p, formula_laplacian_of(s, posed, next_direction, &beta)));
+        spec_add_reduction(
+            s, REDUCE_SUM,
+            SPEC_OP(s, OP_MULTIPLY, p, formula_laplacian_of(s, posed, next_direction, &beta)));
 }
 
 /* e, r, p, [A(p)] -> e + alpha p, r - alpha A(p), [r again], r . r, [the sum of r]. */
@@ -75,9 +76,9 @@ static void write_step(spec *s, const problem *posed)
     spec_add_output(s, r);
     if (narrows(posed))
         spec_add_output(s, r);
-    spec_add_sum(s, SPEC_OP(s, OP_MULTIPLY, r, r));
+    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, r, r));
     if (posed->is_singular)
-        spec_add_sum(s, r);
+        spec_add_reduction(s, REDUCE_SUM, r);
 }
 
 /* Where the step of this turn leaves r . r. With no preconditioner, that is the next rho. */

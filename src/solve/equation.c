@@ -1,6 +1,7 @@
 #include "solve/equation.h"
 
 #include "ops/operator.h"
+#include "stencil/run.h"
 
 void equation_plan(equation *eq)
 {
@@ -59,8 +60,8 @@ static void write_product(spec *s, const problem *posed)
     const node_id y = formula_product(s, posed);
     if (posed->is_laplacian)
         spec_add_output(s, y);
-    spec_add_sum(s, SPEC_OP(s, OP_MULTIPLY, y, w));
-    spec_add_sum(s, SPEC_OP(s, OP_MULTIPLY, y, y));
+    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, y, w));
+    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, y, y));
 }
 
 stencl_status equation_multiply(equation *eq, vector *x, vector *y, const vector *w,

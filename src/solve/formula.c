@@ -1,6 +1,7 @@
 #include "solve/formula.h"
 
 #include "base/error.h"
+#include "stencil/run.h"
 
 /* Every formula has the same scalars. */
 enum {
@@ -67,16 +68,17 @@ node_id formula_product(spec *s, const problem *posed)
 static stencl_status write_stencil(stencl_context *context, formula *f, const problem *posed)
 {
     stencil *st = &f->stencil;
-    spec *s = &st->passes[0];
-    st->pass_count = 1;
-    st->run_scalar_count = SCALAR_COUNT;
+    spec *s;
+    TRY(stencil_add_stage(st, &s));
+    stage *only = stencil_last_stage(st);
+    only->run_scalar_count = SCALAR_COUNT;
     for (int index = 0; index < SCALAR_COUNT; index++)
         spec_add_scalar(s, 0);
     f->write(s, posed);
-    st->axis_count = s->radius.on[0] > 0 ? posed->mesh.ndim : 0;
+    st->axis_count = s->extent.on[0] > 0 ? posed->mesh.ndim : 0;
     for (int axis = 0; axis < st->axis_count; axis++) {
         st->axes[axis] = axis;
-        st->borders[axis] = posed->mesh.axes[axis].border;
+        only->borders[axis] = posed->mesh.axes[axis].border;
     }
     const stencl_status status = stencil_finish(st);
     if (status != STENCL_OK)
@@ -94,13 +96,13 @@ static view whole_vector(const vector *v, const grid *points)
 static view one_element(const vector *v, int index)
 {
     const int64_t offset = index * (int64_t)stencl_dtype_size(v->dtype);
-    return (view){.block = &v->buffer.block, .offset = offset, .dtype = v->dtype};
+    return (view){.block = &v->buffer.block, .offset = offset, .dtype = v->dtype, .components = 1};
 }
 
 static stencl_status run_entered(stencl_context *context, formula *f, const problem *posed,
                                  const operands *given)
 {
-    const spec *s = &f->stencil.passes[0];
+    const spec *s = &stencil_last_stage(&f->stencil)->spec;
     const lattice *mesh = given->mesh ? given->mesh : &posed->unit_mesh;
 
     double scalars[SCALAR_COUNT] = {[SCALAR_BORDER] = given->border_value};
@@ -110,7 +112,7 @@ static stencl_status run_entered(stencl_context *context, formula *f, const prob
                 .output_count = s->output_count,
                 .scalars = scalars,
                 .table = given->table ? &given->table->buffer.block : NULL,
-                .table_offset = given->first_entry};
+                .first_entry = given->first_entry};
     for (int axis = 0; axis < mesh->ndim; axis++) {
         work.points.shape[axis] = mesh->axes[axis].size;
         scalars[SCALAR_WEIGHTS + axis] = mesh->axes[axis].weight;
@@ -121,7 +123,7 @@ static stencl_status run_entered(stencl_context *context, formula *f, const prob
         *next++ = whole_vector(given->in[input], &work.points);
     const int *sum = given->sums;
     for (int output = 0; output < s->output_count; output++)
-        *next++ = s->outputs[output].summed && given->table
+        *next++ = s->outputs[output].reduction != NO_REDUCTION && given->table
                       ? one_element(given->table, *sum++)
                       : whole_vector(given->out[output], &work.points);
     return stencil_run(context, &f->stencil, &work);
@@ -130,7 +132,7 @@ static stencl_status run_entered(stencl_context *context, formula *f, const prob
 stencl_status formula_run(formula *f, const problem *posed, const operands *given)
 {
     stencl_context *context = (given->table ? given->table : given->out[0])->buffer.context;
-    if (f->stencil.pass_count == 0)
+    if (f->stencil.stage_count == 0)
         TRY(write_stencil(context, f, posed));
     TRY(context_enter(context));
     const stencl_status status = run_entered(context, f, posed, given);

@@ -53,8 +53,8 @@ static void write_projection(spec *s, const problem *posed)
     const node_id minus_dot = SPEC_OP(s, OP_NEGATE, spec_table(s, 0));
     const node_id w = SPEC_OP(s, OP_FMA, minus_dot, v, formula_centre(s));
     spec_add_output(s, w);
-    spec_add_sum(s, SPEC_OP(s, OP_MULTIPLY, w, formula_centre(s)));
-    spec_add_sum(s, SPEC_OP(s, OP_MULTIPLY, w, w));
+    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, w, formula_centre(s)));
+    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, w, w));
 }
 
 /* Makes basis vector `last` + 1, but for its length, and reads the column that relates them. */

@@ -74,7 +74,8 @@ static void write_relaxation(spec *s, const problem *posed)
 static void write_relaxation_and_dot(spec *s, const problem *posed)
 {
     write_relaxation(s, posed);
-    spec_add_sum(s, SPEC_OP(s, OP_MULTIPLY, spec_read(s, 0, CENTRE), s->outputs[0].value));
+    spec_add_reduction(s, REDUCE_SUM,
+                       SPEC_OP(s, OP_MULTIPLY, spec_read(s, 0, CENTRE), s->outputs[0].value));
 }
 
 static operands relaxation(const level *at, const vector *b, const vector *x, const vector *result,

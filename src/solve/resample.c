@@ -1,10 +1,13 @@
 #include "solve/resample.h"
 
+#include "base/error.h"
 #include "base/integers.h"
-#include "base/text.h"
 #include "embedded_kernels.h"
-#include "resample_interface.h"
-#include "runtime/programs.h"
+#include "stencil/engine.h"
+
+#include "common/resample.h"
+
+#include <stdio.h>
 
 enum { KERNEL_RESTRICT, KERNEL_PROLONG, KERNEL_COUNT };
 
@@ -29,22 +32,15 @@ static stencl_status find_program(stencl_context *context, bool float64, cached_
     if (*found)
         return STENCL_OK;
 
-    text code = {0};
-    const char *prelude = context->device.backend->prelude;
-    if (prelude)
-        text_format(&code, "%s\n#define FLOAT64 %d\n%s\n%s%s%s%s", prelude, float64,
-                    by_rows(context) ? "#define RESAMPLE_BY_ROWS" : "", interface_h, elements_cl,
-                    resample_interface_h, resample_cl);
-    const program_source source = {
-        .text = code.data,
+    char sizes[64];
+    snprintf(sizes, sizeof sizes, "#define FLOAT64 %d\n%s", float64,
+             by_rows(context) ? "#define RESAMPLE_BY_ROWS\n" : "");
+    const program_source wanted = {
         .float64 = float64,
         .kernel_count = KERNEL_COUNT,
         .kernels = {[KERNEL_RESTRICT] = "restrict_grid", [KERNEL_PROLONG] = "prolong_grid"},
     };
-    const stencl_status status = code.failed ? FAIL_MEMORY("a program's source")
-                                             : programs_add(context, key, &source, found);
-    text_free(&code);
-    return status;
+    return engine_add_kernels(context, key, common_resample_cl, sizes, wanted, found);
 }
 
 /* Both lattices span one region. Dirichlet points are the ends of its steps, and others their

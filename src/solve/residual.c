@@ -25,9 +25,9 @@ static void write_residual(spec *s, const problem *posed)
     r = SPEC_OP(s, OP_MULTIPLY, r, formula_number(s, 2));
     r = SPEC_OP(s, OP_SUBTRACT, r, formula_number(s, 3));
     spec_add_output(s, r);
-    spec_add_sum(s, r);
-    spec_add_sum(s, SPEC_OP(s, OP_ABS, r));
-    spec_add_sum(s, SPEC_OP(s, OP_MULTIPLY, r, r));
+    spec_add_reduction(s, REDUCE_SUM, r);
+    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_ABS, r));
+    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, r, r));
 }
 
 /* The nearest exponent whose power of two is a normal number of the wide type. */
@@ -119,8 +119,8 @@ static void write_correction(spec *s, const problem *posed)
     u = SPEC_OP(s, OP_ADD, u, SPEC_OP(s, OP_FMA, formula_number(s, 0), e, minus_shift));
     spec_add_output(s, u);
     const node_id scaled = SPEC_OP(s, OP_MULTIPLY, u, formula_number(s, 2));
-    spec_add_sum(s, scaled);
-    spec_add_sum(s, SPEC_OP(s, OP_MULTIPLY, scaled, scaled));
+    spec_add_reduction(s, REDUCE_SUM, scaled);
+    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, scaled, scaled));
 }
 
 static stencl_status add(const balance *b, const vector *e, double factor, double shift,

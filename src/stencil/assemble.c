@@ -1,36 +1,57 @@
+/* The registers are the passing rows, then the slots that the stages share, then the kept numbers.
+ */
 #include "stencil/assemble.h"
 
-#include "bytecode.h"
+#include "base/integers.h"
+
+#include "cpu/bytecode.h"
 
 #include <stdlib.h>
 
 typedef struct node_state {
     operand where;
-    node_id last_user;
+    bool has_row; /* or else it is filled in before each use */
     int use_count;
-    bool is_register; /* its row can be used again after that */
 } node_state;
 
 typedef struct assembler {
-    const spec *pass;
+    const group *group;
     const variant *chosen;
     bytecode *program;
+    int count;
+    int next_kept;
+    /* Of the stage at hand. */
+    int stage;
+    const spec *spec;
     node_state *nodes;
-    int *free_rows; /* the latest freed is used first, since it is in the cache */
-    int free_count;
-    int next_row;
     instruction *chain; /* the first of the chain that the latest instruction is in, or NULL */
     node_id chain_result;
 } assembler;
 
-static operand scratch_operand(int row)
+static int first_kept_register(const group *g)
 {
-    return (operand){.input = -1, .row = row};
+    int slots = 0;
+    for (int index = 0; index < g->count; index++)
+        slots = (int)max64(slots, group_spec(g, index)->slot_count);
+    return PASSING_ROWS + slots;
 }
 
-static instruction *emit(assembler *a, operation op, int index, int target)
+int bytecode_register_rows(const group *g)
 {
-    instruction *step = &a->program->code[a->program->count++];
+    int rows = first_kept_register(g);
+    for (int index = 0; index < g->count; index++)
+        rows += (int)min64(group_spec(g, index)->number_count, MAX_KEPT_NUMBERS);
+    return rows;
+}
+
+static operand in_register(int index)
+{
+    return (operand){.kind = IN_REGISTER, .index = index};
+}
+
+static instruction *emit(assembler *a, operation op, int index, operand target)
+{
+    instruction *step = &a->program->code[a->count++];
     *step = (instruction){.op = op,
                           .index = index,
                           .target = target,
@@ -38,20 +59,58 @@ static instruction *emit(assembler *a, operation op, int index, int target)
     return step;
 }
 
-static bool is_uniform(operation op)
+/* For a node that is the same along a row. */
+static operand emit_fill(assembler *a, const node *n, operand target)
 {
-    return op == OP_CONSTANT || op == OP_SCALAR || op == OP_TABLE;
+    const int index = n->op == OP_SCALAR  ? first_scalar_of(a->group, a->stage) + n->index
+                      : n->op == OP_TABLE ? first_entry_of(a->group, a->stage) + n->index
+                                          : variant_axis(a->chosen, n->index);
+    emit(a, n->op, index, target)->constant_bits = real_bits(node_constant(n), a->chosen->float64);
+    a->chain = NULL;
+    return target;
 }
 
-/* A float output needs no fitting, so its node is computed straight into the result's row. */
-static int choose_row(assembler *a, node_id id)
+static operand fetch(assembler *a, node_id id, int passing_row)
 {
-    for (int output = 0; output < a->pass->output_count; output++)
-        if (a->pass->outputs[output].value == id &&
-            variant_fitted_type(a->chosen, output) >= TYPE_FLOAT32)
-            return a->chosen->form.tile.first_result + output;
-    a->nodes[id].is_register = true;
-    return a->free_count > 0 ? a->free_rows[--a->free_count] : a->next_row++;
+    return a->nodes[id].has_row ? a->nodes[id].where
+                                : emit_fill(a, &a->spec->nodes[id], in_register(passing_row));
+}
+
+/* Counts the uses of a stage's nodes, and finds rows for those that only fetch. */
+static void place_leaves(assembler *a)
+{
+    const int first_input = a->chosen->form.stages[a->stage].first_input;
+    for (node_id id = 0, kept = 0; id < a->spec->node_count; id++) {
+        const node *n = &a->spec->nodes[id];
+        const offsets at = variant_offsets(a->chosen, n->offset);
+        node_state *state = &a->nodes[id];
+        for (int which = 0; which < operation_operand_count(n->op); which++)
+            a->nodes[n->operands[which]].use_count++;
+        state->has_row = true;
+        if (n->op == OP_READ)
+            state->where =
+                (operand){IN_RING, first_input + n->index, {at.on[0], at.on[1], at.on[2]}};
+        else if (n->op == OP_SUM)
+            state->where = (operand){IN_SUM, first_input + n->index, {n->sum_kind}};
+        else if (n->op == OP_PLACE && variant_axis(a->chosen, n->index) == AXIS_X)
+            state->where = (operand){.kind = IN_PLACE};
+        else if (operation_is_number(n->op) && kept++ < MAX_KEPT_NUMBERS)
+            state->where = emit_fill(a, n, in_register(a->next_kept++));
+        else
+            state->has_row = a->spec->slots[id] != NONE;
+    }
+    for (int output = 0; output < a->spec->output_count; output++)
+        a->nodes[a->spec->outputs[output].value].use_count++;
+}
+
+/* An output that needs no fitting is computed straight into its row. */
+static operand target_of(const assembler *a, node_id id)
+{
+    const int first = a->chosen->form.stages[a->stage].first_output;
+    for (int own = 0; own < a->spec->output_count; own++)
+        if (a->spec->outputs[own].value == id && a->chosen->fitted_types[first + own] == NO_TYPE)
+            return (operand){.kind = IN_OUTPUT, .index = first + own};
+    return in_register(PASSING_ROWS + a->spec->slots[id]);
 }
 
 /* Adds a node's instruction to the open chain, or starts another. */
@@ -61,101 +120,86 @@ static void link_chain(assembler *a, instruction *step, node_id id)
         a->chain = NULL;
         return;
     }
+    const node *n = &a->spec->nodes[id];
     const bool is_open =
         a->chain && a->chain->chain_length < MAX_CHAIN && a->nodes[a->chain_result].use_count == 1;
-    step->is_weighted = is_uniform(a->pass->nodes[a->pass->nodes[id].operands[0]].op);
-    step->carried = -1;
+    step->is_weighted = operation_is_number(a->spec->nodes[n->operands[0]].op);
+    step->carried = NONE;
     for (int which = 0; is_open && which < step->operand_count; which++)
-        if (a->pass->nodes[id].operands[which] == a->chain_result)
+        if (n->operands[which] == a->chain_result)
             step->carried = which;
-    if (step->carried < 0)
+    if (step->carried == NONE)
         a->chain = step;
     a->chain->chain_length++;
     a->chain_result = id;
 }
 
-static void assemble_node(assembler *a, node_id id)
+static void assemble_operation(assembler *a, node_id id)
 {
-    const kernel_form *form = &a->chosen->form;
-    const node *n = &a->pass->nodes[id];
-    const int index = n->op == OP_PLACE ? frame_axis_of(form, n->index) : n->index;
-    if (n->op == OP_READ) {
-        const offsets at = frame_offsets(form, n->offset);
-        a->nodes[id].where = (operand){.input = index, .offset = {at.on[0], at.on[1], at.on[2]}};
-        return;
-    }
-    if (n->op == OP_PLACE && index == AXIS_X) {
-        a->nodes[id].where = scratch_operand(form->tile.place);
-        return;
-    }
-    instruction *step = emit(a, n->op, index, choose_row(a, id));
+    const node *n = &a->spec->nodes[id];
+    operand operands[4] = {{0}};
+    for (int which = 0; which < operation_operand_count(n->op); which++)
+        operands[which] = fetch(a, n->operands[which], which);
+    a->nodes[id].where = target_of(a, id);
+    instruction *step = emit(a, n->op, 0, a->nodes[id].where);
+    memcpy(step->operands, operands, sizeof operands);
     link_chain(a, step, id);
-    a->nodes[id].where = scratch_operand(step->target);
-    for (int which = 0; which < operation_operand_count(n->op); which++) {
-        node_state *used = &a->nodes[n->operands[which]];
-        step->operands[which] = used->where;
-        if (used->is_register && used->last_user == id) {
-            used->is_register = false;
-            a->free_rows[a->free_count++] = used->where.row;
-        }
+}
+
+static void assemble_stage(assembler *a)
+{
+    a->program->stage_starts[a->stage] = a->count;
+    a->chain = NULL;
+    for (node_id id = 0; id < a->spec->node_count; id++)
+        if (a->spec->slots[id] != NONE)
+            assemble_operation(a, id);
+    for (int own = 0; own < a->spec->output_count; own++) {
+        const int output = a->chosen->form.stages[a->stage].first_output + own;
+        const int type = a->chosen->fitted_types[output];
+        const operand value = fetch(a, a->spec->outputs[own].value, 0);
+        if (value.kind != IN_OUTPUT || value.index != output)
+            emit(a, OP_READ, type == NO_TYPE ? TYPE_FLOAT64 : type,
+                 (operand){.kind = IN_OUTPUT, .index = output})
+                ->operands[0] = value;
+    }
+    a->program->stage_starts[a->stage + 1] = a->count;
+}
+
+static void for_each_stage(assembler *a, node_state *nodes, void (*visit)(assembler *a))
+{
+    for (a->stage = 0; a->stage < a->group->count; a->stage++) {
+        a->spec = group_spec(a->group, a->stage);
+        a->nodes = nodes;
+        visit(a);
+        nodes += a->spec->node_count;
     }
 }
 
-static void note_use(assembler *a, node_id used, node_id user)
+void *assemble_bytecode(const group *g, const variant *chosen, size_t *size)
 {
-    a->nodes[used].last_user = user;
-    a->nodes[used].use_count++;
-}
-
-static void assemble(assembler *a)
-{
-    const spec *pass = a->pass;
-    for (node_id id = 0; id < pass->node_count; id++) {
-        const node *n = &pass->nodes[id];
-        for (int which = 0; which < operation_operand_count(n->op); which++)
-            note_use(a, n->operands[which], id);
-        if (is_uniform(n->op)) {
-            a->nodes[id].where = scratch_operand(a->next_row);
-            emit(a, n->op, n->index, a->next_row++)->constant_bits =
-                real_bits(node_constant(n), a->chosen->float64);
-        }
+    size_t node_count = 0;
+    size_t most_steps = 2 * (size_t)MAX_FIELDS;
+    for (int index = 0; index < g->count; index++) {
+        const spec *s = group_spec(g, index);
+        node_count += (size_t)s->node_count;
+        for (node_id id = 0; id < s->node_count; id++)
+            most_steps += 1 + (size_t)operation_operand_count(s->nodes[id].op);
     }
-    a->program->uniform_count = a->program->count;
-    for (int output = 0; output < pass->output_count; output++)
-        note_use(a, pass->outputs[output].value, pass->node_count);
-
-    for (node_id id = 0; id < pass->node_count; id++)
-        if (!is_uniform(pass->nodes[id].op))
-            assemble_node(a, id);
-
-    for (int output = 0; output < pass->output_count; output++) {
-        const operand value = a->nodes[pass->outputs[output].value].where;
-        const int row = a->chosen->form.tile.first_result + output;
-        if (value.input >= 0 || value.row != row)
-            emit(a, OP_READ, variant_fitted_type(a->chosen, output), row)->operands[0] = value;
-    }
-}
-
-void *assemble_bytecode(const spec *pass, const variant *chosen, size_t *size)
-{
-    const size_t count = (size_t)pass->node_count;
-    *size = sizeof(bytecode) + (count + MAX_ARRAYS) * sizeof(instruction);
-    assembler a = {
-        .pass = pass,
-        .chosen = chosen,
-        .program = calloc(1, *size),
-        .nodes = calloc(count, sizeof *a.nodes),
-        .free_rows = calloc(count, sizeof *a.free_rows),
-        .next_row = chosen->form.tile.first_register,
-    };
-    if (a.program && a.nodes && a.free_rows) {
+    assembler a = {.group = g, .chosen = chosen, .next_kept = first_kept_register(g)};
+    a.program = calloc(1, sizeof(bytecode) + most_steps * sizeof(instruction));
+    node_state *nodes = calloc(node_count + 1, sizeof *nodes);
+    if (a.program && nodes) {
         a.program->form = chosen->form;
-        assemble(&a);
+        a.program->rows = chosen->rows;
+        a.program->has_layout = !g->has_loops;
+        a.program->layout = chosen->layout;
+        for_each_stage(&a, nodes, place_leaves);
+        for_each_stage(&a, nodes, assemble_stage);
+        *size = sizeof(bytecode) + (size_t)a.count * sizeof(instruction);
     } else {
         free(a.program);
         a.program = NULL;
     }
-    free(a.nodes);
-    free(a.free_rows);
+    free(nodes);
     return a.program;
 }

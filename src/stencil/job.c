@@ -1,19 +1,20 @@
 #include "stencil/job.h"
 
-#include "base/error.h"
-#include "base/integers.h"
-
-static bool type_needs_float64(stencl_dtype dtype, bool is_input)
+field_place job_find_field(const job *work, int first, int index)
 {
-    return dtype == STENCL_FLOAT64 ||
-           (is_input && (dtype == STENCL_UINT32 || dtype == STENCL_INT32));
+    field_place place = {first, index};
+    while (place.component >= work->arrays[place.array].components)
+        place.component -= work->arrays[place.array++].components;
+    return place;
 }
 
 bool job_is_float64(const job *work)
 {
-    for (int array = 0; array < work->input_count + work->output_count; array++)
-        if (type_needs_float64(work->arrays[array].dtype, array < work->input_count))
+    for (int array = 0; array < job_array_count(work); array++) {
+        const int type = (int)work->arrays[array].dtype;
+        if (type == TYPE_FLOAT64 || (array < work->input_count && type_is_wide(type)))
             return true;
+    }
     return false;
 }
 
@@ -23,25 +24,24 @@ void job_narrow(job *work, int axis, int64_t start, int64_t count)
     points->before[axis] += start;
     points->after[axis] += points->shape[axis] - start - count;
     points->shape[axis] = count;
-    for (int array = 0; array < work->input_count + work->output_count; array++)
+    for (int array = 0; array < job_array_count(work); array++)
         work->arrays[array].offset += start * work->arrays[array].strides[axis];
 }
 
-stencl_status job_for_each_box(const job *work, const int64_t *box, box_visitor visit, void *data)
+void job_split_planes(job *work)
 {
-    const grid *points = &work->points;
-    int64_t start[STENCL_MAX_DIMS] = {0};
-    for (;;) {
-        job part = *work;
-        for (int axis = 0; axis < points->ndim; axis++)
-            job_narrow(&part, axis, start[axis],
-                       min64(box[axis], points->shape[axis] - start[axis]));
-        TRY(visit(data, &part, start));
-        int axis = points->ndim - 1;
-        for (; axis >= 0 && points->shape[axis] - start[axis] <= box[axis]; axis--)
-            start[axis] = 0;
-        if (axis < 0)
-            return STENCL_OK;
-        start[axis] += box[axis];
+    job split = *work;
+    split.input_count = split.output_count = 0;
+    for (int array = 0; array < job_array_count(work); array++) {
+        const view *whole = &work->arrays[array];
+        const int parts = view_is_interleaved(whole) ? 1 : whole->components;
+        for (int part = 0; part < parts; part++) {
+            if (job_array_count(&split) == MAX_ARRAYS)
+                return;
+            split.arrays[job_array_count(&split)] =
+                parts > 1 ? view_component(whole, part) : *whole;
+            *(array < work->input_count ? &split.input_count : &split.output_count) += 1;
+        }
     }
+    *work = split;
 }

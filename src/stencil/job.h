@@ -3,20 +3,34 @@
 #define STENCIL_JOB_H
 
 #include "runtime/view.h"
-#include "stencil/kernel_interface.h"
+#include "stencil/spec.h"
 
+/* A stencil knows only the order of the components, so any grouping of them into arrays will do. */
 typedef struct job {
     /* Only an input that is read off centre has the grid's neighbours. */
     grid points;
     int input_count;
     int output_count;
-    view arrays[MAX_ARRAYS]; /* inputs, then outputs; each component is an array of its own */
+    view arrays[MAX_ARRAYS]; /* inputs, then outputs */
     const double *scalars;   /* the values of the stencil's run-time scalars */
-    /* If not NULL, stands in for the spec's table: numbers in the job's precision, from entry
-     * `table_offset`. This lets one kernel's result be the next one's coefficient. */
+    /* If not NULL, stands in for the spec's table: numbers in the job's precision, from
+     * `first_entry`. This lets one kernel's result be the next one's coefficient. */
     const memory *table;
-    int64_t table_offset;
+    int64_t first_entry;
 } job;
+
+typedef struct field_place {
+    int array;
+    int component;
+} field_place;
+
+static inline int job_array_count(const job *work)
+{
+    return work->input_count + work->output_count;
+}
+
+/* Where component number `index` is, counting on from the array `first`. */
+field_place job_find_field(const job *work, int first, int index);
 
 /* Whether its types call for float64 arithmetic. */
 bool job_is_float64(const job *work);
@@ -24,9 +38,7 @@ bool job_is_float64(const job *work);
 /* Narrows the job to `count` points from `start` on one axis. The rest become real neighbours. */
 void job_narrow(job *work, int axis, int64_t start, int64_t count);
 
-/* Calls `visit` on the job narrowed to each box of shape `box` in turn, in C order, until one call
- * fails. `start` is where that box lies. */
-typedef stencl_status (*box_visitor)(void *data, const job *part, const int64_t *start);
-stencl_status job_for_each_box(const job *work, const int64_t *box, box_visitor visit, void *data);
+/* Makes each planar component an array of its own, if there is room for them all. */
+void job_split_planes(job *work);
 
 #endif

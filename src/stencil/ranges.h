@@ -5,14 +5,14 @@
 
 #include "stencil/spec.h"
 
-/* Sets `always_fits` in the form's outputs. */
-void mark_fitting_outputs(const spec *pass, kernel_form *form);
+/* Whether every output of a group of one stage fits `type` as it is. */
+bool always_fits(const spec *s, const kernel_form *form, int type);
 
-/* Whether 16-bit integers hold every value of a pass, whose outputs are marked already. */
-bool fits_int16(const spec *pass, const kernel_form *form);
+/* Whether 16-bit integers hold every value of such a group. */
+bool fits_int16(const spec *s, const kernel_form *form);
 
 /* Sets the spec's `integer_gain`: how many times the largest input an output can be, where all are
  * sums of inputs with whole weights, and otherwise infinity. */
-void find_integer_gain(spec *pass);
+void find_integer_gain(spec *s);
 
 #endif

@@ -10,18 +10,36 @@ typedef struct plan {
     size_t group_size;
     size_t group_count; /* 0 if the frame is too large for one launch */
     size_t scratch_bytes;
-    int partial_count; /* of each sum */
+    int partial_count; /* of each reduction */
 } plan;
 
 typedef struct schedule {
-    /* Completes a variant whose precision and form are set. It never looks at a size. */
-    void (*choose)(const device *target, const spec *pass, variant *chosen);
+    bool has_rows_in_y; /* see frame_arrange() */
+    /* Whether it runs a group of several stages faster than the same with the last one apart. */
+    bool (*gains)(const device *target, const group *g, const grouping *planned);
+    /* Completes a variant. Only a very long or very thin frame changes the choice. */
+    void (*choose)(const device *target, const group *g, const frame *arranged, variant *chosen);
     /* Also fills the schedule's own arguments. */
-    plan (*plan)(const device *target, const variant *chosen, const cached_program *built,
-                 const frame *arranged, kernel_arguments *arguments);
+    plan (*plan)(const device *target, const group *g, const variant *chosen,
+                 const cached_program *built, const frame *arranged, kernel_arguments *arguments);
 } schedule;
 
-extern const schedule row_schedule;    /* for CPUs */
-extern const schedule thread_schedule; /* for GPUs */
+extern const schedule row_schedule;   /* for CPUs */
+extern const schedule block_schedule; /* for GPUs, without loops */
+extern const schedule slide_schedule; /* and with them */
+
+static inline const schedule *schedule_for(const device *target, const group *g)
+{
+    return target->info.type == STENCL_DEVICE_CPU ? &row_schedule
+           : g->has_loops                         ? &slide_schedule
+                                                  : &block_schedule;
+}
+
+/* GPU kernels index threads and axes in 32 bits. */
+enum { MAX_THREADS = 1 << 30 };
+
+/* Sets the digits that number a frame's blocks, in strips of up to `strip` columns. It gives their
+ * count, or 0 if there are too many. */
+int64_t number_blocks(block_shape shape, int64_t strip, kernel_arguments *arguments);
 
 #endif

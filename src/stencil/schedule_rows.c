@@ -1,114 +1,244 @@
-/* The schedule for CPUs: tiles of short rows, dealt out to a few work-items. */
+/* The schedule for CPUs: tiles of short rows, dealt out to a few work-items. See cpu/layout.h. */
 #include "base/integers.h"
+#include "stencil/engine.h"
 #include "stencil/ranges.h"
 #include "stencil/schedule.h"
+#include "stencil/tune.h"
+
+#include <string.h>
 
 enum {
     /* Short enough that one row's loads, arithmetic and stores overlap the next one's. */
     ROW_BYTES = 2048,
     FLAT_ROW_BYTES = 3072, /* in 2D, whose whole ring still fits the first-level cache */
+    NARROWEST_TILE = 64,   /* in pixels */
     MAX_LANES = 16,        /* of an OpenCL vector */
     TILE_HEIGHT = 32,
     TILE_DEPTH = 128,
-    RING_BYTES = 384 << 10, /* within any recent second-level cache */
+    RING_BYTES = 384 << 10,       /* within any recent second-level cache */
+    MAX_TILE_BYTES = 4 << 20,     /* beyond which even short rows are better */
+    MAX_TAP_RING_BYTES = 1 << 20, /* of the narrowest tile */
+    MAX_SCRATCH_BYTES = 256 << 20,
+    MAX_WHOLE_NODES = 1024,
+    /* Fusing saves a trip through memory, and costs the earlier stages their margins. */
+    MAX_FUSED_RADIUS = 48,
+    MAX_FUSED_RADIUS_3D = 12,
     ITEMS_PER_CORE = 4,
     TASKS_PER_CORE = 64,
     POINTS_PER_ITEM = 1 << 15, /* fewer do not repay waking a thread */
+    TERMS_PER_POINT = 16,      /* of loops, that take as long as a small stencil */
     /* Servers report the sum of many caches, most of which a core cannot use. */
     MAX_CACHE_BYTES = 32 << 20,
 };
 
-static int real_size(const variant *chosen)
+static bool gains(const device *target, const group *g, const grouping *planned)
 {
-    return chosen->float64 ? 8 : chosen->int16 ? 2 : 4;
+    (void)target;
+    int axes = 0;
+    int radius = 0;
+    for (int own = 0; own < STENCIL_AXES; own++) {
+        axes += g->extent.on[own] > 0;
+        radius = (int)max64(radius, g->extent.on[own]);
+    }
+    /* Tiles are narrow on every axis but x, so a group that leaves out x had better go alone. */
+    const bool has_rows =
+        planned->order.along_rows == NONE || g->extent.on[planned->order.along_rows] > 0;
+    return radius <= (axes == 2 && has_rows ? TUNE(MAX_FUSED_RADIUS) : TUNE(MAX_FUSED_RADIUS_3D));
 }
 
-static int ring_rows(const kernel_form *form)
+static void lay_out_rings(const group *g, variant *chosen)
 {
-    const int block_depth = form->tile.height == 1 ? form->tile.block : 1;
-    return form->input_count * (2 * form->radius[AXIS_Z] + block_depth) *
-           (form->tile.height + 2 * form->radius[AXIS_Y]);
+    tile_layout *layout = &chosen->layout;
+    layout->first_result = 0;
+    for (int index = 0, input = 0; index < g->count; index++) {
+        const spec *s = group_spec(g, index);
+        const offsets own = variant_offsets(chosen, g->margins[index]);
+        memcpy(layout->stage_margins[index], own.on, sizeof own.on);
+        for (const spec_input *read = s->inputs; read < s->inputs + s->input_count; read++) {
+            const int maker = field_stage(read->source) - g->first;
+            const offsets extent =
+                chosen->rows.gathers_taps ? CENTRE : variant_offsets(chosen, read->extent);
+            const offsets margin =
+                maker >= 0 ? variant_offsets(chosen, g->margins[maker]) : offsets_sum(own, extent);
+            ring_layout *ring = &layout->rings[input++];
+            memcpy(ring->margin, margin.on, sizeof margin.on);
+            ring->oldest = own.on[AXIS_Z] - extent.on[AXIS_Z];
+            ring->planes = margin.on[AXIS_Z] + chosen->rows.block[AXIS_Z] - ring->oldest;
+            ring->first_row = layout->first_result;
+            layout->first_result += ring->planes * layout->plane_rows;
+        }
+    }
 }
 
-static void choose(const device *target, const spec *pass, variant *chosen)
+/* Lays out tiles of the layout's width and height, and gives the size of their rings. */
+static int64_t lay_out(const group *g, const engine_traits *engine, variant *chosen)
 {
-    kernel_form *form = &chosen->form;
-    tile_form *tile = &form->tile;
-    const bool compiled = target->backend->prelude != NULL;
-    chosen->int16 = compiled && !chosen->float64 && fits_int16(pass, form);
-    const int line = CACHE_LINE / real_size(chosen);
-    const int vector_bytes = target->vector_bytes >= 64 ? 64 : target->vector_bytes >= 32 ? 32 : 16;
-    chosen->lanes = (int)min64(vector_bytes / real_size(chosen), MAX_LANES);
+    const kernel_form *form = &chosen->form;
+    tile_layout *layout = &chosen->layout;
+    const int line = CACHE_LINE / variant_real_size(chosen);
+    const int step = chosen->lanes * engine->vectors_at_once;
+    const offsets margin = chosen->rows.gathers_taps ? CENTRE : variant_offsets(chosen, g->extent);
+    memcpy(layout->margin, margin.on, sizeof margin.on);
 
-    const int row_bytes = form->radius[AXIS_Y] > 0 ? ROW_BYTES : FLAT_ROW_BYTES;
-    tile->width = (int)round_up(row_bytes / real_size(chosen) / form->channels, CACHE_LINE);
-    tile->lead = (int)round_up((int64_t)form->radius[AXIS_X] * form->channels, line);
-    const int64_t step = (int64_t)chosen->lanes * (compiled ? 1 : CHAIN_VECTORS);
-    const int length = (int)round_up((int64_t)tile->width * form->channels, step);
+    /* A stage with a margin starts on a whole vector and a whole block, which may be before it. */
+    const bool fuses = g->count > 1;
+    const int beyond = chosen->rows.gathers_taps ? RUN_TERMS : margin.on[AXIS_X];
+    layout->lead = (int)round_up((int64_t)beyond * form->channels, line) + fuses * line;
+    const int length = (int)round_up((int64_t)layout->width * form->channels, step) + fuses * step;
     /* An odd number of cache lines spreads the rows over all of the cache's sets. */
-    tile->pitch = ((length + 2 * tile->lead) / line | 1) * line;
+    layout->pitch = ((length + 2 * layout->lead) / line | 1) * line;
+    layout->rows_above = margin.on[AXIS_Y] + fuses * (chosen->rows.block[AXIS_Y] - 1);
+    layout->plane_rows = layout->rows_above + layout->height + margin.on[AXIS_Y];
+    lay_out_rings(g, chosen);
 
-    /* Rows that are computed together share their loads, if their sums fit in registers. */
-    const bool shares_rows = compiled && form->radius[AXIS_Y] <= 1 && pass->reads_corners;
-    tile->block = !shares_rows ? 1 : vector_bytes == 64 && form->radius[AXIS_Y] > 0 ? 4 : 2;
-    tile->height = form->radius[AXIS_Y] > 0 ? TILE_HEIGHT : 1;
-    while (tile->height > 2 * MAX_BLOCK_ROWS &&
-           (int64_t)ring_rows(form) * tile->pitch * real_size(chosen) > RING_BYTES)
-        tile->height /= 2;
-
-    tile->first_result = ring_rows(form);
-    tile->first_spare = tile->first_result + tile->block * form->output_count;
-    tile->first_total = tile->first_spare + SPARE_RUNS;
-    tile->place = tile->first_total + form->output_count;
-    tile->first_register = tile->place + 1;
-    tile->row_count = tile->first_register + (compiled ? 0 : pass->node_count);
+    layout->first_sum = layout->first_result + MAX_BUNDLE_ROWS * form->output_count;
+    layout->first_long_sum =
+        layout->first_sum + g->has_loops * form->input_count * SUM_KINDS * MAX_BUNDLE_ROWS;
+    layout->first_spare = layout->first_long_sum + g->has_loops * 2 * MAX_BUNDLE_ROWS;
+    layout->first_reduced = layout->first_spare + SPARE_RUNS;
+    layout->place = layout->first_reduced + form->reduction_count;
+    layout->first_register = layout->place + 1;
+    layout->row_count = layout->first_register + engine->register_rows;
+    return (int64_t)layout->first_result * layout->pitch * variant_real_size(chosen);
 }
 
-static bool outgrows_cache(const device *target, const frame *arranged, int64_t points)
+static int64_t tile_bytes(const variant *chosen)
+{
+    return (int64_t)chosen->layout.row_count * chosen->layout.pitch * variant_real_size(chosen);
+}
+
+static bool taps_outgrow_ring(const group *g, const variant *chosen)
+{
+    const offsets extent = variant_offsets(chosen, g->extent);
+    const double rows = extent.on[AXIS_Y] > 0 ? 2.0 * (MAX_BUNDLE_ROWS + extent.on[AXIS_Y]) : 1;
+    const double numbers = (NARROWEST_TILE + 2.0 * extent.on[AXIS_X]) * chosen->form.channels;
+    return g->count == 1 && chosen->form.inputs[0].loop == LOOP_TAPS &&
+           (2.0 * extent.on[AXIS_Z] + 1) * rows * numbers * variant_real_size(chosen) >
+               MAX_TAP_RING_BYTES;
+}
+
+static bundle_form choose_bundle(const group *g, int index, const variant *chosen, bool shares_sums,
+                                 int vector_bytes)
+{
+    const stage_form *own = &chosen->form.stages[index];
+    for (int input = own->first_input; input < own->end_input; input++) {
+        const input_form *read = &chosen->form.inputs[input];
+        if (read->loop == LOOP_ROWS && read->loop_axis != AXIS_X)
+            return (bundle_form){read->loop_axis, MAX_BUNDLE_ROWS};
+    }
+    /* Rows that are computed together share their loads, if their sums fit in registers. */
+    const spec *s = group_spec(g, index);
+    const int radius_y = variant_offsets(chosen, s->extent).on[AXIS_Y];
+    if (!shares_sums || s->has_loops || !s->reads_corners || radius_y > 1)
+        return (bundle_form){AXIS_Z, 1};
+    return radius_y == 0 ? (bundle_form){AXIS_Z, 2}
+                         : (bundle_form){AXIS_Y, vector_bytes == 64 ? 4 : 2};
+}
+
+static void choose_tile(const group *g, const engine_traits *engine, variant *chosen)
+{
+    tile_layout *layout = &chosen->layout;
+    const bool is_3d =
+        variant_offsets(chosen, g->extent).on[AXIS_Y] > 0 && !chosen->rows.gathers_taps;
+    const int row_bytes = is_3d ? TUNE(ROW_BYTES) : TUNE(FLAT_ROW_BYTES);
+    layout->width = (int)round_up(row_bytes / variant_real_size(chosen) / chosen->form.channels,
+                                  NARROWEST_TILE);
+    layout->height = is_3d ? TUNE(TILE_HEIGHT) : 1;
+    /* A margin in y costs a fused stage more than its loads, so those tiles stay high. */
+    const int lowest = g->count > 1 ? TUNE(TILE_HEIGHT) : 2 * MAX_BUNDLE_ROWS;
+    const int narrowest = (int)max64(NARROWEST_TILE, g->count > 1 ? TUNE(NARROWEST_TILE) * 4 : 0);
+    for (;;) {
+        const bool is_cached = lay_out(g, engine, chosen) <= TUNE(RING_BYTES);
+        const bool can_narrow = layout->width > narrowest;
+        if (!is_cached && layout->height > lowest)
+            layout->height /= 2;
+        else if (can_narrow && ((!is_cached && g->has_loops && layout->margin[AXIS_Z] > 0) ||
+                                tile_bytes(chosen) > MAX_TILE_BYTES))
+            layout->width = (int)round_up(layout->width / 2, NARROWEST_TILE);
+        else
+            return;
+    }
+}
+
+static void choose(const device *target, const group *g, const frame *arranged, variant *chosen)
+{
+    (void)arranged;
+    const engine_traits engine = engine_traits_for(target, g);
+    chosen->root = ROOT_ROWS;
+    chosen->int16 =
+        engine.specialises && !chosen->float64 && fits_int16(group_spec(g, 0), &chosen->form);
+    chosen->in_parts = g->count == 1 && group_spec(g, 0)->node_count > MAX_WHOLE_NODES;
+    const int vector_bytes = target->vector_bytes >= 64 ? 64 : target->vector_bytes >= 32 ? 32 : 16;
+    chosen->lanes = (int)min64(vector_bytes / variant_real_size(chosen), MAX_LANES);
+
+    rows_form *rows = &chosen->rows;
+    rows->gathers_taps = taps_outgrow_ring(g, chosen);
+    rows->block[AXIS_Z] = rows->block[AXIS_Y] = 1;
+    for (int index = 0; index < g->count; index++) {
+        const bundle_form own =
+            choose_bundle(g, index, chosen, engine.specialises && !chosen->in_parts, vector_bytes);
+        rows->bundles[index] = own;
+        rows->block[own.axis] = (int)max64(rows->block[own.axis], own.rows);
+    }
+    choose_tile(g, &engine, chosen);
+}
+
+static bool outgrows_cache(const device *target, const frame *arranged)
 {
     size_t bytes_a_point = 0;
-    for (int array = 0; array < arranged->array_count; array++)
-        bytes_a_point += stencl_dtype_size(arranged->dtypes[array]);
+    for (const view *port = arranged->ports; port < arranged->ports + arranged->port_count; port++)
+        bytes_a_point += stencl_dtype_size(port->dtype) * (size_t)port->components;
     const size_t reported = target->cache_bytes;
     const size_t cache = reported > 0 && reported < MAX_CACHE_BYTES ? reported : MAX_CACHE_BYTES;
-    return (double)points * (double)bytes_a_point > 2 * (double)cache;
+    return (double)frame_points(arranged) * (double)bytes_a_point > 2 * (double)cache;
 }
 
-static plan plan_rows(const device *target, const variant *chosen, const cached_program *built,
-                      const frame *arranged, kernel_arguments *arguments)
+static int64_t points_per_item(const group *g)
+{
+    int64_t terms = 0;
+    for (int index = 0; index < g->count; index++)
+        for (int input = 0; input < group_spec(g, index)->input_count; input++)
+            terms += group_spec(g, index)->inputs[input].loop.count;
+    return divide_up(POINTS_PER_ITEM, 1 + terms / TERMS_PER_POINT);
+}
+
+static plan plan_rows(const device *target, const group *g, const variant *chosen,
+                      const cached_program *built, const frame *arranged,
+                      kernel_arguments *arguments)
 {
     (void)built;
-    const tile_form *tile = &chosen->form.tile;
+    const tile_layout *layout = &chosen->layout;
     const int64_t *size = arguments->size;
     const int64_t cores = max64(target->info.compute_units, 1);
-    const int64_t points =
-        size[AXIS_BATCH] * size[AXIS_Z] * size[AXIS_Y] * size[AXIS_X] * size[AXIS_CHANNEL];
-    const int64_t items =
-        min64(min64(cores * ITEMS_PER_CORE, divide_up(points, POINTS_PER_ITEM)),
-              (int64_t)min64(INT32_MAX, (int64_t)(target->max_group_count[0] & INT64_MAX)));
+    const int64_t most_items = min64(divide_up(MAX_SCRATCH_BYTES, tile_bytes(chosen)),
+                                     (int64_t)(target->max_group_count[0] & INT32_MAX));
+    const int64_t items = min64(min64(cores * ITEMS_PER_CORE, most_items),
+                                divide_up(frame_points(arranged), points_per_item(g)));
 
     /* A deep tile gathers its halo less often, but every item should have a few. */
-    const int64_t columns = size[AXIS_BATCH] * divide_up(size[AXIS_Y], tile->height) *
-                            divide_up(size[AXIS_X], tile->width);
-    const int64_t least_depth = 8 * (int64_t)chosen->form.radius[AXIS_Z] + 1;
-    int64_t depth = max64(TILE_DEPTH, least_depth);
+    const int64_t columns = size[AXIS_BATCH] * divide_up(size[AXIS_Y], layout->height) *
+                            divide_up(size[AXIS_X], layout->width);
+    const int64_t least_depth = 8 * (int64_t)layout->margin[AXIS_Z] + 1;
+    int64_t depth = max64(TUNE(TILE_DEPTH), 4 * least_depth);
     while (items > 1 && depth / 2 >= least_depth &&
            columns * divide_up(size[AXIS_Z], depth) < items)
         depth /= 2;
-    const int64_t layers = divide_up(size[AXIS_Z], depth);
-    const int64_t tiles = columns * layers;
+    depth = round_up(divide_up(size[AXIS_Z], divide_up(size[AXIS_Z], depth)),
+                     chosen->rows.block[AXIS_Z]);
+    const int64_t tiles = columns * divide_up(size[AXIS_Z], depth);
+    const int64_t tiles_per_task = divide_up(tiles, cores * TASKS_PER_CORE);
 
-    arguments->tile_depth = divide_up(size[AXIS_Z], layers);
-    arguments->tiles_per_task = divide_up(tiles, cores * TASKS_PER_CORE);
-    arguments->task_count = (int)divide_up(tiles, arguments->tiles_per_task);
-    arguments->streaming = outgrows_cache(target, arranged, points);
+    arguments->tile_depth = (int)depth;
+    arguments->tiles_per_task = (int)tiles_per_task;
+    arguments->task_count = (int)divide_up(tiles, tiles_per_task);
+    arguments->streaming = outgrows_cache(target, arranged);
     return (plan){
         .kernel = KERNEL_GENERAL,
         .group_size = 1,
-        .group_count = (size_t)items,
-        .scratch_bytes = (size_t)(items * tile->row_count * tile->pitch * real_size(chosen)),
+        .group_count = tiles_per_task <= INT32_MAX ? (size_t)items : 0,
+        .scratch_bytes = (size_t)(items * tile_bytes(chosen)),
         .partial_count = arguments->task_count,
     };
 }
 
-const schedule row_schedule = {choose, plan_rows};
+const schedule row_schedule = {false, gains, choose, plan_rows};

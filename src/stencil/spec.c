@@ -1,6 +1,8 @@
 #include "stencil/spec.h"
 
 #include "base/error.h"
+#include "stencil/ranges.h"
+#include "stencil/slots.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +11,11 @@ bool operation_is_basic(operation op)
 {
 #define IS_IT(name, operands, meaning) op == OP_##name ||
     return BASIC_OPERATIONS(IS_IT) false;
+}
+
+bool operation_is_number(operation op)
+{
+    return op == OP_CONSTANT || op == OP_SCALAR || op == OP_TABLE;
 }
 
 int operation_operand_count(operation op)
@@ -25,34 +32,27 @@ static int give_up(spec *s, stencl_status status)
     return 0;
 }
 
-static bool has_room_for_array(spec *s)
+int spec_add_input(spec *s, field_id source, int border_scalar)
 {
-    if (s->input_count + s->output_count < MAX_ARRAYS)
-        return true;
-    give_up(s, FAIL_ARGUMENT("a stencil has at most %d inputs and outputs in all", MAX_ARRAYS));
-    return false;
-}
-
-int spec_add_input(spec *s, int source, int border_scalar)
-{
-    if (!has_room_for_array(s))
-        return 0;
+    if (s->input_count == MAX_FIELDS)
+        return give_up(s, FAIL_ARGUMENT("a stage has at most %d inputs", MAX_FIELDS));
     s->inputs[s->input_count] = (spec_input){.source = source, .border_scalar = border_scalar};
     return s->input_count++;
 }
 
 int spec_add_output(spec *s, node_id value)
 {
-    if (!has_room_for_array(s))
-        return 0;
+    if (s->output_count == MAX_FIELDS)
+        return give_up(s, FAIL_ARGUMENT("a stage has at most %d outputs", MAX_FIELDS));
     s->outputs[s->output_count] = (spec_output){.value = value};
     return s->output_count++;
 }
 
-int spec_add_sum(spec *s, node_id value)
+int spec_add_reduction(spec *s, int reduction, node_id value)
 {
     const int output = spec_add_output(s, value);
-    s->outputs[output].summed = 1;
+    s->outputs[output].reduction = reduction;
+    s->reduction_count++;
     return output;
 }
 
@@ -64,7 +64,7 @@ int spec_add_scalar(spec *s, double value)
     return s->scalar_count++;
 }
 
-int spec_add_to_table(spec *s, double value)
+static int add_to_table(spec *s, double value)
 {
     if (s->table_count == s->table_capacity) {
         const int capacity = 2 * s->table_capacity + 64;
@@ -78,55 +78,122 @@ int spec_add_to_table(spec *s, double value)
     return s->table_count++;
 }
 
+static node_id *bucket_of(const spec *s, const node *wanted)
+{
+    hash key = {0};
+    hash_add(&key, wanted, sizeof *wanted);
+    return &s->buckets[key.low % (uint64_t)s->node_capacity];
+}
+
+static void file_node(spec *s, node_id id)
+{
+    node_id *bucket = bucket_of(s, &s->nodes[id]);
+    s->chain[id] = *bucket;
+    *bucket = id + 1;
+}
+
 static bool grow_nodes(spec *s)
 {
-    const int capacity = 2 * s->node_capacity + 64;
-    node *nodes = realloc(s->nodes, (size_t)capacity * sizeof *nodes);
+    const size_t capacity = 2 * (size_t)s->node_capacity + 64;
+    node *nodes = realloc(s->nodes, capacity * sizeof *nodes);
     if (!nodes)
         return false;
     s->nodes = nodes;
-    node_id *chain = realloc(s->chain, (size_t)capacity * sizeof *chain);
-    if (!chain)
+    node_id *lists = calloc(2 * capacity, sizeof *lists);
+    if (!lists)
         return false;
-    s->chain = chain;
-    s->node_capacity = capacity;
+    free(s->buckets);
+    s->buckets = lists;
+    s->chain = lists + capacity;
+    s->node_capacity = (int)capacity;
+    for (node_id id = 0; id < s->node_count; id++)
+        file_node(s, id);
     return true;
 }
 
 static node_id find_or_add(spec *s, const node *wanted)
 {
-    hash key = {0};
-    hash_add(&key, wanted, sizeof *wanted);
-    node_id *bucket = &s->buckets[key.low % SPEC_BUCKETS];
-    for (node_id id = *bucket - 1; id >= 0; id = s->chain[id] - 1)
+    for (node_id id = s->buckets ? *bucket_of(s, wanted) - 1 : -1; id >= 0; id = s->chain[id] - 1)
         if (memcmp(&s->nodes[id], wanted, sizeof *wanted) == 0)
             return id;
+    if (s->node_count == MAX_NODES)
+        return give_up(s, FAIL_ARGUMENT("a point function has at most %d operations, numbers and "
+                                        "reads in all",
+                                        MAX_NODES));
     if (s->node_count == s->node_capacity && !grow_nodes(s))
         return give_up(s, FAIL_MEMORY("a stencil"));
     s->nodes[s->node_count] = *wanted;
-    s->chain[s->node_count] = *bucket;
-    *bucket = ++s->node_count;
-    return s->node_count - 1;
+    file_node(s, s->node_count);
+    return s->node_count++;
 }
 
-void spec_note_read(spec *s, offsets *radius, offsets offset)
+static void note_look(spec *s, int input, offsets offset, bool matters)
 {
-    int axes_off_centre = 0;
-    for (int axis = 0; axis < STENCIL_AXES; axis++) {
-        const int distance = abs(offset.on[axis]);
-        axes_off_centre += distance > 0;
-        if (distance > radius->on[axis])
-            radius->on[axis] = distance;
-        if (distance > s->radius.on[axis])
-            s->radius.on[axis] = distance;
-    }
-    s->reads_corners |= axes_off_centre > 1;
+    widen(&s->extent, offset);
+    widen(&s->inputs[input].extent, offset);
+    if (matters)
+        widen(&s->inputs[input].reach, offset);
+    s->reads_corners |= (offset.on[0] != 0) + (offset.on[1] != 0) + (offset.on[2] != 0) > 1;
+}
+
+static node_id add_read(spec *s, int input, offsets offset, bool matters)
+{
+    note_look(s, input, offset, matters);
+    widen(&s->inputs[input].radius, offset);
+    return find_or_add(s, &(node){.op = OP_READ, .index = input, .offset = offset});
 }
 
 node_id spec_read(spec *s, int input, offsets offset)
 {
-    spec_note_read(s, &s->inputs[input].radius, offset);
-    return find_or_add(s, &(node){.op = OP_READ, .index = input, .offset = offset});
+    return add_read(s, input, offset, true);
+}
+
+node_id spec_weigh(spec *s, int input, tap weighed, node_id sum)
+{
+    const node_id weight = spec_table(s, add_to_table(s, weighed.weight));
+    const node_id term = add_read(s, input, weighed.offset, weighed.weight != 0);
+    return SPEC_OP(s, OP_WEIGH, weight, term, sum);
+}
+
+static void *copy_weights(spec *s, const void *weights, size_t size)
+{
+    void *copy = malloc(size);
+    if (copy)
+        return memcpy(copy, weights, size);
+    give_up(s, FAIL_MEMORY("a stencil's weights"));
+    return NULL;
+}
+
+static node_id add_sum(spec *s, int input, int kind)
+{
+    s->has_loops = true;
+    s->inputs[input].loop.sums |= 1 << kind;
+    return find_or_add(s, &(node){.op = OP_SUM, .index = input, .sum_kind = kind});
+}
+
+node_id spec_sum_rows(spec *s, int input, int axis, int radius, const double *weights, int kind)
+{
+    spec_loop *loop = &s->inputs[input].loop;
+    if (loop->kind == NO_LOOP) {
+        *loop = (spec_loop){.kind = LOOP_ROWS, .axis = axis, .count = radius + 1};
+        loop->weights = copy_weights(s, weights, SUM_KINDS * (size_t)loop->count * sizeof *weights);
+        note_look(s, input, along(CENTRE, axis, radius), true);
+    }
+    return add_sum(s, input, kind);
+}
+
+node_id spec_sum_taps(spec *s, int input, const tap *taps, int count)
+{
+    spec_input *summed = &s->inputs[input];
+    summed->loop = (spec_loop){.kind = LOOP_TAPS, .axis = NONE, .count = count};
+    summed->loop.taps = copy_weights(s, taps, (size_t)count * sizeof *taps);
+    for (int index = 0; index < count; index++)
+        note_look(s, input, taps[index].offset, taps[index].weight != 0);
+    for (int axis = 0; axis < STENCIL_AXES; axis++)
+        if (summed->extent.on[axis] > 0 &&
+            is_centre(along(summed->extent, axis, -summed->extent.on[axis])))
+            summed->loop.axis = axis;
+    return add_sum(s, input, SUM_EVEN);
 }
 
 node_id spec_constant(spec *s, double value)
@@ -184,6 +251,8 @@ node_id spec_operation(spec *s, operation op, const node_id operands[4])
 stencl_status spec_finish(spec *s)
 {
     TRY(s->status);
+    TRY(assign_slots(s));
+    find_integer_gain(s);
     s->identity = (hash){0};
     hash_add(&s->identity, s->nodes, (size_t)s->node_count * sizeof *s->nodes);
     hash_add(&s->identity, s->outputs, (size_t)s->output_count * sizeof *s->outputs);
@@ -193,6 +262,11 @@ stencl_status spec_finish(spec *s)
 void spec_free(spec *s)
 {
     free(s->nodes);
-    free(s->chain);
+    free(s->buckets);
+    free(s->slots);
+    for (int input = 0; input < s->input_count; input++) {
+        free(s->inputs[input].loop.weights);
+        free(s->inputs[input].loop.taps);
+    }
     free(s->table);
 }

@@ -2,48 +2,58 @@
 
 #include "base/error.h"
 #include "base/integers.h"
-#include "stencil/pass.h"
-#include "stencil/ranges.h"
-#include "stencil/separable.h"
+#include "stencil/footprint.h"
+#include "stencil/tables.h"
+
+#include <stdlib.h>
+
+stencl_status stencil_add_stage(stencil *st, spec **added)
+{
+    if (st->stage_count == MAX_STAGES)
+        return FAIL_ARGUMENT("an operator has at most %d stages", MAX_STAGES);
+    stage *made = calloc(1, sizeof *made);
+    if (!made)
+        return FAIL_MEMORY("a stencil");
+    memcpy(made->borders, st->borders, sizeof made->borders);
+    st->stages[st->stage_count++] = made;
+    *added = &made->spec;
+    return STENCL_OK;
+}
+
+field_id stencil_keep(stencil *st, node_id value)
+{
+    return st->stage_count * MAX_FIELDS + spec_add_output(&stencil_last_stage(st)->spec, value);
+}
+
+static void note_stage(stencil *st, int index)
+{
+    const stage *noted = st->stages[index];
+    const spec *s = &noted->spec;
+    st->run_scalar_count = (int)max64(st->run_scalar_count, noted->run_scalar_count);
+    for (int axis = 0; axis < STENCIL_AXES; axis++)
+        st->wraps[axis] |= s->extent.on[axis] > 0 && noted->borders[axis] == STENCL_BORDER_WRAP;
+    for (int input = 0; input < s->input_count; input++)
+        if (field_stage(s->inputs[input].source) == NONE)
+            st->has_halo[s->inputs[input].source] |=
+                !is_centre(offsets_sum(st->margins[index], s->inputs[input].reach));
+}
 
 stencl_status stencil_finish(stencil *st)
 {
-    for (int pass = 0; pass < st->pass_count; pass++) {
-        TRY(spec_finish(&st->passes[pass]));
-        find_integer_gain(&st->passes[pass]);
-        for (int axis = 0; axis < STENCIL_AXES; axis++)
-            st->radius.on[axis] = (int)max64(st->radius.on[axis], st->passes[pass].radius.on[axis]);
-    }
+    for (int index = 0; index < st->stage_count; index++)
+        TRY(spec_finish(&st->stages[index]->spec));
+    st->extent = find_margins(st, 0, st->stage_count, BY_EXTENT, st->margins);
+    st->radius = find_margins(st, 0, st->stage_count, BY_REACH, st->margins);
+    for (int index = 0; index < st->stage_count; index++)
+        note_stage(st, index);
     return STENCL_OK;
 }
 
 void stencil_free(stencl_context *context, stencil *st)
 {
-    for (int pass = 0; pass < STENCIL_AXES; pass++) {
-        spec_free(&st->passes[pass]);
-        for (int precision = 0; precision < 2; precision++)
-            if (st->tables[pass][precision].size > 0)
-                context_enter_and_free(context, &st->tables[pass][precision]);
+    for (int index = 0; index < st->stage_count; index++) {
+        spec_free(&st->stages[index]->spec);
+        free(st->stages[index]);
     }
-}
-
-bool stencil_reads_neighbours(const stencil *st, int input)
-{
-    const spec *first = &st->passes[0];
-    bool reads = st->pass_count > 1;
-    for (int index = 0; index < first->input_count; index++) {
-        const spec_input *own = &first->inputs[index];
-        for (int axis = 0; own->source == input && axis < STENCIL_AXES; axis++)
-            reads |= own->radius.on[axis] > 0 || own->tap_radius.on[axis] > 0;
-    }
-    return reads;
-}
-
-stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
-{
-    if (job_is_float64(work) && !context->device.info.has_float64)
-        return FAIL(STENCL_ERROR_UNSUPPORTED,
-                    "%s has no float64, which float64 arrays and 32-bit integer inputs need",
-                    context->device.info.name);
-    return st->pass_count == 1 ? pass_run(context, st, 0, work) : separable_run(context, st, work);
+    tables_free(context, st);
 }

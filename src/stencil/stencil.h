@@ -1,35 +1,66 @@
-/* A stencil: one spec, or one for each axis in turn, with the axes and borders that they act on. */
+/* A stencil: a graph of stages, built with no context. Each stage reads fields, which are the
+ * operator's inputs or the outputs of earlier stages. The last stage's outputs are the operator's.
+ */
 #ifndef STENCIL_STENCIL_H
 #define STENCIL_STENCIL_H
 
-#include "stencil/job.h"
+#include "runtime/context.h"
 #include "stencil/spec.h"
 
-/* Starts zeroed. Fill the first group of fields, then call stencil_finish(). */
-typedef struct stencil {
-    int axis_count;         /* may be 0, where every input is read at the centre */
-    int axes[STENCIL_AXES]; /* the array axis that each operator axis is, ascending */
-    stencl_border borders[STENCIL_AXES];
-    int run_scalar_count; /* this many of the first pass's scalars come from each job */
-    int pass_count;
-    spec passes[STENCIL_AXES]; /* each reads the outputs of the one before */
+enum { MAX_STAGES = 64 };
 
-    offsets radius;                 /* how far the whole of it reads */
-    memory tables[STENCIL_AXES][2]; /* each pass's table in each precision, once used */
+typedef struct stage {
+    spec spec;
+    stencl_border borders[STENCIL_AXES]; /* around its own inputs */
+    int run_scalar_count;                /* its first scalars come from each job */
+} stage;
+
+/* Starts zeroed. Fill the first group of fields, add stages, and call stencil_finish(). */
+typedef struct stencil {
+    int axis_count;                      /* may be 0, where every input is read at the centre */
+    int axes[STENCIL_AXES];              /* the array axis that each operator axis is, ascending */
+    stencl_border borders[STENCIL_AXES]; /* that new stages start with */
+
+    int stage_count;
+    stage *stages[MAX_STAGES];
+
+    /* From stencil_finish(). */
+    int run_scalar_count;
+    offsets margins[MAX_STAGES]; /* how far beyond the results each stage's outputs matter */
+    offsets radius;              /* and its inputs */
+    offsets extent;              /* how far its programs look */
+    bool wraps[STENCIL_AXES];
+    bool has_halo[MAX_FIELDS]; /* that component of its inputs matters off centre */
+
+    struct device_table *tables; /* see tables.h */
 } stencil;
+
+/* Appends a stage, and gives its spec to fill. */
+stencl_status stencil_add_stage(stencil *st, spec **added);
+
+static inline stage *stencil_last_stage(const stencil *st)
+{
+    return st->stages[st->stage_count - 1];
+}
+
+/* Makes a value of the last stage one of its outputs, for later stages to read. */
+field_id stencil_keep(stencil *st, node_id value);
+
+/* The stage that makes a field, or NONE for an input; and which of its outputs, or of the inputs'
+ * components, it is. */
+static inline int field_stage(field_id field)
+{
+    return field / MAX_FIELDS - 1;
+}
+
+static inline int field_index(field_id field)
+{
+    return field % MAX_FIELDS;
+}
 
 stencl_status stencil_finish(stencil *st);
 
 /* Needs the context not to be entered. */
 void stencil_free(stencl_context *context, stencil *st);
-
-/* Whether a job's input is read anywhere but at the centre. */
-bool stencil_reads_neighbours(const stencil *st, int input);
-
-/* Queues the job, whose grid is not empty and whose arrays are aligned views of device memory.
- * Needs the context entered. A stencil of several passes takes up to stencil_scratch_limit() bytes
- * of device memory, or the thinnest box that it can run if that is more. */
-stencl_status stencil_run(stencl_context *context, stencil *st, const job *work);
-size_t stencil_scratch_limit(const stencl_context *context, const stencil *st);
 
 #endif

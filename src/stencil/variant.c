@@ -1,15 +1,159 @@
 #include "stencil/variant.h"
 
-#include "base/text.h"
-#include "stencil/assemble.h"
-#include "stencil/generate.h"
+#include "stencil/ranges.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-int variant_fitted_type(const variant *chosen, int output)
+enum { MAX_BAKED_STEP = 4, MAX_INTERLEAVED = 3 };
+
+int variant_axis(const variant *chosen, int operator_axis)
 {
-    const array_form *array = &chosen->form.arrays[chosen->form.input_count + output];
-    return array->always_fits ? TYPE_FLOAT64 : array->type;
+    int axis = 0;
+    while (axis < AXIS_X && chosen->operator_axis[axis] != operator_axis)
+        axis++;
+    return axis;
+}
+
+offsets variant_offsets(const variant *chosen, offsets own)
+{
+    offsets moved;
+    for (int axis = 0; axis < STENCIL_AXES; axis++)
+        moved.on[axis] =
+            chosen->operator_axis[axis] == NONE ? 0 : own.on[chosen->operator_axis[axis]];
+    return moved;
+}
+
+int variant_real_size(const variant *chosen)
+{
+    return type_size(chosen->float64 ? TYPE_FLOAT64 : chosen->int16 ? TYPE_INT16 : TYPE_FLOAT32);
+}
+
+int first_scalar_of(const group *g, int stage_index)
+{
+    int first = 0;
+    for (int index = 0; index < stage_index; index++)
+        first += group_spec(g, index)->scalar_count;
+    return first;
+}
+
+int first_entry_of(const group *g, int stage_index)
+{
+    int first = 0;
+    for (int index = 0; index < stage_index; index++)
+        first += group_spec(g, index)->table_count;
+    return first;
+}
+
+static int baked_step(const frame *arranged, int port)
+{
+    const frame_axis *channel = &arranged->axes[AXIS_CHANNEL];
+    const int64_t size = (int64_t)stencl_dtype_size(arranged->ports[port].dtype);
+    for (int step = 1; step <= MAX_BAKED_STEP; step++)
+        if (arranged->axes[AXIS_X].strides[port] == step * size * channel->size &&
+            (channel->size == 1 || channel->strides[port] == step * size))
+            return step;
+    return 0;
+}
+
+static void describe_port(variant *chosen, const frame *arranged, int port)
+{
+    const view *array = &arranged->ports[port];
+    port_form *described = &chosen->form.ports[port];
+    described->type = (int)array->dtype;
+    described->step = baked_step(arranged, port);
+    described->components = array->components;
+    described->interleaved = view_is_interleaved(array) && described->step == array->components &&
+                             array->components <= MAX_INTERLEAVED;
+    described->first_word = chosen->word_count;
+    chosen->word_count += PORT_COMPONENT_STRIDE + (array->components > 1);
+}
+
+static void describe_input(variant *chosen, const group *g, int stage_index,
+                           const spec_input *input, field_place place)
+{
+    kernel_form *form = &chosen->form;
+    input_form *described = &form->inputs[form->input_count];
+    described->port = place.array;
+    described->component = place.component;
+    described->border_scalar = first_scalar_of(g, stage_index) + input->border_scalar;
+    const offsets radius = variant_offsets(chosen, input->radius);
+    memcpy(described->radius, radius.on, sizeof radius.on);
+    if (place.array == NONE) {
+        const stage_form *maker = &form->stages[field_stage(input->source) - g->first];
+        form->outputs[maker->first_output + place.component].feeds = form->input_count;
+    }
+    form->input_count++;
+
+    const spec_loop *loop = &input->loop;
+    if (loop->kind == NO_LOOP)
+        return;
+    described->loop = loop->kind;
+    described->loop_axis = loop->axis == NONE ? AXIS_X : variant_axis(chosen, loop->axis);
+    described->sums = loop->sums;
+    described->is_long = loop_is_long(loop);
+    described->first_word = chosen->word_count;
+    chosen->word_count += LOOP_WORDS;
+}
+
+static void describe_stage(variant *chosen, const group *g, int index, const group_job *bound)
+{
+    kernel_form *form = &chosen->form;
+    const spec *s = group_spec(g, index);
+    form->stages[index] = (stage_form){form->input_count, form->input_count + s->input_count,
+                                       form->output_count, form->output_count + s->output_count};
+    form->uses_place |= s->uses_place;
+    form->reduction_count += s->reduction_count;
+    for (int axis = 0; axis < STENCIL_AXES; axis++) {
+        const int own = chosen->operator_axis[axis];
+        if (own != NONE && s->extent.on[own] > 0)
+            form->border[axis] = (int)group_stage(g, index)->borders[own];
+    }
+    for (int input = 0; input < s->input_count; input++)
+        describe_input(chosen, g, index, &s->inputs[input], bound->inputs[form->input_count]);
+    for (int output = 0; output < s->output_count; output++) {
+        const field_place place =
+            index < g->count - 1 ? (field_place){NONE, 0}
+                                 : job_find_field(&bound->work, bound->work.input_count, output);
+        const int type = place.array == NONE ? TYPE_FLOAT64 : form->ports[place.array].type;
+        const bool fits =
+            type_kind(type) == KIND_FLOAT || (g->count == 1 && always_fits(s, form, type));
+        chosen->fitted_types[form->output_count] = fits ? NO_TYPE : type;
+        form->outputs[form->output_count++] =
+            (output_form){place.array, place.component, NONE, s->outputs[output].reduction};
+    }
+}
+
+void variant_describe(variant *chosen, const group *g, const group_job *bound,
+                      const frame *arranged, bool float64)
+{
+    memset(chosen, 0, sizeof *chosen);
+    kernel_form *form = &chosen->form;
+    chosen->float64 = float64;
+    chosen->word_count = first_scalar_of(g, g->count);
+    form->stage_count = g->count;
+    form->port_count = arranged->port_count;
+    form->channels = (int)arranged->axes[AXIS_CHANNEL].size;
+    for (int axis = 0; axis < STENCIL_AXES; axis++) {
+        chosen->operator_axis[axis] = arranged->axes[axis].operator_axis;
+        form->border[axis] = BORDER_CLAMP;
+    }
+    for (int port = 0; port < form->port_count; port++)
+        describe_port(chosen, arranged, port);
+    for (int index = 0; index < g->count; index++)
+        describe_stage(chosen, g, index, bound);
+}
+
+hash variant_key(const variant *chosen, const group *g)
+{
+    const kernel_form *form = &chosen->form;
+    hash key = {0};
+    for (int index = 0; index < g->count; index++)
+        hash_add(&key, &group_spec(g, index)->identity, sizeof(hash));
+    hash_add(&key, chosen,
+             offsetof(variant, form.ports) + (size_t)form->port_count * sizeof(port_form));
+    hash_add(&key, form->inputs, (size_t)form->input_count * sizeof(input_form));
+    hash_add(&key, form->outputs, (size_t)form->output_count * sizeof(output_form));
+    return key;
 }
 
 bool variant_has(const variant *chosen, kernel_role role)
@@ -17,7 +161,7 @@ bool variant_has(const variant *chosen, kernel_role role)
     switch (role) {
     case KERNEL_LOOSE: return chosen->loose.on[AXIS_X] > 0;
     case KERNEL_PACKED: return chosen->packed.on[AXIS_X] > 0;
-    case KERNEL_ADD_PARTIALS: return chosen->form.has_sums;
+    case KERNEL_JOIN_PARTIALS: return chosen->form.reduction_count > 0;
     default: return true;
     }
 }
@@ -28,41 +172,4 @@ int variant_kernel(const variant *chosen, kernel_role role)
     for (int earlier = 0; earlier < (int)role; earlier++)
         index += variant_has(chosen, (kernel_role)earlier);
     return index;
-}
-
-static stencl_status build(stencl_context *context, const spec *pass, const variant *chosen,
-                           hash key, cached_program **built)
-{
-    const char *const names[KERNEL_ROLE_COUNT] = {chosen->lanes ? "rows" : "points", "loose_blocks",
-                                                  "packed_blocks", "add_partials"};
-    program_source source = {.float64 = chosen->float64};
-    for (int role = 0; role < KERNEL_ROLE_COUNT; role++)
-        if (variant_has(chosen, (kernel_role)role))
-            source.kernels[source.kernel_count++] = names[role];
-
-    const char *prelude = context->device.backend->prelude;
-    text generated = {0};
-    void *code = NULL;
-    if (prelude)
-        generate_program(&generated, prelude, pass, chosen);
-    else
-        code = assemble_bytecode(pass, chosen, &source.data_size);
-    source.text = generated.data;
-    source.data = code;
-    const stencl_status status = generated.failed || (!prelude && !code)
-                                     ? FAIL_MEMORY("a program's source")
-                                     : programs_add(context, key, &source, built);
-    text_free(&generated);
-    free(code);
-    return status;
-}
-
-stencl_status variant_program(stencl_context *context, const spec *pass, const variant *chosen,
-                              cached_program **found)
-{
-    const size_t unused_arrays = (size_t)(MAX_ARRAYS - pass->input_count - pass->output_count);
-    hash key = pass->identity;
-    hash_add(&key, chosen, sizeof *chosen - unused_arrays * sizeof(array_form));
-    *found = programs_find(context, key);
-    return *found ? STENCL_OK : build(context, pass, chosen, key, found);
 }

@@ -1,40 +1,82 @@
-/* A variant: a spec with its types, layout and schedule settled. Each is one program. */
+/* A variant: a group with its types, layout and schedule settled. Each is one program. */
 #ifndef STENCIL_VARIANT_H
 #define STENCIL_VARIANT_H
 
 #include "runtime/programs.h"
 #include "stencil/frame.h"
 
+#include "cpu/layout.h"
+
+/* The root files of kernels-cl. */
+typedef enum kernel_root { ROOT_ROWS, ROOT_BLOCKS, ROOT_COLUMNS, ROOT_TILES } kernel_root;
+
 /* The points that one GPU thread owns. All 0 where a program lacks that kernel. */
 typedef struct block_shape {
     int on[STENCIL_AXES];
 } block_shape;
 
-/* Ints alone, since its bytes are the key to the program. */
+/* Of the GPU kernels that have loops. See gpu/tile.cl. */
+typedef struct slide_shape {
+    int group_items;
+    int slide;
+    int samples_edges; /* a position cannot be folded into its axis in a few 32-bit steps */
+    int tile_rows;
+    int tile_pitch;
+    int tile_numbers;
+    int panel_pairs;
+    int panel_rows; /* the largest box of taps that a tile can hold */
+    int panel_columns;
+} slide_shape;
+
+/* Ints alone, since its bytes up to `form`, and those that the form uses, are the program's key. */
 typedef struct variant {
+    kernel_root root;
     int float64;
-    int int16;          /* arithmetic, where that is exact; see ranges.h */
-    int lanes;          /* of the row kernel's vectors; 0 for the GPU kernels */
+    int int16;    /* arithmetic, where that is exact; see ranges.h */
+    int in_parts; /* the point function is too long for a compiler to take whole */
+    int word_count;
+    int operator_axis[STENCIL_AXES]; /* that each frame axis is, or NONE for a batch */
+    int fitted_types[MAX_FIELDS];    /* that outputs are rounded and saturated to, or NO_TYPE */
+    int lanes;                       /* of the row kernel's vectors */
+    rows_form rows;
     block_shape loose;  /* moved an element at a time */
     block_shape packed; /* moved a packet at a time */
+    slide_shape slides;
     kernel_form form;
+    tile_layout layout; /* follows from the rest and from the loops' lengths */
 } variant;
+
+/* A job of only the arrays that a group reads and writes. */
+typedef struct group_job {
+    job work;
+    field_place inputs[MAX_FIELDS]; /* of its stages in turn; NONE for one that a stage feeds */
+} group_job;
+
+/* Fills all but what a schedule chooses. */
+void variant_describe(variant *chosen, const group *g, const group_job *bound,
+                      const frame *arranged, bool float64);
+
+hash variant_key(const variant *chosen, const group *g);
+
+/* An operator's axis, or offsets on its axes, as the frame has them. */
+int variant_axis(const variant *chosen, int operator_axis);
+offsets variant_offsets(const variant *chosen, offsets own);
+
+/* Bytes in a number of its arithmetic. */
+int variant_real_size(const variant *chosen);
+
+/* Where a stage's own scalars and table entries start among the group's. */
+int first_scalar_of(const group *g, int stage_index);
+int first_entry_of(const group *g, int stage_index);
 
 /* The kernels of a program, in order. It has the first, and those of the rest that it can use. */
 typedef enum kernel_role {
-    KERNEL_GENERAL, /* rows or points */
+    KERNEL_GENERAL, /* rows, points, columns or tiles */
     KERNEL_LOOSE,
     KERNEL_PACKED,
-    KERNEL_ADD_PARTIALS,
+    KERNEL_JOIN_PARTIALS,
     KERNEL_ROLE_COUNT
 } kernel_role;
-
-/* Finds the variant's program in the context, or builds it. */
-stencl_status variant_program(stencl_context *context, const spec *pass, const variant *chosen,
-                              cached_program **found);
-
-/* The type that an output's results are rounded and saturated to; a float type for none. */
-int variant_fitted_type(const variant *chosen, int output);
 
 bool variant_has(const variant *chosen, kernel_role role);
 

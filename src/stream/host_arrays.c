@@ -3,11 +3,12 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "stencil/boxes.h"
 #include "stream/loan.h"
 #include "stream/slabs.h"
 
-/* A part under this share of the largest buffer is too wide for its gaps, or for a border that
- * wraps. Smaller parts would be no better. */
+/* A box under this share of the largest buffer is too wide for its gaps. It had better be packed.
+ */
 enum { SMALLEST_LENT_SHARE = 32 };
 
 /* Work that was queued before a failure may still be using the caller's memory. */
@@ -21,51 +22,84 @@ static stencl_status drain_if_failed(stencl_context *context, stencl_status stat
     return status;
 }
 
-/* The axis on which to halve a job that is too large to lend, or -1 if that would not help. */
-static int axis_to_halve(const stencl_context *context, const reach *reads, const job *work)
+typedef struct lender {
+    stencl_context *context;
+    stencil *st;
+    job work;
+    footprint reads;
+} lender;
+
+static stencl_status run_loan(const lender *l, loan *lent)
 {
-    const grid *points = &work->points;
-    if (!context->device.shares_host_memory ||
-        (uint64_t)grid_count(points) < context->device.info.largest_buffer / SMALLEST_LENT_SHARE)
-        return -1;
-    int widest = -1;
-    int64_t width = 0;
-    for (int k = 0; k < work->input_count + work->output_count; k++) {
-        const view *array = &work->arrays[k];
-        if (!array->host)
-            continue;
-        const grid own = reach_grid(reads, points, k);
-        if (!view_is_aligned(array, &own))
-            return -1;
-        for (int axis = 0; axis < points->ndim; axis++) {
-            const int64_t bytes = abs64(array->strides[axis] * (points->shape[axis] - 1));
-            if (bytes > width) {
-                width = bytes;
-                widest = axis;
-            }
-        }
+    TRY(drain_if_failed(l->context, loan_queue(l->context, l->st, lent)));
+    return context_wait(l->context);
+}
+
+/* A box at the end of an axis that wraps spans all of it, and so goes in slabs. */
+static stencl_status run_box(void *data, const job *part, const int64_t *start)
+{
+    (void)start;
+    const lender *l = data;
+    loan lent;
+    if (loan_plan(&lent, l->context, &l->reads, part))
+        return run_loan(l, &lent);
+    return drain_if_failed(l->context, slabs_run(l->context, l->st, &l->reads, part));
+}
+
+/* The most bytes that a box and its halo span in any host array. */
+static int64_t widest_span(void *data, const int64_t *box)
+{
+    const lender *l = data;
+    int64_t widest = 0;
+    for (int k = 0; k < job_array_count(&l->work); k++) {
+        grid points = {.ndim = l->work.points.ndim};
+        for (int axis = 0; axis < points.ndim; axis++)
+            points.shape[axis] = l->reads.has_halo[k]
+                                     ? footprint_extent(&l->reads, &l->work.points, axis, box[axis])
+                                     : box[axis];
+        const span bytes = view_span(&l->work.arrays[k], &points);
+        widest = max64(widest, l->work.arrays[k].host ? bytes.end - bytes.first : 0);
     }
     return widest;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): each level halves the job */
+/* Cuts a job whose arrays are too large to lend whole. False if that would not help. */
+static bool cut_loans(lender *l, int64_t *box)
+{
+    const device *target = &l->context->device;
+    const view *widest = NULL;
+    for (int k = 0; k < job_array_count(&l->work); k++) {
+        const view *array = &l->work.arrays[k];
+        if (array->host && !view_is_aligned(array, &l->work.points))
+            return false;
+        widest = array->host ? array : widest;
+    }
+    int order[STENCL_MAX_DIMS];
+    view_sort_axes(widest, &l->work.points, order);
+    grid cut = l->work.points;
+    const int64_t largest = (int64_t)(target->info.largest_buffer & INT64_MAX);
+    box_cut(
+        &(box_cutter){&l->work.points, order, l->reads.radius, widest_span, l, .box = cut.shape}, 0,
+        1, largest);
+    memcpy(box, cut.shape, sizeof cut.shape);
+    return widest_span(l, box) <= largest &&
+           grid_count(&cut) * (int64_t)stencl_dtype_size(widest->dtype) >=
+               largest / SMALLEST_LENT_SHARE;
+}
+
 stencl_status run_with_host_arrays(stencl_context *context, stencil *st, const job *work)
 {
-    const reach reads = reach_of(st, work);
+    lender l = {context, st, *work, footprint_of(st, work)};
     loan lent;
-    if (loan_plan(&lent, context, &reads, work)) {
-        TRY(drain_if_failed(context, loan_queue(context, st, &lent)));
-        return context_wait(context);
+    if (loan_plan(&lent, context, &l.reads, work))
+        return run_loan(&l, &lent);
+    if (context->device.shares_host_memory) {
+        lender split = l;
+        job_split_planes(&split.work);
+        split.reads = footprint_of(st, &split.work);
+        int64_t box[STENCL_MAX_DIMS];
+        if (cut_loans(&split, box))
+            return for_each_box(&split.work, box, run_box, &split);
     }
-
-    const int axis = axis_to_halve(context, &reads, work);
-    if (axis < 0)
-        return drain_if_failed(context, slabs_run(context, st, &reads, work));
-    const int64_t length = work->points.shape[axis];
-    job half = *work;
-    job_narrow(&half, axis, 0, length / 2);
-    TRY(run_with_host_arrays(context, st, &half));
-    half = *work;
-    job_narrow(&half, axis, length / 2, length - length / 2);
-    return run_with_host_arrays(context, st, &half);
+    return drain_if_failed(context, slabs_run(context, st, &l.reads, work));
 }

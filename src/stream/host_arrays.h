@@ -2,6 +2,7 @@
 #ifndef STREAM_HOST_ARRAYS_H
 #define STREAM_HOST_ARRAYS_H
 
+#include "stencil/job.h"
 #include "stencil/stencil.h"
 
 /* Runs a job whose grid is not empty, and returns when its host arrays are done with. Needs the

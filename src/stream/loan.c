@@ -1,6 +1,7 @@
 #include "stream/loan.h"
 
 #include "base/error.h"
+#include "stencil/run.h"
 
 static uintptr_t start_of(const memory *block)
 {
@@ -29,18 +30,18 @@ static void loan_add(loan *lent, memory added)
     lent->blocks[lent->count++] = added;
 }
 
-bool loan_plan(loan *lent, const stencl_context *context, const reach *reads, const job *work)
+bool loan_plan(loan *lent, const stencl_context *context, const footprint *reads, const job *work)
 {
     if (!context->device.shares_host_memory)
         return false;
     lent->work = *work;
     lent->count = 0;
-    reach_trim(reads, &lent->work.points);
-    for (int k = 0; k < work->input_count + work->output_count; k++) {
+    footprint_trim(reads, &lent->work.points);
+    for (int k = 0; k < job_array_count(work); k++) {
         const view *array = &work->arrays[k];
         if (!array->host)
             continue;
-        const grid points = reach_grid(reads, &lent->work.points, k);
+        const grid points = footprint_grid(reads, &lent->work.points, k);
         if (!view_is_aligned(array, &points))
             return false;
         const span bytes = view_span(array, &points);
@@ -68,7 +69,7 @@ static void move_into_loan(view *array, const loan *lent)
 static stencl_status queue_on_loan(stencl_context *context, stencil *st, loan *lent)
 {
     job *work = &lent->work;
-    for (int k = 0; k < work->input_count + work->output_count; k++)
+    for (int k = 0; k < job_array_count(work); k++)
         if (work->arrays[k].host)
             move_into_loan(&work->arrays[k], lent);
     TRY(stencil_run(context, st, work));

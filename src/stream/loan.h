@@ -2,7 +2,7 @@
 #ifndef STREAM_LOAN_H
 #define STREAM_LOAN_H
 
-#include "stream/reach.h"
+#include "stencil/footprint.h"
 
 /* A job, and the blocks that cover its host arrays. OpenCL forbids two that overlap. */
 typedef struct loan {
@@ -12,7 +12,7 @@ typedef struct loan {
 } loan;
 
 /* False if the device cannot use the arrays as they are. */
-bool loan_plan(loan *lent, const stencl_context *context, const reach *reads, const job *work);
+bool loan_plan(loan *lent, const stencl_context *context, const footprint *reads, const job *work);
 
 /* Queues the job in the compute lane, and uses up the loan. Wait before touching the arrays, after
  * a failure too. */

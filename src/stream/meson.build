@@ -1,7 +1,7 @@
 library_sources += files(
   'host_arrays.c',
   'loan.c',
-  'reach.c',
+  'ring.c',
   'slab_plan.c',
   'slabs.c',
   'stream.c',

@@ -2,38 +2,30 @@
 #ifndef STREAM_SLAB_PLAN_H
 #define STREAM_SLAB_PLAN_H
 
-#include "stream/reach.h"
+#include "stream/ring.h"
 #include "stream/transfer.h"
 
-/* One slab uploads while a second downloads and the host works on a third. */
-enum { MAX_SLOTS = SLAB_BLOCKS };
-
-/* A host array, or several whose elements alternate in memory and stay so in a slab. */
+/* Components of a host array that travel together: all if they alternate in memory, as they then do
+ * in a slab too, and otherwise one. */
 typedef struct bundle {
-    int first; /* of the job's arrays */
-    int count;
+    int array;
+    int component; /* the first */
     int64_t point_bytes;
-    int order[STENCL_MAX_DIMS]; /* its axes, fastest in memory first; a slab keeps that order */
+    int order[STENCL_MAX_DIMS]; /* its axes, slowest in memory first; a slab keeps that order */
     int64_t offset;             /* of its room in a slot */
     bool direct;                /* the device copies straight from or to the caller's memory */
 } bundle;
 
 typedef struct slab_plan {
     job work; /* with no neighbours that are never read */
-    reach reads;
+    footprint reads;
     bool device_has_halo; /* so slabs must keep the true ends of an axis that wraps */
     int bundle_count;
-    bundle bundles[MAX_ARRAYS];
+    bundle bundles[2 * MAX_FIELDS];
     int64_t box[STENCL_MAX_DIMS]; /* the largest slab */
     int slot_count;               /* slabs in flight */
     int64_t slot_bytes;
 } slab_plan;
-
-typedef struct slab {
-    int64_t start[STENCL_MAX_DIMS]; /* among the job's points */
-    grid points;
-    int slot;
-} slab;
 
 /* One bundle in one slab: dense, and with its first point on a cache line. */
 typedef struct slab_layout {
@@ -44,7 +36,7 @@ typedef struct slab_layout {
 } slab_layout;
 
 void slab_plan_make(slab_plan *plan, const stencl_context *context, const stencil *st,
-                    const reach *reads, const job *work);
+                    const footprint *reads, const job *work);
 
 slab_layout slab_lay_out(const slab_plan *plan, const slab *part, const bundle *arrays);
 

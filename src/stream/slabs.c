@@ -3,28 +3,26 @@
 #include "stream/slabs.h"
 
 #include "base/error.h"
+#include "stencil/run.h"
 #include "stream/loan.h"
 #include "stream/slab_plan.h"
 
 enum { FENCE_UPLOADED = FIRST_SLAB_FENCE, FENCE_FILTERED, FENCE_SLOT_DONE };
-_Static_assert(FENCE_SLOT_DONE + MAX_SLOTS <= FIRST_STREAM_FENCE, "each slot has a fence");
+_Static_assert(FENCE_SLOT_DONE + MAX_RING_SLOTS <= FIRST_STREAM_FENCE, "each slot has a fence");
 
-typedef struct pipeline {
+typedef struct conveyor {
     stencl_context *context;
     stencil *st;
     slab_plan plan;
-    const memory *slots[MAX_SLOTS]; /* on the device; NULL if it borrows the staging memory */
-    char *staging[MAX_SLOTS];       /* the same on the host */
+    const memory *slots[MAX_RING_SLOTS]; /* on the device; NULL if it borrows the staging memory */
+    char *staging[MAX_RING_SLOTS];       /* the same on the host */
     workers *pool;
     lane lanes[2];            /* for each copy_direction */
     copy_direction direction; /* of the transfers being visited */
     int slot;                 /* of those too */
-    slab in_flight[MAX_SLOTS];
-    int64_t queued;
-    int64_t finished;
-} pipeline;
+} conveyor;
 
-static stencl_status queue_copy(const pipeline *line, int64_t offset, char *host, int64_t size)
+static stencl_status queue_copy(const conveyor *line, int64_t offset, char *host, int64_t size)
 {
     return line->context->device.backend->copy(line->context->session, line->lanes[line->direction],
                                                line->direction, line->slots[line->slot],
@@ -43,18 +41,18 @@ static stencl_status copy_directly(void *data, const transfer *box)
 
 static stencl_status copy_on_host(void *data, const transfer *box)
 {
-    const pipeline *line = data;
+    const conveyor *line = data;
     transfer_copy(box, line->direction, line->staging[line->slot], line->pool);
     return STENCL_OK;
 }
 
-static bool travels(const pipeline *line, const bundle *arrays)
+static bool travels(const conveyor *line, const bundle *arrays)
 {
-    return (arrays->first < line->plan.work.input_count) == (line->direction == COPY_TO_DEVICE);
+    return (arrays->array < line->plan.work.input_count) == (line->direction == COPY_TO_DEVICE);
 }
 
 /* Packs a slab's inputs, or unpacks its outputs. */
-static stencl_status stage(pipeline *line, const slab *part, copy_direction direction)
+static stencl_status stage_slab(conveyor *line, const slab *part, copy_direction direction)
 {
     line->direction = direction;
     line->slot = part->slot;
@@ -67,7 +65,7 @@ static stencl_status stage(pipeline *line, const slab *part, copy_direction dire
 }
 
 /* Queues the upload of a slab's inputs, or the download of its outputs. */
-static stencl_status send(pipeline *line, const slab *part, copy_direction direction)
+static stencl_status send(conveyor *line, const slab *part, copy_direction direction)
 {
     line->direction = direction;
     line->slot = part->slot;
@@ -95,23 +93,25 @@ static stencl_status hand_over(const stencl_context *context, lane from, lane to
 }
 
 /* Points the job's host arrays at their places in the slab. */
-static void move_into_slab(const pipeline *line, const slab *part, job *work)
+static void move_into_slab(const conveyor *line, const slab *part, job *work)
 {
     work->points = part->points;
     for (int k = 0; k < line->plan.bundle_count; k++) {
         const bundle *arrays = &line->plan.bundles[k];
         const slab_layout layout = slab_lay_out(&line->plan, part, arrays);
-        for (int member = 0; member < arrays->count; member++) {
-            view *array = &work->arrays[arrays->first + member];
-            array->block = line->slots[part->slot];
-            array->host = array->block ? NULL : line->staging[part->slot];
-            array->offset = layout.first_point + member * arrays->point_bytes / arrays->count;
-            memcpy(array->strides, layout.strides, sizeof array->strides);
-        }
+        view *array = &work->arrays[arrays->array];
+        if (arrays->component == 1)
+            array->component_stride = layout.first_point - array->offset;
+        if (arrays->component > 0)
+            continue;
+        array->block = line->slots[part->slot];
+        array->host = array->block ? NULL : line->staging[part->slot];
+        array->offset = layout.first_point;
+        memcpy(array->strides, layout.strides, sizeof array->strides);
     }
 }
 
-static stencl_status filter_slab(pipeline *line, const slab *part, const job *work)
+static stencl_status filter_slab(conveyor *line, const slab *part, const job *work)
 {
     stencl_context *context = line->context;
     if (!line->slots[part->slot]) {
@@ -126,39 +126,28 @@ static stencl_status filter_slab(pipeline *line, const slab *part, const job *wo
     return send(line, part, COPY_TO_HOST);
 }
 
-static stencl_status finish_oldest(pipeline *line)
+static stencl_status end_slab(void *data, const slab *part, bool is_alone)
 {
-    const slab *part = &line->in_flight[line->finished++ % line->plan.slot_count];
-    TRY(line->finished == line->queued
-            ? context_wait(line->context)
-            : context_await(line->context, FENCE_SLOT_DONE + part->slot));
-    return stage(line, part, COPY_TO_HOST);
+    conveyor *line = data;
+    TRY(is_alone ? context_wait(line->context)
+                 : context_await(line->context, FENCE_SLOT_DONE + part->slot));
+    return stage_slab(line, part, COPY_TO_HOST);
 }
 
-static stencl_status queue_slab(void *data, const job *narrowed, const int64_t *start)
+static stencl_status begin_slab(void *data, const slab *part, const job *narrowed)
 {
-    pipeline *line = data;
-    const slab_plan *plan = &line->plan;
-    if (line->queued - line->finished == plan->slot_count)
-        TRY(finish_oldest(line));
-
-    const int slot = (int)(line->queued++ % plan->slot_count);
-    slab *part = &line->in_flight[slot];
-    *part = (slab){.points = narrowed->points, .slot = slot};
-    memcpy(part->start, start, (size_t)part->points.ndim * sizeof *start);
-    (plan->device_has_halo ? reach_trim : reach_unroll)(&plan->reads, &part->points);
-
+    conveyor *line = data;
     job work = *narrowed;
     move_into_slab(line, part, &work);
-    TRY(stage(line, part, COPY_TO_DEVICE));
+    TRY(stage_slab(line, part, COPY_TO_DEVICE));
     TRY(filter_slab(line, part, &work));
-    if (plan->slot_count == 1)
+    if (line->plan.slot_count == 1)
         return STENCL_OK;
     return line->context->device.backend->signal(line->context->session, line->lanes[COPY_TO_HOST],
-                                                 FENCE_SLOT_DONE + slot);
+                                                 FENCE_SLOT_DONE + part->slot);
 }
 
-static stencl_status take_memory(pipeline *line)
+static stencl_status take_memory(conveyor *line)
 {
     stencl_context *context = line->context;
     const size_t size = (size_t)line->plan.slot_bytes;
@@ -178,17 +167,17 @@ static stencl_status take_memory(pipeline *line)
     return STENCL_OK;
 }
 
-stencl_status slabs_run(stencl_context *context, stencil *st, const reach *reads, const job *work)
+stencl_status slabs_run(stencl_context *context, stencil *st, const footprint *reads,
+                        const job *work)
 {
-    pipeline line = {.context = context, .st = st, .lanes = {LANE_COMPUTE, LANE_COMPUTE}};
+    conveyor line = {.context = context, .st = st, .lanes = {LANE_COMPUTE, LANE_COMPUTE}};
     slab_plan_make(&line.plan, context, st, reads, work);
     TRY(take_memory(&line));
     if (line.slots[0] && line.plan.slot_count > 1) {
         line.lanes[COPY_TO_DEVICE] = LANE_UPLOAD;
         line.lanes[COPY_TO_HOST] = LANE_DOWNLOAD;
     }
-    TRY(job_for_each_box(&line.plan.work, line.plan.box, queue_slab, &line));
-    while (line.finished < line.queued)
-        TRY(finish_oldest(&line));
-    return STENCL_OK;
+    const ring slots = {line.plan.slot_count, reads,    line.plan.device_has_halo,
+                        begin_slab,           end_slab, &line};
+    return ring_run(&slots, &line.plan.work, line.plan.box);
 }

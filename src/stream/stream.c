@@ -6,6 +6,7 @@
 #include "base/sized.h"
 #include "stream/host_arrays.h"
 #include "stream/loan.h"
+#include "stream/ring.h"
 #include "stream/slabs.h"
 #include "stream/stream_plan.h"
 
@@ -17,24 +18,17 @@ typedef struct planes {
     int64_t end;
 } planes;
 
-typedef struct window {
-    int64_t start[STENCL_MAX_DIMS];
-    grid points;
-    int slot;
-} window;
-
 typedef struct stream {
     stencl_operator *op;
     stencl_stream_options options;
     stream_plan plan;
     char *memory;
     unsigned failed_waits; /* the context's, at the start */
-    int64_t queued;
-    window latest;
+    slab latest;
     int64_t points_done;
 } stream;
 
-static planes planes_of(const stream *run, const window *part, const track *array)
+static planes planes_of(const stream *run, const slab *part, const track *array)
 {
     const int axis = run->plan.axis;
     planes held = {part->start[axis], part->start[axis] + part->points.shape[axis]};
@@ -46,7 +40,7 @@ static planes planes_of(const stream *run, const window *part, const track *arra
 }
 
 /* In a slot, an array's layers follow each other with no gap. */
-static char *plane_address(const stream *run, const window *part, const track *array, int layer,
+static char *plane_address(const stream *run, const slab *part, const track *array, int layer,
                            int64_t plane)
 {
     const planes held = planes_of(run, part, array);
@@ -63,31 +57,31 @@ static stencl_status check_callback(const char *name, int answer)
 }
 
 /* Reads or writes some planes of one array, which lie dense at `data`. */
-static stencl_status call_back(const stream *run, const window *part, int index, planes range,
+static stencl_status call_back(const stream *run, const slab *part, int index, planes range,
                                const char *data)
 {
     const stencl_operator *op = run->op;
-    const int components = op->ports[index].components;
+    const int components = op->components[index];
     const int lead = components > 0 && op->layout == STENCL_LAYOUT_PLANAR;
-    const stencl_dtype dtype = run->plan.work.arrays[run->plan.tracks[index].first].dtype;
-    stencl_array slab = stencl_host_array(data, dtype, op->ndim + (components > 0), NULL);
+    const stencl_dtype dtype = run->plan.work.arrays[index].dtype;
+    stencl_array array = stencl_host_array(data, dtype, op->ndim + (components > 0), NULL);
     int64_t start[STENCL_MAX_DIMS] = {0};
     if (components > 0)
-        slab.shape[lead ? 0 : op->ndim] = components;
+        array.shape[lead ? 0 : op->ndim] = components;
     for (int axis = 0; axis < op->ndim; axis++) {
         const bool is_cut = axis == run->plan.axis;
         start[lead + axis] = is_cut ? range.first : part->start[axis];
-        slab.shape[lead + axis] = is_cut ? range.end - range.first : part->points.shape[axis];
+        array.shape[lead + axis] = is_cut ? range.end - range.first : part->points.shape[axis];
     }
     const stencl_stream_options *caller = &run->options;
     if (index < op->input_count)
-        return check_callback("read", caller->read(caller->user, index, start, &slab));
+        return check_callback("read", caller->read(caller->user, index, start, &array));
     return check_callback("write",
-                          caller->write(caller->user, index - op->input_count, start, &slab));
+                          caller->write(caller->user, index - op->input_count, start, &array));
 }
 
 /* Copies the planes that the slab before also held, and returns the first that it did not. */
-static int64_t carry_over(const stream *run, const window *part, const track *array)
+static int64_t carry_over(const stream *run, const slab *part, const track *array)
 {
     const planes wanted = planes_of(run, part, array);
     if (part->start[run->plan.axis] == 0)
@@ -108,7 +102,7 @@ static int64_t carry_over(const stream *run, const window *part, const track *ar
     return held.end;
 }
 
-static stencl_status read_input(const stream *run, const window *part, int index)
+static stencl_status read_input(const stream *run, const slab *part, int index)
 {
     const track *array = &run->plan.tracks[index];
     const int64_t length = run->plan.work.points.shape[run->plan.axis];
@@ -129,29 +123,31 @@ static stencl_status read_input(const stream *run, const window *part, int index
     return STENCL_OK;
 }
 
-static job job_in_slot(const stream *run, const window *part)
+static job job_in_slot(const stream *run, const slab *part)
 {
     job work = run->plan.work;
     work.points = part->points;
     for (int index = 0; index < run->plan.track_count; index++) {
         const track *array = &run->plan.tracks[index];
-        for (int member = 0; member < array->count; member++) {
-            view *elements = &work.arrays[array->first + member];
-            const int layer = array->layers > 1 ? member : 0;
-            elements->host = plane_address(run, part, array, layer, part->start[run->plan.axis]);
-            elements->offset = (member - layer) * array->point_bytes / array->count;
-            int64_t stride = array->point_bytes;
-            for (int axis = work.points.ndim - 1; axis >= 0; axis--) {
-                elements->strides[axis] = stride;
-                stride *= work.points.shape[axis];
-            }
+        const int64_t first = part->start[run->plan.axis];
+        view *elements = &work.arrays[index];
+        elements->host = plane_address(run, part, array, 0, first);
+        elements->offset = 0;
+        if (elements->components > 1)
+            elements->component_stride =
+                array->layers > 1 ? plane_address(run, part, array, 1, first) - elements->host
+                                  : array->point_bytes / elements->components;
+        int64_t stride = array->point_bytes;
+        for (int axis = work.points.ndim - 1; axis >= 0; axis--) {
+            elements->strides[axis] = stride;
+            stride *= work.points.shape[axis];
         }
     }
     return work;
 }
 
 /* Any stream signals a fence in the same lane, so another's later mark serves as well as ours. */
-static stencl_status filter_slab(const stream *run, const window *part)
+static stencl_status filter_slab(const stream *run, const slab *part)
 {
     stencl_context *context = run->op->context;
     const job work = job_in_slot(run, part);
@@ -167,7 +163,7 @@ static stencl_status filter_slab(const stream *run, const window *part)
     return status;
 }
 
-static stencl_status await_slab(const stream *run, const window *part)
+static stencl_status await_slab(const stream *run, const slab *part)
 {
     stencl_context *context = run->op->context;
     TRY(context_enter(context));
@@ -176,8 +172,10 @@ static stencl_status await_slab(const stream *run, const window *part)
     return status == STENCL_OK ? context_check_since(context, run->failed_waits) : status;
 }
 
-static stencl_status write_slab(stream *run, const window *part)
+static stencl_status end_slab(void *data, const slab *part, bool is_alone)
 {
+    (void)is_alone;
+    stream *run = data;
     TRY(await_slab(run, part));
     for (int index = run->op->input_count; index < run->plan.track_count; index++) {
         const track *array = &run->plan.tracks[index];
@@ -191,24 +189,14 @@ static stencl_status write_slab(stream *run, const window *part)
                                                             grid_count(&run->plan.work.points)));
 }
 
-static stencl_status take_slab(void *data, const job *narrowed, const int64_t *start)
+static stencl_status begin_slab(void *data, const slab *part, const job *narrowed)
 {
+    (void)narrowed;
     stream *run = data;
-    window part = {.points = narrowed->points, .slot = (int)(run->queued % run->plan.slot_count)};
-    memcpy(part.start, start, (size_t)part.points.ndim * sizeof *start);
-    reach_unroll(&run->plan.reads, &part.points);
-
-    const bool overlaps = run->plan.slot_count > 1;
-    if (run->queued > 0 && !overlaps)
-        TRY(write_slab(run, &run->latest));
     for (int index = 0; index < run->op->input_count; index++)
-        TRY(read_input(run, &part, index));
-    TRY(filter_slab(run, &part));
-    if (run->queued > 0 && overlaps)
-        TRY(write_slab(run, &run->latest));
-    run->latest = part;
-    run->queued++;
-    return STENCL_OK;
+        TRY(read_input(run, part, index));
+    run->latest = *part;
+    return filter_slab(run, part);
 }
 
 /* Nothing may still use the slots when they are freed. */
@@ -235,10 +223,8 @@ static stencl_status run_slabs(stream *run)
     TRY(stencl_pinned_create(
         context, (size_t)(plan->slot_count * plan->slot_bytes + plan->spare_bytes), &slots));
     run->memory = slots;
-    stencl_status status = job_for_each_box(&plan->work, plan->box, take_slab, run);
-    if (status == STENCL_OK)
-        status = write_slab(run, &run->latest);
-    status = drain(context, status);
+    const ring turns = {plan->slot_count, &plan->reads, false, begin_slab, end_slab, run};
+    const stencl_status status = drain(context, ring_run(&turns, &plan->work, plan->box));
     stencl_pinned_release(context, slots);
     return status;
 }

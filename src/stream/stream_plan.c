@@ -2,6 +2,7 @@
 
 #include "base/integers.h"
 #include "base/text.h"
+#include "stencil/boxes.h"
 
 #include <inttypes.h>
 
@@ -26,45 +27,26 @@ static int64_t capped_product(int64_t a, int64_t b)
 static void find_tracks(stream_plan *plan, const stencl_operator *op)
 {
     plan->track_count = op->input_count + op->output_count;
-    for (int k = 0, first = 0; k < plan->track_count; k++) {
-        const int count = op->ports[k].components > 0 ? op->ports[k].components : 1;
-        const int64_t size = (int64_t)stencl_dtype_size(plan->work.arrays[first].dtype);
+    for (int k = 0; k < plan->track_count; k++) {
+        const view *elements = &plan->work.arrays[k];
         track *array = &plan->tracks[k];
-        *array = (track){.first = first, .count = count};
-        array->layers = op->layout == STENCL_LAYOUT_PLANAR ? count : 1;
-        array->point_bytes = size * count / array->layers;
-        for (; first < array->first + count; first++)
-            array->has_halo |= plan->reads.has_halo[first];
+        array->layers = op->layout == STENCL_LAYOUT_PLANAR ? elements->components : 1;
+        array->has_halo = plan->reads.has_halo[k];
+        array->point_bytes =
+            (int64_t)stencl_dtype_size(elements->dtype) * elements->components / array->layers;
     }
 }
 
-/* A stencil of several passes keeps what lies between them on the device, which may be the host. */
-static void find_scratch(stream_plan *plan, const stencl_operator *op)
+/* Lays out slabs of one shape, and returns the memory that they take. */
+static int64_t lay_out(void *data, const int64_t *box)
 {
-    const stencil *st = &op->stencil;
-    if (!op->context->device.shares_host_memory)
-        return;
-    plan->scratch_limit = (int64_t)stencil_scratch_limit(op->context, st);
-    for (int pass = 0; pass + 1 < st->pass_count; pass++) {
-        plan->scratch_point_bytes +=
-            (int64_t)st->passes[pass].output_count * (job_is_float64(&plan->work) ? 8 : 4);
-        /* Such an axis cannot be cut to keep to the limit. */
-        if (st->borders[pass + 1] == STENCL_BORDER_WRAP)
-            plan->scratch_limit = TOO_MANY_BYTES;
-    }
-}
-
-/* Lays out slabs of `planes` on the plan's axis, and returns the memory that they take. */
-static int64_t lay_out(stream_plan *plan, int64_t planes)
-{
+    stream_plan *plan = data;
     const grid *points = &plan->work.points;
+    const int64_t planes = box[plan->axis];
     int64_t plane_points = 1;
-    for (int axis = 0; axis < points->ndim; axis++) {
-        plan->box[axis] = axis > plan->axis ? points->shape[axis] : 1;
-        plane_points *= plan->box[axis];
-    }
-    plan->box[plan->axis] = planes;
-    const int64_t with_halo = reach_extent(&plan->reads, points, plan->axis, planes);
+    for (int axis = plan->axis + 1; axis < points->ndim; axis++)
+        plane_points *= box[axis];
+    const int64_t with_halo = footprint_extent(&plan->reads, points, plan->axis, planes);
 
     plan->slot_bytes = plan->spare_bytes = 0;
     for (int k = 0; k < plan->track_count; k++) {
@@ -78,23 +60,26 @@ static int64_t lay_out(stream_plan *plan, int64_t planes)
             plan->spare_bytes = max64(plan->spare_bytes, bytes);
     }
     const int64_t scratch =
-        capped_product(capped_product(plane_points, with_halo), plan->scratch_point_bytes);
+        capped_product(capped_product(plane_points, with_halo), plan->temporaries.point_bytes);
     return plan->slot_count * plan->slot_bytes + plan->spare_bytes +
-           min64(scratch, plan->scratch_limit);
+           min64(scratch, plan->temporaries.limit);
+}
+
+/* The memory for slabs of `planes` on the plan's axis, which become the plan's. */
+static int64_t take_planes(stream_plan *plan, int64_t planes)
+{
+    for (int axis = 0; axis < plan->work.points.ndim; axis++)
+        plan->box[axis] = axis > plan->axis ? plan->work.points.shape[axis] : 1;
+    plan->box[plan->axis] = planes;
+    return lay_out(plan, plan->box);
 }
 
 /* The most planes that fit in `budget`, or 0. */
 static int64_t planes_within(stream_plan *plan, int64_t budget)
 {
-    int64_t fits = 0;
-    int64_t too_many = plan->work.points.shape[plan->axis];
-    if (lay_out(plan, too_many) <= budget)
-        return too_many;
-    while (too_many - fits > 1) {
-        const int64_t planes = fits + (too_many - fits) / 2;
-        *(lay_out(plan, planes) <= budget ? &fits : &too_many) = planes;
-    }
-    return fits;
+    take_planes(plan, plan->work.points.shape[plan->axis]);
+    return box_thickest(&(box_cutter){.bytes = lay_out, .data = plan, .box = plan->box}, plan->axis,
+                        budget);
 }
 
 /* A slab is one unbroken range, so only axes with no halo can be stepped singly. */
@@ -119,19 +104,20 @@ static bool cut(stream_plan *plan, int slot_count, int64_t slot_bytes, int64_t b
     if (planes == 0)
         return false;
     /* A short axis that wraps takes less room whole than in part. */
-    if (lay_out(plan, length) <= lay_out(plan, planes))
+    if (take_planes(plan, length) <= take_planes(plan, planes))
         planes = length;
-    lay_out(plan, planes);
+    take_planes(plan, planes);
     return true;
 }
 
-stencl_status stream_plan_make(stream_plan *plan, const stencl_operator *op, uint64_t max_memory)
+stencl_status stream_plan_make(stream_plan *plan, stencl_operator *op, uint64_t max_memory)
 {
-    plan->reads = reach_of(&op->stencil, &plan->work);
+    plan->reads = footprint_of(&op->stencil, &plan->work);
     find_tracks(plan, op);
-    find_scratch(plan, op);
-
     const bool shared = op->context->device.shares_host_memory;
+    if (shared)
+        plan->temporaries = stencil_temporaries(op->context, &op->stencil, &plan->work);
+
     const int64_t limit =
         max_memory < (uint64_t)TOO_MANY_BYTES ? (int64_t)max_memory : TOO_MANY_BYTES - 1;
     const int64_t slot_bytes = shared ? CACHED_SLOT_BYTES : COPIED_SLOT_BYTES;
@@ -140,8 +126,8 @@ stencl_status stream_plan_make(stream_plan *plan, const stencl_operator *op, uin
     if ((overlaps && cut(plan, 2, slot_bytes, limit)) || cut(plan, 1, slot_bytes, limit))
         return STENCL_OK;
 
-    const int64_t whole = lay_out(plan, plan->work.points.shape[plan->axis]);
-    const uint64_t needed = (uint64_t)min64(lay_out(plan, 1), whole);
+    const int64_t whole = take_planes(plan, plan->work.points.shape[plan->axis]);
+    const uint64_t needed = (uint64_t)min64(take_planes(plan, 1), whole);
     return FAIL(STENCL_ERROR_MEMORY,
                 "max_memory is %s, but the thinnest slab needs %s (%" PRIu64 " bytes)",
                 bytes_text(max_memory).text, bytes_text(needed).text, needed);

@@ -3,12 +3,11 @@
 #define STREAM_STREAM_PLAN_H
 
 #include "ops/operator.h"
-#include "stream/reach.h"
+#include "stencil/footprint.h"
+#include "stencil/run.h"
 
 /* One of the caller's arrays. A plane is one step along the axis that is cut. */
 typedef struct track {
-    int first; /* of the job's arrays */
-    int count;
     int layers; /* its planar components, or 1 */
     bool has_halo;
     int64_t point_bytes; /* in one layer */
@@ -18,7 +17,7 @@ typedef struct track {
 
 typedef struct stream_plan {
     job work; /* the whole stream, with no memory */
-    reach reads;
+    footprint reads;
     int track_count;
     track tracks[MAX_ARRAYS]; /* inputs, then outputs */
     int axis;                 /* slower axes are stepped singly, and faster ones are whole */
@@ -27,12 +26,10 @@ typedef struct stream_plan {
     int64_t slot_bytes;
     /* After the slots. Layers that are read as one dense slab wait here to join their halos. */
     int64_t spare_bytes;
-    /* Host memory that the stencil itself takes: this much for each point, up to a limit. */
-    int64_t scratch_point_bytes;
-    int64_t scratch_limit;
+    temporary_needs temporaries; /* where they are host memory */
 } stream_plan;
 
 /* Fills a plan that is zeroed but for `work`, which is not empty. Needs the context entered. */
-stencl_status stream_plan_make(stream_plan *plan, const stencl_operator *op, uint64_t max_memory);
+stencl_status stream_plan_make(stream_plan *plan, stencl_operator *op, uint64_t max_memory);
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* The oldest that NVRTC 13 has. */
-enum { ARCHITECTURE = 75 };
+enum { ARCHITECTURE = 75, GROUP_LIMIT = 1024, LOCAL_BYTES = 48 << 10 };
 
 static cuda_compiler nvrtc;
 static bool sums_compiled;
@@ -21,8 +21,8 @@ static stencl_status compile(void *session, const program_source *source, const 
     (void)session, (void)binary, (void)binary_size;
     *built = (program){0};
     for (int kernel = 0; kernel < source->kernel_count; kernel++) {
-        built->max_group_size[kernel] = 1;
-        sums_compiled |= strcmp(source->kernels[kernel], "add_partials") == 0;
+        built->max_group_size[kernel] = GROUP_LIMIT;
+        sums_compiled |= strcmp(source->kernels[kernel], "join_partials") == 0;
     }
     size_t size;
     return cuda_compile(&nvrtc, source->text, &built->handle, &size);
@@ -54,6 +54,8 @@ static stencl_context *compiling_context(void)
     assert_ok(stencl_context_create("host", &context));
     context->device.backend = &compiler;
     context->device.info.type = STENCL_DEVICE_GPU;
+    context->device.max_group_size = context->device.max_group_shape[0] = GROUP_LIMIT;
+    context->device.local_bytes = LOCAL_BYTES;
     return context;
 }
 

@@ -97,7 +97,7 @@ static void scratch_is_taken_only_to_grow(void **state)
     for (int step = 0; step < 4; step++) {
         const memory *block;
         assert_ok(context_enter(*state));
-        assert_ok(context_scratch(*state, SCRATCH_PASSES, sizes[step], &block));
+        assert_ok(context_scratch(*state, SCRATCH_TEMPORARIES, sizes[step], &block));
         context_leave(*state);
         assert_true(block->size >= sizes[step]);
         assert_int_equal(counters_of(*state).allocations, allocations[step]);

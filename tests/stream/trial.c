@@ -17,7 +17,7 @@ void limit_buffers(stencl_context *context, uint64_t largest)
     const memory *block;
     assert_ok(context_enter(context));
     assert_ok(context_scratch(context, SCRATCH_ROWS, KERNEL_SCRATCH_BYTES, &block));
-    assert_ok(context_scratch(context, SCRATCH_PASSES, KERNEL_SCRATCH_BYTES, &block));
+    assert_ok(context_scratch(context, SCRATCH_TEMPORARIES, KERNEL_SCRATCH_BYTES, &block));
     context_leave(context);
     context->device.info.largest_buffer = largest;
 }

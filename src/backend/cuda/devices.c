@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ARGUMENT_BYTES = 4096, WIDEST_LOAD = 16 };
+enum { ARGUMENT_BYTES = 4096, WIDEST_LOAD = 16, STATIC_SHARED_BYTES = 48 << 10 };
 
 stencl_status cuda_find_compiler(CUdevice id, cuda_compiler *found)
 {
@@ -65,6 +65,7 @@ stencl_status cuda_describe(CUdevice id, int driver_version, device *found)
         .handle = cuda_handle((uintptr_t)id),
         .number = id,
         .vector_bytes = WIDEST_LOAD,
+        .local_bytes = STATIC_SHARED_BYTES,
         .max_argument_bytes = ARGUMENT_BYTES,
     };
     snprintf(found->info.driver, sizeof found->info.driver, "CUDA %d.%d", driver_version / 1000,

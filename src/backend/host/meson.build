@@ -31,6 +31,8 @@ foreach set : instruction_sets
       include_directories: library_includes,
       gnu_symbol_visibility: 'hidden',
       pic: true,
+      # A subproject has its parent's build type, and these are of no use unoptimised.
+      override_options: get_option('b_sanitize') == 'none' ? ['optimization=3'] : [],
     ).extract_all_objects(recursive: false)
   endforeach
 endforeach

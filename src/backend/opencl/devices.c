@@ -127,6 +127,7 @@ static void read_limits(inquiry *asked, device *found)
     found->info.memory = ask_ulong(asked, CL_DEVICE_GLOBAL_MEM_SIZE);
     found->info.largest_buffer = ask_ulong(asked, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     found->cache_bytes = (size_t)ask_ulong(asked, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+    found->local_bytes = (size_t)ask_ulong(asked, CL_DEVICE_LOCAL_MEM_SIZE);
     ask(asked, CL_DEVICE_MAX_WORK_GROUP_SIZE, &found->max_group_size, sizeof(size_t));
     ask(asked, CL_DEVICE_MAX_PARAMETER_SIZE, &found->max_argument_bytes, sizeof(size_t));
     size_t shape[MAX_AXES] = {0};

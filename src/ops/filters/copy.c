@@ -1,11 +1,14 @@
 #include "ops/filters/copy.h"
 
+#include "base/error.h"
+
 static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
 {
-    spec *s = &op->stencil.passes[0];
+    spec *s;
+    TRY(add_main_stage(op, chosen, &s));
     op->ndim = *(const int *)data;
     op->stencil.axis_count = 0;
-    spec_add_output(s, spec_read(s, add_main_input(s, chosen), CENTRE));
+    spec_add_output(s, spec_read(s, 0, CENTRE));
     return STENCL_OK;
 }
 

@@ -22,15 +22,7 @@ static node_id combine_pair(spec *s, operation op, int input, int axis, int ahea
     return SPEC_OP(s, op, first, second);
 }
 
-node_id even_sum(spec *s, int input, int axis, int radius, const node_id *weights)
-{
-    node_id sum = NO_NODE;
-    for (int k = radius; k > 0; k--)
-        sum = add_weighted(s, weights[k], combine_pair(s, OP_ADD, input, axis, k, k), sum);
-    return add_weighted(s, weights[0], spec_read(s, input, CENTRE), sum);
-}
-
-node_id odd_difference(spec *s, int input, int axis, int radius, const node_id *weights)
+static node_id odd_difference(spec *s, int input, int axis, int radius, const node_id *weights)
 {
     node_id sum = NO_NODE;
     for (int k = radius; k > 0; k--)

@@ -12,10 +12,8 @@ node_id add_weighted(spec *s, node_id weight, node_id term, node_id sum);
 /* A weight that is part of the program. */
 node_id fixed_weight(spec *s, double weight);
 
-/* Each takes `weights[k]` for distance k, up to `radius`. The differences give exactly 0 where the
- * input is flat, and leave `weights[0]` unused. */
-node_id even_sum(spec *s, int input, int axis, int radius, const node_id *weights);
-node_id odd_difference(spec *s, int input, int axis, int radius, const node_id *weights);
+/* The second differences at each distance k up to `radius`, times `weights[k]`. It gives exactly 0
+ * where the input is flat. */
 node_id even_difference(spec *s, int input, int axis, int radius, const node_id *weights);
 
 /* The weight at distance k of twice the central first derivative, for a spacing of 1. */

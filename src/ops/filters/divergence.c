@@ -58,7 +58,8 @@ static stencl_status build(stencl_operator *op, const settings *chosen, const vo
     if (chosen->given.border_value != 0)
         return FAIL_ARGUMENT("divergence takes the border constant only with a border_value of 0");
     const stencl_scheme scheme = opposite[chosen->given.scheme];
-    spec *s = &op->stencil.passes[0];
+    spec *s;
+    TRY(stencil_add_stage(&op->stencil, &s));
     const int zero = spec_add_scalar(s, 0);
     node_id sum = NO_NODE;
     for (int axis = 0; axis < chosen->axis_count; axis++) {
@@ -69,13 +70,13 @@ static stencl_status build(stencl_operator *op, const settings *chosen, const vo
         const int input = spec_add_input(s, axis, zero);
         node_id term = first_difference(s, input, axis, scheme, chosen->accuracy);
         if (border == STENCL_BORDER_CLAMP) {
-            op->stencil.borders[axis] = STENCL_BORDER_CONSTANT;
+            stencil_last_stage(&op->stencil)->borders[axis] = STENCL_BORDER_CONSTANT;
             term = with_clamped_edges(s, input, axis, chosen, term);
         }
         const double divisor = difference_divisor(scheme, chosen->spacing[axis]);
         sum = add_weighted(s, spec_parameter(s, 1 / divisor), term, sum);
     }
-    op->ports[0].components = chosen->axis_count;
+    op->components[0] = chosen->axis_count;
     spec_add_output(s, sum);
     return STENCL_OK;
 }

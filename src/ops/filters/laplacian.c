@@ -1,5 +1,6 @@
+#include "base/error.h"
+#include "ops/filters/bell.h"
 #include "ops/filters/differences.h"
-#include "ops/filters/gaussian.h"
 
 #include <stencl/filter.h>
 
@@ -18,17 +19,47 @@ static node_id laplacian_node(spec *s, int input, int axis_count, int accuracy,
     return sum;
 }
 
+/* Each stage reads the image smoothed so far, and the sum of the derivatives taken so far. It
+ * differentiates the first along its own axis, and smooths them both. */
+static stencl_status add_smoothed_stages(stencil *st, const axis_rows *rows, bordered smoothed)
+{
+    bordered sum = smoothed;
+    for (int axis = 0; axis < st->axis_count; axis++) {
+        spec *s;
+        TRY(stencil_add_stage(st, &s));
+        bordered curved = smoothed;
+        const node_id own = filter_axis(st, &rows[axis], axis, 2, &curved);
+        const node_id earlier = axis > 0 ? filter_axis(st, &rows[axis], axis, 0, &sum) : NO_NODE;
+        if (axis < st->axis_count - 1) {
+            const node_id value = filter_axis(st, &rows[axis], axis, 0, &smoothed);
+            smoothed.field = stencil_keep(st, value);
+        }
+        sum = (bordered){stencil_keep(st, add_weighted(s, NO_NODE, own, earlier)), curved.border};
+    }
+    return STENCL_OK;
+}
+
+static stencl_status add_smoothed(stencl_operator *op, const settings *chosen)
+{
+    bell smoothing;
+    stencl_status status = bell_make(&smoothing, chosen, chosen->sigma);
+    if (status == STENCL_OK)
+        status = add_smoothed_stages(&op->stencil, smoothing.rows, main_field(chosen));
+    bell_free(&smoothing);
+    return status;
+}
+
 static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
 {
     (void)data;
     if (chosen->smooths)
-        return gaussian_laplacian(&op->stencil, chosen);
-    spec *s = &op->stencil.passes[0];
-    const int input = add_main_input(s, chosen);
+        return add_smoothed(op, chosen);
+    spec *s;
+    TRY(add_main_stage(op, chosen, &s));
     node_id inverse_h2[STENCIL_AXES] = {0};
     for (int axis = 0; axis < chosen->axis_count; axis++)
         inverse_h2[axis] = spec_parameter(s, 1 / (chosen->spacing[axis] * chosen->spacing[axis]));
-    spec_add_output(s, laplacian_node(s, input, chosen->axis_count, chosen->accuracy, inverse_h2));
+    spec_add_output(s, laplacian_node(s, 0, chosen->axis_count, chosen->accuracy, inverse_h2));
     return STENCL_OK;
 }
 

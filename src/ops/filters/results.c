@@ -13,16 +13,17 @@ static node_id magnitude(spec *s, const settings *chosen, const node_id *derivat
     return squared ? SPEC_OP(s, OP_SQRT, sum) : sum;
 }
 
-static void add_port(stencl_operator *op, spec *s, int components, const node_id *values)
+static void add_array(stencl_operator *op, spec *s, int components, const node_id *values)
 {
-    op->ports[op->input_count + op->output_count++].components = components;
+    op->components[op->input_count + op->output_count++] = components;
     for (int index = 0; index == 0 || index < components; index++)
         spec_add_output(s, values[index]);
 }
 
-stencl_status add_derivative_results(stencl_operator *op, spec *s, const settings *chosen,
+stencl_status add_derivative_results(stencl_operator *op, const settings *chosen,
                                      stencl_result fallback, const node_id *derivatives)
 {
+    spec *s = &stencil_last_stage(&op->stencil)->spec;
     const uint32_t wanted = chosen->given.result ? chosen->given.result : (uint32_t)fallback;
     const int count = chosen->axis_count;
     if (wanted >= (uint32_t)STENCL_RESULT_COMPONENT_0 << count)
@@ -35,14 +36,14 @@ stencl_status add_derivative_results(stencl_operator *op, spec *s, const setting
 
     op->output_count = 0;
     if (wanted & STENCL_RESULT_COMPONENTS)
-        add_port(op, s, count, derivatives);
+        add_array(op, s, count, derivatives);
     if (wanted & STENCL_RESULT_MAGNITUDE)
-        add_port(op, s, 0, &(node_id){magnitude(s, chosen, derivatives)});
+        add_array(op, s, 0, &(node_id){magnitude(s, chosen, derivatives)});
     if (wanted & STENCL_RESULT_ANGLE)
-        add_port(op, s, 0, &(node_id){SPEC_OP(s, OP_ATAN2, derivatives[0], derivatives[1])});
+        add_array(op, s, 0, &(node_id){SPEC_OP(s, OP_ATAN2, derivatives[0], derivatives[1])});
     for (int axis = 0; axis < count; axis++)
         if (wanted & (uint32_t)STENCL_RESULT_COMPONENT_0 << axis)
-            add_port(op, s, 0, &derivatives[axis]);
+            add_array(op, s, 0, &derivatives[axis]);
     return STENCL_OK;
 }
 

@@ -4,8 +4,9 @@
 
 #include "ops/operator.h"
 
-/* Adds the outputs that the options ask for, or else `fallback`, from a derivative on each axis. */
-stencl_status add_derivative_results(stencl_operator *op, spec *s, const settings *chosen,
+/* Adds the outputs that the options ask for, or else `fallback`, from a derivative on each axis.
+ * Those are nodes of the last stage. */
+stencl_status add_derivative_results(stencl_operator *op, const settings *chosen,
                                      stencl_result fallback, const node_id *derivatives);
 
 /* Applies scale, offset, max and threshold to every output. */

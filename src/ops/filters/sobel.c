@@ -1,14 +1,18 @@
 #include "base/error.h"
 #include "ops/filters/differences.h"
+#include "ops/filters/partials.h"
 #include "ops/filters/results.h"
 
 #include <stencl/filter.h>
 
+/* A larger box of points goes an axis at a time. */
+enum { MAX_WRITTEN_POINTS = 27, MAX_RADIUS = 3 };
+
 /* The weights from the centre outward. The left half mirrors them, negated for the difference. */
 typedef struct sobel_rows {
     int radius;
-    double smoothing[4];
-    double difference[4];
+    double smoothing[MAX_RADIUS + 1];
+    double difference[MAX_RADIUS + 1];
 } sobel_rows;
 
 static stencl_status choose_rows(const stencl_options *options, const sobel_rows **rows)
@@ -33,7 +37,6 @@ static stencl_status choose_rows(const stencl_options *options, const sobel_rows
 typedef struct component {
     spec *s;
     const sobel_rows *rows;
-    int input;
     int axis_count;
     int axis; /* of the difference */
 } component;
@@ -44,7 +47,7 @@ typedef struct component {
 static node_id filter_from(const component *c, int axis, offsets at)
 {
     if (axis == c->axis_count || axis == STENCIL_AXES)
-        return spec_read(c->s, c->input, at);
+        return spec_read(c->s, 0, at);
     const bool is_difference = axis == c->axis;
     const double *weights = is_difference ? c->rows->difference : c->rows->smoothing;
     node_id sum = NO_NODE;
@@ -59,34 +62,66 @@ static node_id filter_from(const component *c, int axis, offsets at)
     return sum;
 }
 
+static double smoothing_gain(const sobel_rows *rows)
+{
+    double total = rows->smoothing[0];
+    for (int k = 1; k <= rows->radius; k++)
+        total += 2 * rows->smoothing[k];
+    return total;
+}
+
 /* What the integer weights give on a ramp of slope 1. */
 static double gain(const sobel_rows *rows, int axis_count)
 {
-    double smoothing = rows->smoothing[0];
     double total = 0;
-    for (int k = 1; k <= rows->radius; k++) {
-        smoothing += 2 * rows->smoothing[k];
+    for (int k = 1; k <= rows->radius; k++)
         total += 2 * k * rows->difference[k];
-    }
     for (int axis = 1; axis < axis_count; axis++)
-        total *= smoothing;
+        total *= smoothing_gain(rows);
     return total;
+}
+
+static stencl_status add_written_out(stencl_operator *op, const settings *chosen,
+                                     const sobel_rows *rows, node_id *sums)
+{
+    component c = {.rows = rows, .axis_count = chosen->axis_count};
+    TRY(add_main_stage(op, chosen, &c.s));
+    for (c.axis = 0; c.axis < c.axis_count; c.axis++)
+        sums[c.axis] = filter_from(&c, 0, CENTRE);
+    return STENCL_OK;
+}
+
+static stencl_status add_by_axes(stencl_operator *op, const settings *chosen,
+                                 const sobel_rows *rows, node_id *sums)
+{
+    double weights[SUM_KINDS * (MAX_RADIUS + 1)] = {0};
+    for (int k = 0; k <= rows->radius; k++) {
+        weights[k] = rows->smoothing[k];
+        weights[rows->radius + 1 + k] = rows->difference[k];
+    }
+    const axis_rows each = {rows->radius, weights, smoothing_gain(rows), false};
+    return add_first_partials(&op->stencil, (axis_rows[]){each, each, each}, main_field(chosen),
+                              sums);
 }
 
 static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
 {
     (void)data;
-    spec *s = &op->stencil.passes[0];
-    component c = {.s = s, .input = add_main_input(s, chosen), .axis_count = chosen->axis_count};
-    TRY(choose_rows(&chosen->given, &c.rows));
+    const sobel_rows *rows;
+    TRY(choose_rows(&chosen->given, &rows));
+    int points = 1;
+    for (int axis = 0; axis < chosen->axis_count; axis++)
+        points *= 2 * rows->radius + 1;
     node_id derivatives[STENCIL_AXES];
-    for (c.axis = 0; c.axis < c.axis_count; c.axis++) {
-        const double divisor = gain(c.rows, c.axis_count) * chosen->spacing[c.axis];
-        const node_id factor =
-            chosen->given.unnormalized ? NO_NODE : spec_parameter(s, 1 / divisor);
-        derivatives[c.axis] = add_weighted(s, factor, filter_from(&c, 0, CENTRE), NO_NODE);
+    TRY((points <= MAX_WRITTEN_POINTS ? add_written_out : add_by_axes)(op, chosen, rows,
+                                                                       derivatives));
+    spec *s = &stencil_last_stage(&op->stencil)->spec;
+    for (int axis = 0; axis < chosen->axis_count && !chosen->given.unnormalized; axis++) {
+        const double divisor = gain(rows, chosen->axis_count) * chosen->spacing[axis];
+        derivatives[axis] =
+            add_weighted(s, spec_parameter(s, 1 / divisor), derivatives[axis], NO_NODE);
     }
-    return add_derivative_results(op, s, chosen, STENCL_RESULT_MAGNITUDE, derivatives);
+    return add_derivative_results(op, chosen, STENCL_RESULT_MAGNITUDE, derivatives);
 }
 
 stencl_status stencl_sobel_create(stencl_context *context, int ndim, const stencl_options *options,

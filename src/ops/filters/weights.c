@@ -2,8 +2,8 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/text.h"
+#include "ops/filters/partials.h"
 #include "ops/filters/taps.h"
-#include "ops/operator.h"
 
 #include <stencl/custom.h>
 
@@ -29,9 +29,14 @@ static stencl_status check_tap(tap checked, int64_t index)
     return STENCL_OK;
 }
 
-/* Makes the pass that sums the list. Then `border` is what it gives beyond a constant border. */
-static stencl_status build_pass(spec *s, int axis_count, const tap_list *list, double *border)
+typedef node_id (*tap_summer)(spec *s, int input, const tap *taps, int count);
+
+/* Appends the stage that sums the list over a field, and makes `summed` the result. */
+static stencl_status add_stage(stencil *st, const tap_list *list, tap_summer sum, bordered *summed)
 {
+    spec *s;
+    TRY(stencil_add_stage(st, &s));
+    const int input = spec_add_input(s, summed->field, spec_add_scalar(s, summed->border));
     if (list->count < 1 || list->count > MAX_TAPS)
         return FAIL_ARGUMENT("a stencil must have 1 to %d weights, and this has %s", MAX_TAPS,
                              number_text((double)list->count).text);
@@ -41,21 +46,20 @@ static stencl_status build_pass(spec *s, int axis_count, const tap_list *list, d
     stencl_status status = STENCL_OK;
     double beyond = 0;
     for (int64_t index = 0; index < list->count && status == STENCL_OK; index++) {
-        taps[index] = list->read(list->data, axis_count, index);
-        beyond += taps[index].weight == 0 ? 0 : taps[index].weight * *border;
+        taps[index] = list->read(list->data, st->axis_count, index);
+        beyond += taps[index].weight == 0 ? 0 : taps[index].weight * summed->border;
         status = check_tap(taps[index], index);
     }
     if (status == STENCL_OK)
-        spec_add_output(s, tap_sum(s, 0, spec_add_scalar(s, *border), taps, (int)list->count));
-    *border = beyond;
+        *summed = (bordered){stencil_keep(st, sum(s, input, taps, (int)list->count)), beyond};
     free(taps);
     return status;
 }
 
-static stencl_status build_one_pass(stencl_operator *op, const settings *chosen, const void *list)
+static stencl_status build_one_stage(stencl_operator *op, const settings *chosen, const void *list)
 {
-    double border = chosen->given.border_value;
-    return build_pass(&op->stencil.passes[0], chosen->axis_count, list, &border);
+    bordered summed = main_field(chosen);
+    return add_stage(&op->stencil, list, tap_sum, &summed);
 }
 
 typedef struct given_taps {
@@ -76,7 +80,7 @@ stencl_status stencl_taps_create(stencl_context *context, int ndim, size_t tap_c
                                  const int32_t *tap_offsets, const double *weights,
                                  const stencl_options *options, stencl_operator **op)
 {
-    static const operator_kind taps = {"a stencil of taps", 0, build_one_pass};
+    static const operator_kind taps = {"a stencil of taps", 0, build_one_stage};
     CLEAR_RESULT(op);
     REQUIRE(tap_offsets);
     REQUIRE(weights);
@@ -116,8 +120,8 @@ static stencl_status build_correlate(stencl_operator *op, const settings *chosen
                              chosen->axis_count);
     if (!array.data && grid_count(&kernel.points) > 0)
         return FAIL_ARGUMENT("kernel must be in host memory, and its data is NULL");
-    return build_one_pass(op, chosen,
-                          &(tap_list){grid_count(&kernel.points), read_kernel, &kernel});
+    return build_one_stage(op, chosen,
+                           &(tap_list){grid_count(&kernel.points), read_kernel, &kernel});
 }
 
 stencl_status stencl_correlate_create(stencl_context *context, int ndim, const stencl_array *kernel,
@@ -146,13 +150,14 @@ static tap read_row(const void *data, int axis_count, int64_t index)
 static stencl_status build_separable(stencl_operator *op, const settings *chosen, const void *data)
 {
     given_rows given = *(const given_rows *)data;
-    double border = chosen->given.border_value;
-    op->stencil.pass_count = chosen->axis_count;
+    bordered summed = main_field(chosen);
     for (given.axis = 0; given.axis < chosen->axis_count; given.axis++) {
         if (!given.rows[given.axis])
             return FAIL_ARGUMENT("rows[%d] is NULL", given.axis);
         const tap_list list = {given.lengths[given.axis], read_row, &given};
-        TRY(build_pass(&op->stencil.passes[given.axis], chosen->axis_count, &list, &border));
+        /* Stages with loops can share a launch. */
+        const bool loops = chosen->axis_count > 1 && list.count > 1;
+        TRY(add_stage(&op->stencil, &list, loops ? spec_sum_taps : tap_sum, &summed));
     }
     return STENCL_OK;
 }

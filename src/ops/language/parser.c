@@ -231,6 +231,7 @@ static stencl_status parse_statement(parser *p)
     const node_id value = parse_expression(p);
     lexer_expect(&p->words, ";");
     TRY(p->words.status);
+    TRY(p->s->status);
 
     if (!target)
         target = names_add(p->names, name);

@@ -15,10 +15,11 @@ static stencl_status fill_spec(stencl_operator *op, const settings *chosen,
     TRY(names_declare(names, function));
     op->input_count = names->role_counts[ROLE_INPUT];
     op->output_count = names->role_counts[ROLE_OUTPUT];
-    op->stencil.run_scalar_count = names->role_counts[ROLE_SCALAR];
 
-    spec *s = &op->stencil.passes[0];
-    for (int k = 0; k < op->stencil.run_scalar_count; k++)
+    spec *s;
+    TRY(stencil_add_stage(&op->stencil, &s));
+    stencil_last_stage(&op->stencil)->run_scalar_count = names->role_counts[ROLE_SCALAR];
+    for (int k = 0; k < names->role_counts[ROLE_SCALAR]; k++)
         spec_add_scalar(s, 0);
     const int border = spec_add_scalar(s, chosen->given.border_value);
     for (int k = 0; k < op->input_count; k++)
@@ -31,15 +32,7 @@ static stencl_status build(stencl_operator *op, const settings *chosen, const vo
     name_table names = {0};
     const stencl_status status = fill_spec(op, chosen, data, &names);
     names_free(&names);
-    TRY(status);
-    /* Last, so that a mistake in the source gets the same message on every device. */
-    if (!op->context->device.backend->prelude)
-        return FAIL(STENCL_ERROR_UNSUPPORTED,
-                    "a point function needs a compiler, and the host back end has none. Install an "
-                    "OpenCL driver (on Debian or Ubuntu: sudo apt install pocl-opencl-icd; "
-                    "elsewhere your GPU's driver or Intel's CPU runtime), and choose the device "
-                    "\"opencl\"");
-    return STENCL_OK;
+    return status;
 }
 
 stencl_status stencl_point_function_create(stencl_context *context, int ndim,

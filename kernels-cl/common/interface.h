@@ -1,0 +1,152 @@
+/* What the library and its kernels both see. A launch runs a group of stages. Its form is baked
+ * into the program, its arguments come with each launch, and its table is in device memory. */
+#pragma once
+
+#include "common/operations.h"
+#include "common/types.h"
+
+enum {
+    MAX_PORTS = 12,       /* arrays of one launch */
+    MAX_FIELDS = 24,      /* inputs, or outputs, of all its stages */
+    MAX_GROUP_STAGES = 4, /* that it runs */
+    MAX_GROUP_SIZE = 256, /* in work-items */
+    MAX_BUNDLE_ROWS = 4,  /* that the row kernel computes together */
+    SPARE_RUNS = 3,       /* of scratch memory that a gather or a store needs */
+    CHAIN_VECTORS = 8,    /* that the row kernel's loops and bytecode keep in registers */
+    SLIDE_STEPS = 4,      /* that a GPU thread's window moves between its loads */
+    PANEL_BATCH = 8,      /* rows of a column that it loads into a tile at once */
+    CACHE_LINE = 64,
+    NONE = -1 /* in place of an index */
+};
+
+/* Kernels see every array in a frame of five axes. A stencil reaches along the first three. In
+ * memory, channels are the fastest and x comes next. */
+enum { AXIS_Z, AXIS_Y, AXIS_X, AXIS_CHANNEL, AXIS_BATCH, FRAME_AXES, STENCIL_AXES = 3 };
+
+/* A kernel's buffers after its ports. */
+enum { BUFFER_TABLE, BUFFER_PARTIALS, BUFFER_SCRATCH, BUFFER_TICKET, EXTRA_BUFFERS };
+
+/* These have the values of stencl_border. */
+enum {
+    BORDER_CLAMP = 1,
+    BORDER_CONSTANT,
+    BORDER_WRAP,
+    BORDER_SYMMETRIC,
+    BORDER_REFLECT101,
+    BORDER_EXTRAPOLATE
+};
+
+/* Forms hold nothing but ints, since their bytes are the key to a program. */
+
+/* An array, with all its components. */
+typedef struct port_form {
+    int type;
+    int step; /* elements between neighbours in a row, or 0 if only the arguments say */
+    int components;
+    int interleaved; /* the components alternate in memory, with no gap */
+    int first_word;  /* of its arguments */
+} port_form;
+
+typedef struct input_form {
+    int port; /* or NONE, where an earlier stage feeds it */
+    int component;
+    int radius[STENCIL_AXES]; /* of its reads, its loop apart */
+    int border_scalar;        /* the scalar that is its constant border */
+    int loop;
+    int loop_axis;  /* that its rows, or its segments of taps, lie along */
+    int sums;       /* a bit for each that the loop gives */
+    int is_long;    /* the loop may have several runs */
+    int first_word; /* of the loop's arguments */
+} input_form;
+
+typedef struct output_form {
+    int port; /* or NONE */
+    int component;
+    int feeds; /* the input of a later stage, or NONE */
+    int reduction;
+} output_form;
+
+typedef struct stage_form {
+    int first_input;
+    int end_input;
+    int first_output;
+    int end_output;
+} stage_form;
+
+typedef struct kernel_form {
+    int stage_count;
+    int port_count;
+    int input_count;
+    int output_count;
+    int reduction_count; /* the last outputs */
+    int channels;
+    int uses_place;
+    int border[STENCIL_AXES];
+    stage_form stages[MAX_GROUP_STAGES];
+    port_form ports[MAX_PORTS];
+    input_form inputs[MAX_FIELDS];
+    output_form outputs[MAX_FIELDS];
+} kernel_form;
+
+/* Taps that follow each other in their list, and lie side by side on the loop's axis. */
+typedef struct segment {
+    int offset[STENCIL_AXES]; /* of the first */
+    int count;
+    int first_weight;
+    int ends_run;
+} segment;
+
+/* A box of offsets in one plane, which a GPU holds in a tile while it sums some segments. */
+typedef struct panel {
+    int offset[STENCIL_AXES];
+    int rows;
+    int columns;
+    int end_segment;
+} panel;
+
+/* Divides numbers under 2^31 by a multiplication and a shift. */
+typedef struct fast_divisor {
+    u32 value;
+    u32 multiplier;
+    u32 shift;
+} fast_divisor;
+
+/* A port's words are in bytes. The offset is that of the region's first point. Only a port of
+ * several components has the last. */
+enum { PORT_OFFSET, PORT_STRIDES, PORT_COMPONENT_STRIDE = PORT_STRIDES + FRAME_AXES };
+
+/* A loop's words. The last three are offsets into the table, in bytes. The weights of rows come
+ * for each kind of sum in turn, from the centre outward. */
+enum { LOOP_RADIUS, LOOP_SEGMENT_COUNT, LOOP_WEIGHTS, LOOP_SEGMENTS, LOOP_PANELS, LOOP_WORDS };
+
+/* A program has only the words that it uses. */
+#ifndef WORD_COUNT
+#define WORD_COUNT 90
+#endif
+
+typedef struct kernel_arguments {
+    i64 size[FRAME_AXES];     /* of the region to compute */
+    i64 before[STENCIL_AXES]; /* where it starts in the whole array */
+    i64 length[STENCIL_AXES]; /* of the whole array */
+    i64 first_entry;          /* of the table's numbers, the one that OP_TABLE counts from */
+
+    /* For the row kernel. */
+    int tile_depth;
+    int tiles_per_task;
+    int task_count;
+    int streaming; /* outputs are too large for the cache to be of use */
+
+    /* For the others: the digits of a thread's or a tile's number, fastest first. The last is the
+     * batch. */
+    fast_divisor strip_width;
+    fast_divisor y_blocks;
+    fast_divisor strips;
+    fast_divisor z_blocks;
+    int tile_width;
+    int tile_halo;
+
+    int partial_count; /* of each reduction */
+    int accumulate;    /* go on from the reductions of an earlier launch */
+
+    i64 words[WORD_COUNT]; /* the scalars' bit patterns, then the ports' and the loops' words */
+} kernel_arguments;

@@ -1,0 +1,52 @@
+/* Point functions as data, for the back end that has no compiler. Each instruction works on a whole
+ * row. The library includes this too. */
+#pragma once
+
+#include "cpu/layout.h"
+
+typedef enum operand_kind {
+    IN_REGISTER, /* a row of scratch memory, from the layout's first */
+    IN_RING,     /* an input, at an offset */
+    IN_SUM,      /* of an input's loop; the first offset is its kind */
+    IN_PLACE,    /* on x */
+    IN_OUTPUT
+} operand_kind;
+
+typedef struct operand {
+    operand_kind kind;
+    int index;
+    int offset[STENCIL_AXES];
+} operand;
+
+/* OP_READ copies its operand, fitted to the type `index` if that is one. The others are as in a
+ * spec. */
+typedef struct instruction {
+    operation op;
+    int index;
+    u64 constant_bits;
+    operand target; /* none of the operands */
+    int operand_count;
+    operand operands[4];
+    int carried;      /* the operand that the instruction before leaves in registers, or NONE */
+    int is_weighted;  /* its first operand is the same everywhere */
+    int chain_length; /* on the first instruction of a chain, and otherwise 0 */
+} instruction;
+
+enum {
+    /* A chain is a run of basic operations, each the only user of the one before. */
+    MAX_CHAIN = 16,
+    /* A stage keeps this many of its numbers in rows of their own. It fills a passing row with any
+     * other, just before its use. */
+    MAX_KEPT_NUMBERS = 64,
+    PASSING_ROWS = 4
+};
+
+typedef struct bytecode {
+    kernel_form form;
+    rows_form rows;
+    int has_layout;
+    tile_layout layout;
+    /* The instructions that fill the kept numbers come first, and then each stage's. */
+    int stage_starts[MAX_GROUP_STAGES + 1];
+    instruction code[];
+} bytecode;

@@ -1,0 +1,116 @@
+/* Filling the rings of a tile from its arrays, and asking for the memory that comes next. */
+#pragma once
+
+#include "cpu/tile.cl"
+
+#define RUN_CHANNELS FORM.channels
+#include "common/gather.cl"
+
+/* The pixels of a run that lie beyond one end of the row. */
+INLINE void gather_beyond(const kernel_job *job, const pixel_run *r, SCRATCH real *to,
+                          GLOBAL const char *row, int first, int end)
+{
+    const bool are_alike = !border_repeats(FORM.border[AXIS_X]) && FORM.channels == 1;
+    for (i64 pixel = first; pixel < (are_alike ? smaller(first + 1, end) : end); pixel++)
+        gather_pixel(job, r->input, to + pixel * FORM.channels, row, r->x + pixel);
+    if (are_alike && first + 1 < end)
+        fill_run(to + first + 1, end - first - 1, to[first]);
+}
+
+INLINE void gather_row(const kernel_job *job, const pixel_run *r, SCRATCH real *to,
+                       GLOBAL const char *row)
+{
+    const int port = INPUT(r->input).port;
+    const i64 index = job->arguments->before[AXIS_X] + r->x;
+    const int first = clamped(-index, 0, r->pixels);
+    const int end = clamped(job->arguments->length[AXIS_X] - index, first, r->pixels);
+    if (PORT(port).step == 0) {
+        for (i64 pixel = first; pixel < end; pixel++)
+            for (int channel = 0; channel < FORM.channels; channel++)
+                to[pixel * FORM.channels + channel] =
+                    load_at(job, port, row, r->x + pixel, channel);
+    } else if (first < end) {
+        WITH_TYPE(PORT(port).type, load_run(type, to + (i64)first * FORM.channels,
+                                            row + (r->x + first) * stride_of(job, port, AXIS_X),
+                                            PORT(port).step, (end - first) * FORM.channels))
+    }
+    gather_beyond(job, r, to, row, 0, first);
+    gather_beyond(job, r, to, row, end, r->pixels);
+}
+
+/* Gathers a row of the tile, from `first` to `beyond` pixels past its width. */
+INLINE void gather_tile_row(const kernel_job *job, const tile *t, int input, SCRATCH real *to,
+                            int z, int y, int first, int beyond)
+{
+    const pixel_run r = {input,
+                         first_point(job, INPUT(input).port, INPUT(input).component, t->batch),
+                         t->x + first,
+                         t->width + beyond - first,
+                         scratch_row(t, LAYOUT(t)->first_spare) - LAYOUT(t)->lead,
+                         LAYOUT(t)->pitch};
+    gather(job, &r, to, t->z + z, t->y + y);
+}
+
+/* The row of an array that comes a little more than a step after row `y` of plane `z`, where rows
+ * go `margin` beyond the tile. It may be out of bounds, as a hint may. */
+INLINE size_t upcoming_row(const kernel_job *job, const tile *t, int port, int component, int z,
+                           int y, int margin)
+{
+    i64 x = 0;
+    if (t->depth == 1 && t->height == 1 && LAYOUT(t)->margin[AXIS_Z] == 0) {
+        x = 2 * (i64)LAYOUT(t)->width;
+    } else if (LAYOUT(t)->height == 1) {
+        z += ROWS.block[AXIS_Z] + 1;
+    } else if ((y += ROWS.block[AXIS_Y] + 1) >= t->height + margin) {
+        y -= t->height + 2 * margin;
+        z += ROWS.block[AXIS_Z];
+    }
+    return (size_t)array_row(job, t, port, component, 0, 0) +
+           (size_t)(z * stride_of(job, port, AXIS_Z) + y * stride_of(job, port, AXIS_Y) +
+                    x * stride_of(job, port, AXIS_X));
+}
+
+/* The same for the row of an input that a step gathers with the tile's row `y` of plane `z`. It
+ * prefetches that row's two margins. */
+INLINE size_t upcoming_input(const kernel_job *job, const tile *t, int input, int z, int y)
+{
+    const int port = INPUT(input).port;
+    const int margin_y = LAYOUT(t)->rings[input].margin[AXIS_Y];
+    const size_t start =
+        upcoming_row(job, t, port, INPUT(input).component,
+                     z + LAYOUT(t)->rings[input].margin[AXIS_Z], y + margin_y, margin_y);
+    const size_t pixel = (size_t)FORM.channels * (size_t)type_size(PORT(port).type);
+    const size_t margin = (size_t)smaller(LAYOUT(t)->rings[input].margin[AXIS_X], t->width) * pixel;
+    for (size_t at = 0; at <= margin; at += CACHE_LINE) {
+        PREFETCH(start - 1 - at);
+        PREFETCH(start + (size_t)t->width * pixel + at);
+    }
+    return start;
+}
+
+/* Gathers a step's rows of one input. The last stage prefetches among its arithmetic, so that is
+ * only done here until that stage has started. */
+INLINE void gather_block(const kernel_job *job, const tile *t, int input, int step_y)
+{
+    const int margin_z = LAYOUT(t)->rings[input].margin[AXIS_Z];
+    const int margin_y = LAYOUT(t)->rings[input].margin[AXIS_Y];
+    const int margin_x = LAYOUT(t)->rings[input].margin[AXIS_X];
+    const int bytes = t->width * FORM.channels * type_size(PORT(INPUT(input).port).type);
+    const int top = step_y + margin_y;
+    const int front = t->step_z + margin_z;
+    const int end_z = smaller(front + ROWS.block[AXIS_Z], t->depth + margin_z);
+    const int end_y = smaller(top + ROWS.block[AXIS_Y], t->height + margin_y);
+    DO_NOT_UNROLL
+    for (int z = LARGER(front, -margin_z); z < end_z; z++) {
+        DO_NOT_UNROLL
+        for (int y = LARGER(top, -margin_y); y < end_y; y++) {
+            SCRATCH real *to = input_row(t, input, z, y) - (i64)margin_x * FORM.channels;
+            gather_tile_row(job, t, input, to, z, y, -margin_x, margin_x);
+            if (t->step_z >= 0 && step_y >= 0)
+                continue;
+            const size_t start = upcoming_input(job, t, input, z - margin_z, y - margin_y);
+            for (int at = 0; at < bytes; at += CACHE_LINE)
+                PREFETCH(start + (size_t)at);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+/* How the row kernel divides its work and its scratch memory. The library includes this too.
+ *
+ * A tile is a box of the region. Each input of each stage passes through a ring of planes, whose
+ * rows are converted to `real` and padded by the borders, so that a stage reads them with no test
+ * of any kind. A step moves every ring and stage on by one block of rows. Each works as far ahead
+ * of the last stage as its margin. */
+#pragma once
+
+#include "common/interface.h"
+
+typedef struct ring_layout {
+    int margin[STENCIL_AXES]; /* how far beyond the tile it is read */
+    int first_row;
+    int planes;
+    int oldest; /* the first plane that it holds, counted from the step's */
+} ring_layout;
+
+/* Scratch memory is rows of `pitch` numbers. A loop's length changes all of this, so a group with
+ * loops has it at the start of its table, and only the others have it baked. */
+typedef struct tile_layout {
+    int width;  /* in pixels */
+    int height; /* in rows */
+    int pitch;
+    int lead; /* numbers before a row's first pixel */
+    int plane_rows;
+    int rows_above; /* a plane's first row of the tile */
+    int first_result;
+    int first_sum;
+    int first_long_sum;
+    int first_spare;
+    int first_reduced;
+    int place;
+    int first_register;
+    int row_count;
+    int margin[STENCIL_AXES]; /* the largest */
+    int stage_margins[MAX_GROUP_STAGES][STENCIL_AXES];
+    ring_layout rings[MAX_FIELDS];
+} tile_layout;
+
+/* The rows that a stage computes together, so that they share their loads. */
+typedef struct bundle_form {
+    int axis; /* z or y */
+    int rows;
+} bundle_form;
+
+typedef struct rows_form {
+    int block[2];     /* a step's planes and rows */
+    int gathers_taps; /* they lie too far apart for a ring, so each segment is gathered */
+    bundle_form bundles[MAX_GROUP_STAGES];
+} rows_form;

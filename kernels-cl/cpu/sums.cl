@@ -1,0 +1,105 @@
+/* Runs the loops of a stage's inputs for one bundle, and leaves their sums in scratch memory. */
+#pragma once
+
+#include "cpu/inputs.cl"
+#include "cpu/sweeps.cl"
+
+/* An input's numbers along an axis, around the start of a bundle. */
+INLINE strand strand_of(const kernel_job *job, const tile *t, const bundle *b, int input, int axis)
+{
+    (void)job;
+    const i64 plane = (i64)LAYOUT(t)->plane_rows * LAYOUT(t)->pitch;
+    SCRATCH const real *ring = scratch_row(t, LAYOUT(t)->rings[input].first_row) - LAYOUT(t)->lead;
+    const strand found = {input_row(t, input, b->z, b->y) + b->first,
+                          axis == AXIS_Z   ? plane
+                          : axis == AXIS_Y ? LAYOUT(t)->pitch
+                                           : FORM.channels,
+                          ring, ring + LAYOUT(t)->rings[input].planes * plane};
+    return found;
+}
+
+INLINE void add_to_long_sums(const tile *t, SCRATCH real *run, int row, int count, bool is_first)
+{
+    SCRATCH real *totals = scratch_row(t, LAYOUT(t)->first_long_sum + 2 * row) - LAYOUT(t)->lead;
+    sweep_long_sums(run + (i64)row * LAYOUT(t)->pitch, totals, totals + LAYOUT(t)->pitch, count,
+                    is_first);
+}
+
+INLINE void sum_pairs(const kernel_job *job, const tile *t, const bundle *b, int input, int kind)
+{
+    const int radius = loop_word(job, input, LOOP_RADIUS);
+    const int rows = INPUT(input).is_long ? BUNDLE(b->stage).rows : 0;
+    pair_sweep s = {sum_rows(job, t, b->stage, input, kind) + b->first,
+                    LAYOUT(t)->pitch,
+                    b->end - b->first,
+                    strand_of(job, t, b, input, INPUT(input).loop_axis),
+                    loop_weights(job, input, kind),
+                    radius,
+                    0,
+                    !INPUT(input).is_long};
+    do {
+        s.inner = run_end(job, input, s.outer);
+        sweep_pairs(kind, INPUT(input).loop_axis == AXIS_X, &s);
+        for (int row = 0; row < rows; row++)
+            add_to_long_sums(t, s.to, row, s.count, s.outer == radius);
+        s.outer = s.inner;
+    } while (INPUT(input).is_long && s.outer > 0);
+
+    for (int row = 0; kind == SUM_EVEN && row < rows; row++) {
+        SCRATCH const real *centres = along_strand(&s.from, row);
+        SCRATCH real *sums = s.to + (i64)row * s.pitch;
+        for (int i = 0; i < s.count; i++)
+            sums[i] = FUSED_MULTIPLY_ADD(s.weights[0], centres[i], sums[i]);
+    }
+}
+
+/* Gathers a segment's pixels for the row, and makes the sweep read them in place of a ring. */
+INLINE void gather_segment(const kernel_job *job, const tile *t, const bundle *b, int input,
+                           tap_sweep *s)
+{
+    const int x = s->first->offset[AXIS_X];
+    SCRATCH real *row = input_row(t, input, b->z, b->y);
+    gather_tile_row(job, t, input, row, b->z + s->first->offset[AXIS_Z],
+                    b->y + s->first->offset[AXIS_Y], x, x + s->first->count - 1);
+    SCRATCH const real *origin = row - (i64)x * FORM.channels;
+    const strand alone = {origin, 0, origin, origin + 1};
+    s->planes = alone;
+    s->row_step = 0;
+}
+
+INLINE void sum_taps(const kernel_job *job, const tile *t, const bundle *b, int input)
+{
+    GLOBAL const segment *segments = loop_segments(job, input);
+    GLOBAL const segment *last = segments + loop_word(job, input, LOOP_SEGMENT_COUNT);
+    tap_sweep s = {sum_rows(job, t, b->stage, input, SUM_EVEN) + b->first,
+                   b->end - b->first,
+                   false,
+                   strand_of(job, t, b, input, AXIS_Z),
+                   LAYOUT(t)->pitch,
+                   FORM.channels,
+                   loop_weights(job, input, SUM_EVEN),
+                   segments,
+                   segments};
+    if (segments == last)
+        fill_run(s.to, s.count, 0);
+    for (int runs = 0; s.first < last; s.first = s.end) {
+        s.end = s.first + 1;
+        while (!ROWS.gathers_taps && !s.end[-1].ends_run)
+            s.end++;
+        if (ROWS.gathers_taps)
+            gather_segment(job, t, b, input, &s);
+        sweep_taps(&s);
+        s.goes_on = !s.end[-1].ends_run;
+        if (INPUT(input).is_long && !s.goes_on)
+            add_to_long_sums(t, s.to, 0, s.count, runs++ == 0);
+    }
+}
+
+INLINE void run_loop(const kernel_job *job, const tile *t, const bundle *b, int input)
+{
+    if (INPUT(input).loop == LOOP_TAPS)
+        sum_taps(job, t, b, input);
+    FOR_EACH (kind, 0, SUM_KINDS)
+        if (INPUT(input).loop == LOOP_ROWS && has_sum(job, input, kind))
+            sum_pairs(job, t, b, input, kind);
+}

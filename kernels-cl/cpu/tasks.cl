@@ -1,0 +1,70 @@
+/* Deals out the tiles of a region to a CPU's work-items. */
+#pragma once
+
+#include "cpu/steps.cl"
+
+/* Takes the next digit of a tile's number: where the tile starts on an axis, and its extent. */
+INLINE int take_axis(const kernel_job *job, int axis, i64 extent, i64 *number, i64 *start)
+{
+    const i64 size = job->arguments->size[axis];
+    const i64 tiles = (size + extent - 1) / extent;
+    *start = *number % tiles * extent;
+    *number /= tiles;
+    return clamped(size - *start, 0, (int)extent);
+}
+
+/* Runs a range of tiles. Which tiles a task has is fixed, so its reductions are repeatable. */
+INLINE void run_task(const kernel_job *job, tile *t, u32 task)
+{
+    prepare_task(job, t);
+    FOR_EACH (output, FIRST_REDUCTION, FORM.output_count)
+        fill_run(reduced_lanes(job, t, output), LANES, reduction_start(OUTPUT(output).reduction));
+
+    for (i64 index = 0; index < job->arguments->tiles_per_task; index++) {
+        t->batch = (i64)task * job->arguments->tiles_per_task + index;
+        t->width = take_axis(job, AXIS_X, LAYOUT(t)->width, &t->batch, &t->x);
+        t->height = take_axis(job, AXIS_Y, LAYOUT(t)->height, &t->batch, &t->y);
+        t->depth = take_axis(job, AXIS_Z, job->arguments->tile_depth, &t->batch, &t->z);
+        if (t->batch >= job->arguments->size[AXIS_BATCH])
+            break;
+        run_tile(job, t);
+    }
+
+    FOR_EACH (output, FIRST_REDUCTION, FORM.output_count) {
+        real total = reduction_start(OUTPUT(output).reduction);
+        for (int i = 0; i < LANES; i++)
+            total = REDUCED(OUTPUT(output).reduction, total, reduced_lanes(job, t, output)[i]);
+        partials_of(job, output)[task] = total;
+    }
+}
+
+/* Work-items draw tasks from a counter, since drivers deal out work-groups unevenly. Each draws one
+ * ticket too many, and whoever draws the very last leaves the counter ready for the next launch.
+ *
+ * PoCL compiles a kernel's own body several times over, so all the work is in here. */
+NOINLINE void run_tasks(const kernel_job *given, SCRATCH real *scratch, GLOBAL u32 *ticket,
+                        u32 item, u32 item_count)
+{
+    const kernel_job own = *given;
+    const kernel_job *const job = &own;
+    tile t;
+#ifdef HOST
+    t.layout = job->program->has_layout ? job->program->layout : *(const tile_layout *)job->table;
+#elif !LAYOUT_IS_BAKED
+    t.layout = *(GLOBAL const tile_layout *)job->table;
+#endif
+    t.scratch = scratch + (i64)item * LAYOUT(&t)->row_count * LAYOUT(&t)->pitch;
+    const u32 task_count = (u32)job->arguments->task_count;
+    u32 task;
+    while ((task = ATOMIC_INCREMENT(ticket)) < task_count)
+        run_task(job, &t, task);
+    if (task == task_count + item_count - 1)
+        ATOMIC_CLEAR(ticket);
+    STREAM_FENCE();
+}
+
+KERNEL rows(JOB_PARAMETERS)
+{
+    DECLARE_JOB;
+    run_tasks(job, scratch, ticket, GROUP_INDEX, GROUP_COUNT);
+}

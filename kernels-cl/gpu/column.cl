@@ -1,0 +1,105 @@
+/* Reading and writing a few rows of one column of an array. Neighbouring threads have neighbouring
+ * columns, so these accesses are coalesced whatever the alignment. */
+#pragma once
+
+#include "gpu/threads.cl"
+
+/* An input's column through a corner, which may lie beyond the array on z and x. */
+typedef struct column {
+    int input;
+    corner at;
+    GLOBAL const char *top; /* its element in the region's first row */
+    i64 stride;
+    int first_inside, end_inside; /* the rows that need no border */
+    bool is_constant;             /* all of it */
+} column;
+
+INLINE column find_column(const kernel_job *job, int input, corner at)
+{
+    enum { FAR_AWAY = 0x7f000000 };
+    const int port = INPUT(input).port;
+    const i64 before = job->arguments->before[AXIS_Y];
+    const folded on_z = fold(job, AXIS_Z, at.on[AXIS_Z]);
+    const folded on_x = fold(job, AXIS_X, at.on[AXIS_X]);
+    column c;
+    c.input = input;
+    c.at = at;
+    c.top = origin_of(job, port, INPUT(input).component, &at) +
+            on_z.position * stride_of(job, port, AXIS_Z) +
+            on_x.position * stride_of(job, port, AXIS_X);
+    c.stride = stride_of(job, port, AXIS_Y);
+    c.is_constant = is_constant(job, AXIS_Z, on_z) || is_constant(job, AXIS_X, on_x);
+    c.first_inside = clamped(-before, -FAR_AWAY, 0);
+    c.end_inside = clamped(job->arguments->length[AXIS_Y] - before, 0, FAR_AWAY);
+    if (c.is_constant || turn_count(job, AXIS_Z, on_z) + turn_count(job, AXIS_X, on_x) > 0)
+        c.end_inside = -FAR_AWAY;
+    return c;
+}
+
+/* Folds in 32 bits, with no branch, so that all the loads are in flight at once. */
+INLINE void load_folded(const kernel_job *job, const column *c, int first, int count, real *to)
+{
+    const int type = PORT(INPUT(c->input).port).type;
+    const int border = FORM.border[AXIS_Y];
+    const int before = (int)job->arguments->before[AXIS_Y];
+    const int length = (int)job->arguments->length[AXIS_Y];
+    const int period = border_period(border, length);
+    int index = border_repeats(border) ? phase_in(period, before + first) : before + first;
+    FOR_EACH (i, 0, LONGEST_BATCH) {
+        if (i >= count)
+            continue;
+        const int inside = FOLD_ONCE(border, index, length);
+        const real number = load_element(type, c->top + (inside - before) * c->stride);
+        const bool is_constant = c->is_constant || (border == BORDER_CONSTANT && inside != index);
+        to[i] = is_constant ? border_value(job, c->input) : number;
+        index = border_repeats(border) && index + 1 == period ? 0 : index + 1;
+    }
+}
+
+/* Loads `count` rows, from `distance` below the column's corner. */
+INLINE void load_column(const kernel_job *job, const column *c, int distance, int count, real *to)
+{
+    const int first = c->at.on[AXIS_Y] + distance;
+    if (first >= c->first_inside && first + count <= c->end_inside) {
+        GLOBAL const char *from = c->top + first * c->stride;
+        FOR_EACH (i, 0, LONGEST_BATCH) {
+            if (i < count)
+                to[i] = load_element(PORT(INPUT(c->input).port).type, from);
+            from += c->stride;
+        }
+    } else if (SAMPLES_EDGES) {
+        real sampled[LONGEST_BATCH];
+        DO_NOT_UNROLL
+        for (int i = 0; i < count; i++)
+            sampled[i] = sample(job, c->at, c->input, 0, distance + i, 0);
+        FOR_EACH (i, 0, LONGEST_BATCH)
+            if (i < count)
+                to[i] = sampled[i];
+    } else {
+        load_folded(job, c, first, count, to);
+    }
+}
+
+/* An input with no loop has no neighbours, so this keeps to the region's own rows. */
+INLINE void load_centres(const kernel_job *job, const column *c, int count, real *to)
+{
+    FOR_EACH (i, 0, LONGEST_BATCH) {
+        const int row = smaller(c->at.on[AXIS_Y] + i, size_on(job, AXIS_Y) - 1);
+        if (i < count)
+            to[i] = load_element(PORT(INPUT(c->input).port).type, c->top + row * c->stride);
+    }
+}
+
+/* Stores as many of `count` rows from a corner as the region has. */
+INLINE void store_column(const kernel_job *job, int output, const corner *at, int count,
+                         const real *from)
+{
+    const int port = OUTPUT(output).port;
+    const int rows_left = size_on(job, AXIS_Y) - at->on[AXIS_Y];
+    GLOBAL char *to = address_of(job, port, OUTPUT(output).component, at);
+    FOR_EACH (i, 0, LONGEST_BATCH) {
+        if (i < count && i < rows_left)
+            store_element(PORT(port).type, to, from[i]);
+        to += stride_of(job, port, AXIS_Y);
+    }
+}

@@ -1,0 +1,25 @@
+/* The GPU kernel for a stage whose loops lie along y. A thread slides down one column, straight
+ * from the arrays, so a loop may have any length. */
+#include "generated/sizes.h"
+
+#include "common/interface.h"
+
+#include "generated/form.h"
+
+#include "gpu/slides.cl"
+
+#include "generated/point.cl"
+
+#include "gpu/slid_stage.cl"
+
+KERNEL_FOR_GROUPS_OF(GROUP_ITEMS) columns(JOB_PARAMETERS)
+{
+    DECLARE_JOB;
+    const corner at = find_corner(job, THREAD_NUMBER, 1, SLIDE, 1);
+    if (!at.exists)
+        return;
+    real results[OUTPUT_COUNT][SLIDE];
+    run_down(job, at, results);
+    FOR_EACH (output, 0, OUTPUT_COUNT)
+        store_column(job, output, &at, SLIDE, results[output]);
+}

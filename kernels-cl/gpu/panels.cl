@@ -1,0 +1,104 @@
+/* Loops along x over an input that is in an array. A tile holds one panel of it at a time, so a
+ * loop may have any length. Every work-item of the group calls these. */
+#pragma once
+
+#include "gpu/tile.cl"
+
+/* Loads the tile's points, moved by a panel's offset and grown by its size, from column `first` of
+ * the first plane. */
+INLINE void load_panel(const kernel_job *job, const tile *t, int input, panel wanted, int first)
+{
+    enum { BATCH = TILE_BATCH < PANEL_BATCH ? TILE_BATCH : PANEL_BATCH };
+    const int rows = smaller(TILE_ROWS, size_on(job, AXIS_Y) - t->at.on[AXIS_Y]) + wanted.rows - 1;
+    const u32 columns = (u32)(t->width + wanted.columns - 1);
+    const corner from =
+        moved(t->at, wanted.offset[AXIS_Z], wanted.offset[AXIS_Y], wanted.offset[AXIS_X]);
+    DO_NOT_UNROLL
+    for (u32 task = INDEX_IN_GROUP; task < columns * ((rows + BATCH - 1) / BATCH);
+         task += GROUP_ITEMS) {
+        const int row = (int)(task / columns) * BATCH;
+        const int x = (int)(task % columns);
+        const column c = find_column(job, input, moved(from, 0, row, x));
+        real numbers[BATCH];
+        if (INPUT(input).loop == NO_LOOP)
+            load_centres(job, &c, BATCH, numbers);
+        else
+            load_column(job, &c, 0, BATCH, numbers);
+        FOR_EACH (i, 0, BATCH)
+            *tile_place(t, 0, row + i, first + x) = numbers[i];
+    }
+}
+
+INLINE void load_tile_centres(const kernel_job *job, const tile *t, int input, input_sums *known)
+{
+    const panel centre = {{0, 0, 0}, 1, 1, 0};
+    GROUP_BARRIER();
+    load_panel(job, t, input, centre, 0);
+    GROUP_BARRIER();
+    const line l = tile_line(t, 0, 0, 0);
+    load_line(job, &l, 0, SLIDE, known->centres);
+}
+
+/* The far pairs come PANEL_PAIRS at a time, with a panel for each side. One panel has the rest. */
+INLINE void sum_rows_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
+{
+    enum { SIDE = TILE_PITCH / 2, NEAR = (TILE_PITCH - TILE_COLUMNS) / 2 };
+    if (has_sum(job, input, SUM_CURVE))
+        load_tile_centres(job, t, input, known);
+    DO_NOT_UNROLL
+    for (int outer = loop_word(job, input, LOOP_RADIUS); outer > 0;) {
+        const int reach = rounded_up(outer, SLIDE_STEPS);
+        const bool is_near = reach <= NEAR && run_end(job, input, outer) == 0;
+        const int inner = is_near ? 0 : (outer - 1) / PANEL_PAIRS * PANEL_PAIRS;
+        GROUP_BARRIER();
+        DO_NOT_UNROLL
+        for (int side = 0; side < (is_near ? 1 : 2); side++) {
+            const panel wanted = {{0, 0, side == 0 ? -reach : inner},
+                                  1,
+                                  (is_near ? 2 * reach : reach - inner) + 1,
+                                  0};
+            load_panel(job, t, input, wanted, side * SIDE);
+        }
+        GROUP_BARRIER();
+        const line before = tile_line(t, 0, 0, reach);
+        const line after = tile_line(t, 0, 0, is_near ? reach : SIDE - inner);
+        if (t->slides)
+            add_pairs(job, input, &before, &after, outer, inner, known);
+        if (inner % RUN_TERMS == 0)
+            end_run(input, known);
+        outer = inner;
+    }
+}
+
+INLINE void sum_taps_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
+{
+    GLOBAL const panel *next =
+        (GLOBAL const panel *)(job->table + loop_word(job, input, LOOP_PANELS));
+    DO_NOT_UNROLL
+    for (int done = 0; done < loop_word(job, input, LOOP_SEGMENT_COUNT); next++) {
+        const panel held = *next;
+        GROUP_BARRIER();
+        load_panel(job, t, input, held, 0);
+        GROUP_BARRIER();
+        DO_NOT_UNROLL
+        for (int index = done; t->slides && index < held.end_segment; index++) {
+            GLOBAL const segment *taps = loop_segments(job, input) + index;
+            const line l = tile_line(t, 0, taps->offset[AXIS_Y] - held.offset[AXIS_Y],
+                                     taps->offset[AXIS_X] - held.offset[AXIS_X]);
+            add_segment(job, input, &l, 0, taps, known);
+        }
+        done = held.end_segment;
+    }
+}
+
+INLINE void sum_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
+{
+    start_sums(known);
+    if (INPUT(input).loop == LOOP_ROWS)
+        sum_rows_in_panels(job, t, input, known);
+    else if (INPUT(input).loop == LOOP_TAPS)
+        sum_taps_in_panels(job, t, input, known);
+    else
+        load_tile_centres(job, t, input, known);
+    finish_sums(job, input, known);
+}

@@ -1,0 +1,29 @@
+/* A stage with loops, for the SLIDE points of one thread. It follows the point function. */
+#pragma once
+
+#include "gpu/slides.cl"
+
+INLINE void compute_points(const kernel_job *job, int stage, const input_sums *inputs,
+                           real results[OUTPUT_COUNT][SLIDE])
+{
+    FOR_EACH (i, 0, SLIDE) {
+        const neighbourhood n = {job, inputs, i};
+        real own[OUTPUT_COUNT];
+        point(stage, &n, own);
+        FOR_EACH (output, STAGE(stage).first_output, STAGE(stage).end_output)
+            results[output][i] = own[output];
+    }
+}
+
+/* Runs the first stage, whose loops lie along y, on the rows from a corner down. */
+INLINE void run_down(const kernel_job *job, corner at, real results[OUTPUT_COUNT][SLIDE])
+{
+    input_sums inputs[INPUT_COUNT];
+    FOR_EACH (input, 0, STAGE(0).end_input) {
+        line l;
+        l.is_in_tile = false;
+        l.in_array = find_column(job, input, at);
+        sum_line(job, input, &l, &inputs[input]);
+    }
+    compute_points(job, 0, inputs, results);
+}

@@ -1,0 +1,194 @@
+/* Loops on a GPU. A thread keeps the sums of SLIDE neighbouring points in registers, and slides a
+ * window along the line that they lie on. So a step loads one or two numbers for SLIDE terms. */
+#pragma once
+
+#define LONGEST_BATCH LARGER(SLIDE, SLIDE_STEPS)
+#define SLIDE_BATCHES (LONGEST_BATCH / SLIDE_STEPS)
+
+#include "common/arithmetic.cl"
+#include "common/loops.cl"
+#include "gpu/column.cl"
+
+/* A column of an array, or a row of a tile in local memory. */
+typedef struct line {
+    bool is_in_tile;
+    GROUP_POINTER const real *in_tile; /* at the thread's first point */
+    column in_array;
+} line;
+
+INLINE void load_line(const kernel_job *job, const line *l, int distance, int count, real *to)
+{
+    if (!l->is_in_tile) {
+        load_column(job, &l->in_array, distance, count, to);
+        return;
+    }
+    FOR_EACH (i, 0, LONGEST_BATCH)
+        if (i < count)
+            to[i] = l->in_tile[distance + i];
+}
+
+/* What a thread knows of one input at each of its points. */
+typedef struct input_sums {
+    real centres[SLIDE];
+    real sums[SUM_KINDS][SLIDE]; /* of the latest run, until they are finished */
+    long_sum earlier[SUM_KINDS][SLIDE];
+} input_sums;
+
+/* What point() can ask about one of those points. */
+typedef struct neighbourhood {
+    const kernel_job *job;
+    const input_sums *inputs;
+    int point;
+} neighbourhood;
+
+/* A stage with loops reads nothing else off centre. */
+INLINE value read_at(const neighbourhood *n, int input, int z, int y, int x)
+{
+    return n->inputs[input].centres[n->point];
+}
+
+INLINE value sum_at(const neighbourhood *n, int input, int kind)
+{
+    return n->inputs[input].sums[kind][n->point];
+}
+
+INLINE void start_sums(input_sums *known)
+{
+    FOR_EACH (i, 0, SLIDE)
+        known->centres[i] = 0;
+    FOR_EACH (kind, 0, SUM_KINDS)
+        FOR_EACH (i, 0, SLIDE)
+            known->sums[kind][i] = known->earlier[kind][i].total = known->earlier[kind][i].error =
+                0;
+}
+
+INLINE void end_run(int input, input_sums *known)
+{
+    FOR_EACH (kind, 0, SUM_KINDS)
+        FOR_EACH (i, 0, SLIDE)
+            if (INPUT(input).is_long) {
+                known->earlier[kind][i] = with_run(known->earlier[kind][i], known->sums[kind][i]);
+                known->sums[kind][i] = 0;
+            }
+}
+
+INLINE void finish_sums(const kernel_job *job, int input, input_sums *known)
+{
+    FOR_EACH (kind, 0, SUM_KINDS)
+        FOR_EACH (i, 0, SLIDE) {
+            real *sum = &known->sums[kind][i];
+            if (INPUT(input).is_long)
+                *sum = settled(known->earlier[kind][i]);
+            if (INPUT(input).loop == LOOP_ROWS && kind == SUM_EVEN)
+                *sum = op_FMA(loop_weights(job, input, kind)[0], known->centres[i], *sum);
+        }
+}
+
+DEFINE_PAIR_TERM(real, op_FMA, -2)
+
+/* Adds the pairs at one distance. Point i has them at behind[i] and ahead[i]. */
+INLINE void add_pair(const kernel_job *job, int input, int distance, const real *behind,
+                     const real *ahead, input_sums *known)
+{
+    FOR_EACH (kind, 0, SUM_KINDS) {
+        if (!has_sum(job, input, kind))
+            continue;
+        const real weight = loop_weights(job, input, kind)[distance];
+        FOR_EACH (i, 0, SLIDE)
+            known->sums[kind][i] =
+                op_FMA(weight, pair_term(kind, ahead[i], behind[i], known->centres[i]),
+                       known->sums[kind][i]);
+    }
+}
+
+/* Adds the pairs from distance `outer` down to just beyond `inner`, a multiple of SLIDE_STEPS. Two
+ * windows slide toward the points, and end on them if `inner` is 0. That gives the centres, unless
+ * a curve has needed them all along. */
+INLINE void add_pairs(const kernel_job *job, int input, const line *before, const line *after,
+                      int outer, int inner, input_sums *known)
+{
+    real behind[SLIDE + SLIDE_STEPS], ahead[SLIDE_STEPS + SLIDE];
+    int distance = rounded_up(outer, SLIDE_STEPS);
+    load_line(job, before, -distance, SLIDE, behind);
+    load_line(job, after, distance, SLIDE, ahead + SLIDE_STEPS);
+    /* Once a whole window is new, it is back in the same registers, with no moves. */
+    DO_NOT_UNROLL
+    while (distance > inner)
+        FOR_EACH (batch, 0, SLIDE_BATCHES) {
+            if (distance == inner)
+                break;
+            load_line(job, before, SLIDE - distance, SLIDE_STEPS, behind + SLIDE);
+            load_line(job, after, distance - SLIDE_STEPS, SLIDE_STEPS, ahead);
+            FOR_EACH (step, 0, SLIDE_STEPS)
+                if (distance - step <= outer)
+                    add_pair(job, input, distance - step, behind + step, ahead + SLIDE_STEPS - step,
+                             known);
+            FOR_EACH (i, 0, SLIDE) {
+                behind[i] = behind[i + SLIDE_STEPS];
+                ahead[SLIDE_STEPS + SLIDE - 1 - i] = ahead[SLIDE - 1 - i];
+            }
+            distance -= SLIDE_STEPS;
+        }
+    FOR_EACH (i, 0, SLIDE)
+        if (!has_sum(job, input, SUM_CURVE))
+            known->centres[i] = behind[i];
+}
+
+/* Adds a segment, whose first tap is `distance` along the line. */
+INLINE void add_segment(const kernel_job *job, int input, const line *l, int distance,
+                        GLOBAL const segment *taps, input_sums *known)
+{
+    GLOBAL const real *weights = loop_weights(job, input, SUM_EVEN) + taps->first_weight;
+    real window[SLIDE + SLIDE_STEPS];
+    load_line(job, l, distance, SLIDE, window);
+    int left = taps->count;
+    DO_NOT_UNROLL
+    while (left > 0)
+        FOR_EACH (batch, 0, SLIDE_BATCHES) {
+            if (left <= 0)
+                break;
+            load_line(job, l, distance + SLIDE, SLIDE_STEPS, window + SLIDE);
+            FOR_EACH (step, 0, SLIDE_STEPS) {
+                if (step >= left)
+                    break;
+                FOR_EACH (i, 0, SLIDE)
+                    known->sums[SUM_EVEN][i] =
+                        op_FMA(weights[step], window[step + i], known->sums[SUM_EVEN][i]);
+            }
+            FOR_EACH (i, 0, SLIDE)
+                window[i] = window[i + SLIDE_STEPS];
+            weights += SLIDE_STEPS;
+            distance += SLIDE_STEPS;
+            left -= SLIDE_STEPS;
+        }
+    if (INPUT(input).is_long && taps->ends_run)
+        end_run(input, known);
+}
+
+/* Runs an input's whole loop, where one line has all that it reads. */
+INLINE void sum_line(const kernel_job *job, int input, const line *l, input_sums *known)
+{
+    start_sums(known);
+    if (INPUT(input).loop == LOOP_ROWS) {
+        if (has_sum(job, input, SUM_CURVE))
+            load_line(job, l, 0, SLIDE, known->centres);
+        int outer = loop_word(job, input, LOOP_RADIUS);
+        DO_NOT_UNROLL
+        do {
+            const int inner = run_end(job, input, outer);
+            add_pairs(job, input, l, l, outer, inner, known);
+            end_run(input, known);
+            outer = inner;
+        } while (INPUT(input).is_long && outer > 0);
+    } else if (INPUT(input).loop == LOOP_TAPS) {
+        GLOBAL const segment *taps = loop_segments(job, input);
+        DO_NOT_UNROLL
+        for (int left = loop_word(job, input, LOOP_SEGMENT_COUNT); left > 0; left--, taps++)
+            add_segment(job, input, l, taps->offset[INPUT(input).loop_axis], taps, known);
+    } else if (l->is_in_tile) {
+        load_line(job, l, 0, SLIDE, known->centres);
+    } else {
+        load_centres(job, &l->in_array, SLIDE, known->centres);
+    }
+    finish_sums(job, input, known);
+}

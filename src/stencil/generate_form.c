@@ -1,0 +1,236 @@
+/* Writes a variant as constants. Fields are labelled by comments, since CUDA's C++ has no
+ * designated initializers. */
+#include "stencil/generate.h"
+
+const char *type_enumerator(int type)
+{
+#define TYPE_NAME(name, word, lane, element, size, kind) [name] = #name,
+    static const char *const names[] = {ALL_TYPES(TYPE_NAME)};
+    return names[type];
+}
+
+const char *sum_enumerator(int kind)
+{
+    static const char *const names[SUM_KINDS] = {"SUM_EVEN", "SUM_ODD", "SUM_CURVE"};
+    return names[kind];
+}
+
+static const char *const BORDERS[] = {NULL,
+                                      "BORDER_CLAMP",
+                                      "BORDER_CONSTANT",
+                                      "BORDER_WRAP",
+                                      "BORDER_SYMMETRIC",
+                                      "BORDER_REFLECT101",
+                                      "BORDER_EXTRAPOLATE"};
+static const char *const AXES[] = {"AXIS_Z", "AXIS_Y", "AXIS_X"};
+static const char *const LOOPS[] = {"NO_LOOP", "LOOP_ROWS", "LOOP_TAPS"};
+static const char *const REDUCTIONS[] = {"NO_REDUCTION", "REDUCE_SUM"};
+
+static void define(text *source, const char *name, int value)
+{
+    text_format(source, "#define %s %d\n", name, value);
+}
+
+static void define_axes(text *source, const char *name, const int *values)
+{
+    for (int axis = 0; axis < STENCIL_AXES; axis++)
+        text_format(source, "#define %s_%c %d\n", name, "ZYX"[axis], values[axis]);
+}
+
+static void define_port_list(text *source, const char *name, const char *type, int count)
+{
+    text_format(source, "#define %s", name);
+    for (int port = 0; port < count; port++)
+        text_format(source, "%s %sport%d", port > 0 ? "," : "", type, port);
+    text_append(source, "\n");
+}
+
+static void define_slides(text *source, const variant *chosen)
+{
+    const slide_shape *shape = &chosen->slides;
+    define(source, "GROUP_ITEMS", shape->group_items);
+    define(source, "SLIDE", shape->slide);
+    define(source, "SAMPLES_EDGES", shape->samples_edges);
+    if (chosen->root != ROOT_TILES)
+        return;
+    define(source, "TILE_ROWS", shape->tile_rows);
+    define(source, "TILE_PITCH", shape->tile_pitch);
+    define(source, "TILE_NUMBERS", shape->tile_numbers);
+    define(source, "PANEL_PAIRS", shape->panel_pairs);
+}
+
+void generate_sizes(text *source, const group *g, const variant *chosen)
+{
+    const kernel_form *form = &chosen->form;
+    define(source, "FLOAT64", chosen->float64);
+    if (chosen->int16)
+        define(source, "INT16", 1);
+    define(source, "STAGE_COUNT", form->stage_count);
+    define(source, "INPUT_COUNT", form->input_count);
+    define(source, "OUTPUT_COUNT", form->output_count);
+    define(source, "WORD_COUNT", chosen->word_count);
+    define(source, "HAS_REDUCTIONS", form->reduction_count > 0);
+    define_port_list(source, "PORT_PARAMETERS", "GLOBAL char *", form->port_count);
+    define_port_list(source, "PORT_NAMES", "", form->port_count);
+    if (chosen->root == ROOT_ROWS) {
+        define(source, "LANES", chosen->lanes);
+        define(source, "HAS_LOOPS", g->has_loops);
+        define(source, "LAYOUT_IS_BAKED", !g->has_loops);
+    } else if (chosen->root == ROOT_BLOCKS) {
+        define_axes(source, "RADIUS", variant_offsets(chosen, g->extent).on);
+        define_axes(source, "LOOSE", chosen->loose.on);
+        define_axes(source, "PACKED", chosen->packed.on);
+    } else {
+        define_slides(source, chosen);
+    }
+}
+
+static void write_number(text *source, const char *label, int value)
+{
+    if (value == NONE)
+        text_format(source, "/* %s */ NONE, ", label);
+    else
+        text_format(source, "/* %s */ %d, ", label, value);
+}
+
+#define FIELD(owner, name) write_number(source, #name, (owner)->name)
+#define NAMED_FIELD(name, word) text_format(source, "/* %s */ %s, ", #name, word)
+#define AXES_FIELD(owner, name)                                                                    \
+    text_format(source, "/* %s */ {%d, %d, %d}, ", #name, (owner)->name[0], (owner)->name[1],      \
+                (owner)->name[2])
+
+static void write_stage(text *source, const variant *chosen, int index)
+{
+    const stage_form *described = &chosen->form.stages[index];
+    FIELD(described, first_input);
+    FIELD(described, end_input);
+    FIELD(described, first_output);
+    FIELD(described, end_output);
+}
+
+static void write_port(text *source, const variant *chosen, int index)
+{
+    const port_form *port = &chosen->form.ports[index];
+    NAMED_FIELD(type, type_enumerator(port->type));
+    FIELD(port, step);
+    FIELD(port, components);
+    FIELD(port, interleaved);
+    FIELD(port, first_word);
+}
+
+static void write_input(text *source, const variant *chosen, int index)
+{
+    const input_form *input = &chosen->form.inputs[index];
+    FIELD(input, port);
+    FIELD(input, component);
+    AXES_FIELD(input, radius);
+    FIELD(input, border_scalar);
+    if (input->loop == NO_LOOP)
+        return;
+    text_append(source, "\n         ");
+    NAMED_FIELD(loop, LOOPS[input->loop]);
+    NAMED_FIELD(loop_axis, AXES[input->loop_axis]);
+    FIELD(input, sums);
+    FIELD(input, is_long);
+    FIELD(input, first_word);
+}
+
+static void write_output(text *source, const variant *chosen, int index)
+{
+    const output_form *output = &chosen->form.outputs[index];
+    FIELD(output, port);
+    FIELD(output, component);
+    FIELD(output, feeds);
+    NAMED_FIELD(reduction, REDUCTIONS[output->reduction]);
+}
+
+static void write_bundle(text *source, const variant *chosen, int index)
+{
+    NAMED_FIELD(axis, AXES[chosen->rows.bundles[index].axis]);
+    FIELD(&chosen->rows.bundles[index], rows);
+}
+
+static void write_stage_margin(text *source, const variant *chosen, int index)
+{
+    const int *margin = chosen->layout.stage_margins[index];
+    text_format(source, "%d, %d, %d", margin[AXIS_Z], margin[AXIS_Y], margin[AXIS_X]);
+}
+
+static void write_ring(text *source, const variant *chosen, int index)
+{
+    const ring_layout *ring = &chosen->layout.rings[index];
+    AXES_FIELD(ring, margin);
+    FIELD(ring, first_row);
+    FIELD(ring, planes);
+    FIELD(ring, oldest);
+}
+
+static void write_list(text *source, const variant *chosen, const char *label, int count,
+                       void (*write)(text *source, const variant *chosen, int index))
+{
+    text_format(source, "\n    /* %s */ {%s", label, count == 0 ? "{0}" : "");
+    for (int index = 0; index < count; index++) {
+        text_append(source, "\n        {");
+        write(source, chosen, index);
+        text_append(source, "},");
+    }
+    text_append(source, "},");
+}
+
+static void write_layout(text *source, const variant *chosen)
+{
+    const tile_layout *layout = &chosen->layout;
+    text_append(source, "BAKED tile_layout BAKED_LAYOUT = {\n    ");
+    FIELD(layout, width);
+    FIELD(layout, height);
+    FIELD(layout, pitch);
+    FIELD(layout, lead);
+    FIELD(layout, plane_rows);
+    FIELD(layout, rows_above);
+    text_append(source, "\n    ");
+    FIELD(layout, first_result);
+    FIELD(layout, first_sum);
+    FIELD(layout, first_long_sum);
+    FIELD(layout, first_spare);
+    text_append(source, "\n    ");
+    FIELD(layout, first_reduced);
+    FIELD(layout, place);
+    FIELD(layout, first_register);
+    FIELD(layout, row_count);
+    text_append(source, "\n    ");
+    AXES_FIELD(layout, margin);
+    write_list(source, chosen, "stage_margins", chosen->form.stage_count, write_stage_margin);
+    write_list(source, chosen, "rings", chosen->form.input_count, write_ring);
+    text_append(source, "\n};\n");
+}
+
+void generate_form(text *source, const group *g, const variant *chosen)
+{
+    const kernel_form *form = &chosen->form;
+    text_append(source, "BAKED kernel_form FORM = {\n    ");
+    FIELD(form, stage_count);
+    FIELD(form, port_count);
+    FIELD(form, input_count);
+    FIELD(form, output_count);
+    text_append(source, "\n    ");
+    FIELD(form, reduction_count);
+    FIELD(form, channels);
+    FIELD(form, uses_place);
+    text_format(source, "\n    /* border */ {%s, %s, %s},", BORDERS[form->border[AXIS_Z]],
+                BORDERS[form->border[AXIS_Y]], BORDERS[form->border[AXIS_X]]);
+    write_list(source, chosen, "stages", form->stage_count, write_stage);
+    write_list(source, chosen, "ports", form->port_count, write_port);
+    write_list(source, chosen, "inputs", form->input_count, write_input);
+    write_list(source, chosen, "outputs", form->output_count, write_output);
+    text_append(source, "\n};\n");
+    if (chosen->root != ROOT_ROWS)
+        return;
+
+    text_format(source, "BAKED rows_form ROWS = {\n    /* block */ {%d, %d}, ",
+                chosen->rows.block[AXIS_Z], chosen->rows.block[AXIS_Y]);
+    FIELD(&chosen->rows, gathers_taps);
+    write_list(source, chosen, "bundles", form->stage_count, write_bundle);
+    text_append(source, "\n};\n");
+    if (!g->has_loops)
+        write_layout(source, chosen);
+}

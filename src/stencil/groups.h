@@ -1,0 +1,40 @@
+/* The planner: it cuts a stencil into groups of stages, and each group is one launch. Stages give
+ * the same bits however they are grouped, so it joins them only where that pays on the device. */
+#ifndef STENCIL_GROUPS_H
+#define STENCIL_GROUPS_H
+
+#include "stencil/order.h"
+
+typedef struct group {
+    stencil *st;
+    int first;
+    int count;
+    /* How far each stage computes beyond the last, and how far they all look. */
+    offsets margins[MAX_GROUP_STAGES];
+    offsets extent;
+    bool has_loops;
+} group;
+
+typedef struct grouping {
+    axis_order order;
+    bool float64;
+    int count;
+    group groups[MAX_STAGES];
+} grouping;
+
+/* Tests clear it to get the unfused run, which is the oracle for all others. */
+extern bool planner_fuses;
+
+void plan_groups(grouping *planned, const device *target, stencil *st, const job *work);
+
+static inline const stage *group_stage(const group *g, int index)
+{
+    return g->st->stages[g->first + index];
+}
+
+static inline const spec *group_spec(const group *g, int index)
+{
+    return &group_stage(g, index)->spec;
+}
+
+#endif

@@ -1,0 +1,210 @@
+/* Each group but the last writes a temporary, with a component for each output. A job too large for
+ * them goes a box at a time, and every group then computes its margin around that box. */
+#include "stencil/run.h"
+
+#include "base/error.h"
+#include "base/integers.h"
+#include "stencil/boxes.h"
+#include "stencil/footprint.h"
+#include "stencil/launch.h"
+
+enum {
+    CPU_TEMPORARY_BYTES = 24 << 20,
+    GPU_TEMPORARY_BYTES = INT32_MAX,
+    TEMPORARY_ALIGNMENT = 256,
+    /* Where memory allows, a box keeps this many radii, and points in a row. */
+    THICK_RADII = 8,
+    LONG_RUN_POINTS = 4096,
+};
+
+typedef struct runner {
+    stencl_context *context;
+    stencil *st;
+    const job *work;
+    grouping planned;
+    footprint held; /* around a box, by every temporary */
+    int field_count;
+    int first_fields[MAX_STAGES]; /* of each stage that ends a group, among all temporaries' */
+    view temporary;               /* the first field, from the corner of what is held */
+} runner;
+
+int64_t stencil_temporary_limit(const stencl_context *context, const stencil *st)
+{
+    const stencl_device_info *info = &context->device.info;
+    const int64_t wanted =
+        info->type == STENCL_DEVICE_CPU ? CPU_TEMPORARY_BYTES : GPU_TEMPORARY_BYTES;
+    const int64_t allowed =
+        (int64_t)(info->memory / 16 < info->largest_buffer ? info->memory / 16
+                                                           : info->largest_buffer);
+    return st->stage_count > 1 ? min64(wanted, allowed) : 0;
+}
+
+static int last_stage_of(const group *g)
+{
+    return g->first + g->count - 1;
+}
+
+static void plan(runner *r, const device *target, stencil *st, const job *work)
+{
+    r->st = st;
+    r->work = work;
+    r->field_count = 0;
+    plan_groups(&r->planned, target, st, work);
+    offsets held = CENTRE;
+    for (const group *g = r->planned.groups; g < r->planned.groups + r->planned.count - 1; g++) {
+        offsets unused[MAX_GROUP_STAGES];
+        const offsets next_reach = find_margins(st, g[1].first, g[1].count, BY_REACH, unused);
+        widen(&held, offsets_sum(st->margins[last_stage_of(g + 1)], next_reach));
+        r->first_fields[last_stage_of(g)] = r->field_count;
+        r->field_count += group_spec(g, g->count - 1)->output_count;
+    }
+    r->held = footprint_within(st, held);
+}
+
+/* A border that wraps reads the far end, which only a box of the whole axis holds. */
+static bool keeps_whole(const runner *r, int axis)
+{
+    return r->held.wraps[axis] && r->held.radius[axis] > 0;
+}
+
+static stencl_dtype temporary_type(const runner *r)
+{
+    return r->planned.float64 ? STENCL_FLOAT64 : STENCL_FLOAT32;
+}
+
+temporary_needs stencil_temporaries(const stencl_context *context, stencil *st, const job *work)
+{
+    runner r;
+    plan(&r, &context->device, st, work);
+    temporary_needs needs = {r.field_count * (int64_t)stencl_dtype_size(temporary_type(&r)),
+                             stencil_temporary_limit(context, st)};
+    for (int axis = 0; axis < work->points.ndim; axis++)
+        if (keeps_whole(&r, axis))
+            needs.limit = INT64_MAX;
+    return needs;
+}
+
+/* Lays the temporaries out for boxes of one shape, and gives their size. */
+static int64_t lay_out(void *data, const int64_t *box)
+{
+    runner *r = data;
+    grid trimmed = r->work->points;
+    footprint_trim(&r->held, &trimmed);
+    r->temporary = (view){.dtype = temporary_type(r)};
+    int64_t bytes = (int64_t)stencl_dtype_size(r->temporary.dtype);
+    for (int rank = trimmed.ndim - 1; rank >= 0; rank--) {
+        const int axis = r->planned.order.axes[rank];
+        r->temporary.strides[axis] = bytes;
+        bytes *= keeps_whole(r, axis) ? grid_extent(&trimmed, axis)
+                                      : footprint_extent(&r->held, &trimmed, axis, box[axis]);
+    }
+    r->temporary.component_stride = round_up(bytes, TEMPORARY_ALIGNMENT);
+    return r->field_count * r->temporary.component_stride;
+}
+
+/* The outputs of a stage that ends a group, at the first point of the box that has `held`. */
+static view temporary_of(const runner *r, int stage_index, const grid *held)
+{
+    view found = r->temporary;
+    found.components = r->st->stages[stage_index]->spec.output_count;
+    found.offset = r->first_fields[stage_index] * found.component_stride;
+    for (int axis = 0; axis < held->ndim; axis++)
+        found.offset += held->before[axis] * found.strides[axis];
+    return found;
+}
+
+/* Gives the group's own job the arrays that its stages read, each once. */
+static void bind_inputs(const runner *r, const job *box, const grid *held, const group *g,
+                        group_job *own)
+{
+    int makers[MAX_ARRAYS]; /* of each so far: a stage, or an array of the box counted downward */
+    field_place *place = own->inputs;
+    for (int index = 0; index < g->count; index++) {
+        const spec *s = group_spec(g, index);
+        for (int input = 0; input < s->input_count; input++, place++) {
+            const field_id source = s->inputs[input].source;
+            const int stage_index = field_stage(source);
+            *place = stage_index == NONE ? job_find_field(box, 0, source)
+                                         : (field_place){NONE, field_index(source)};
+            if (stage_index >= g->first)
+                continue;
+            const int maker = stage_index == NONE ? NONE - place->array : stage_index;
+            int port = 0;
+            while (port < own->work.input_count && makers[port] != maker)
+                port++;
+            if (port == own->work.input_count) {
+                makers[own->work.input_count++] = maker;
+                own->work.arrays[port] = stage_index == NONE ? box->arrays[place->array]
+                                                             : temporary_of(r, stage_index, held);
+            }
+            place->array = port;
+        }
+    }
+}
+
+static stencl_status run_group(const runner *r, const job *box, const grid *held, const group *g)
+{
+    group_job own;
+    job *work = &own.work;
+    work->points = g->first == 0 ? box->points : *held;
+    work->input_count = 0;
+    work->scalars = box->scalars;
+    work->table = box->table;
+    work->first_entry = box->first_entry;
+    bind_inputs(r, box, held, g, &own);
+    view *outputs = &work->arrays[work->input_count];
+    if (last_stage_of(g) == r->st->stage_count - 1) {
+        work->output_count = box->output_count;
+        memcpy(outputs, &box->arrays[box->input_count], (size_t)box->output_count * sizeof(view));
+        return launch_group(r->context, &r->planned, g, &own);
+    }
+    work->output_count = 1;
+    *outputs = temporary_of(r, last_stage_of(g), held);
+    const footprint margin = footprint_within(r->st, r->st->margins[last_stage_of(g)]);
+    grid wanted = *held;
+    footprint_trim(&margin, &wanted);
+    for (int axis = 0; axis < wanted.ndim; axis++)
+        job_narrow(work, axis, -wanted.before[axis], grid_extent(&wanted, axis));
+    return launch_group(r->context, &r->planned, g, &own);
+}
+
+static stencl_status run_box(void *data, const job *box, const int64_t *start)
+{
+    (void)start;
+    const runner *r = data;
+    grid held = box->points;
+    footprint_trim(&r->held, &held);
+    for (int index = 0; index < r->planned.count; index++)
+        TRY(run_group(r, box, &held, &r->planned.groups[index]));
+    return STENCL_OK;
+}
+
+stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
+{
+    runner r;
+    r.context = context;
+    plan(&r, &context->device, st, work);
+    if (r.planned.float64 && !context->device.info.has_float64)
+        return FAIL(STENCL_ERROR_UNSUPPORTED,
+                    "%s has no float64, which float64 arrays and 32-bit integer inputs need",
+                    context->device.info.name);
+    if (r.planned.count == 1)
+        return run_group(&r, work, &work->points, r.planned.groups);
+
+    int64_t box[STENCL_MAX_DIMS];
+    memcpy(box, work->points.shape, sizeof box);
+    const footprint reads = footprint_within(st, st->radius);
+    box_cutter cutter = {&work->points, r.planned.order.axes, reads.radius, lay_out, &r,
+                         .box = box};
+    for (int axis = 0; axis < work->points.ndim; axis++)
+        cutter.keeps_whole[axis] = keeps_whole(&r, axis);
+    const int64_t limit = stencil_temporary_limit(context, st);
+    box_cut(&cutter, THICK_RADII, LONG_RUN_POINTS, limit);
+    box_cut(&cutter, 2, LONG_RUN_POINTS, limit);
+    /* What is left to cut only makes a group read again, and not compute again. */
+    cutter.radius = r.held.radius;
+    box_cut(&cutter, 2, 1, limit);
+    const size_t bytes = (size_t)lay_out(&r, box);
+    TRY(context_scratch(context, SCRATCH_TEMPORARIES, bytes, &r.temporary.block));
+    return for_each_box(work, box, run_box, &r);
+}

@@ -1,0 +1,210 @@
+/* The schedule for loops on GPUs. See gpu/slides.cl and gpu/tile.cl. */
+#include "base/integers.h"
+#include "stencil/schedule.h"
+#include "stencil/tune.h"
+
+enum {
+    LONGEST_SLIDE = 16,
+    SLIDE_REGISTERS = 48, /* for a thread's sums, beside its windows */
+    MAX_LOCAL_BYTES = 48 << 10,
+    FOLDABLE_LENGTH = 1 << 29,
+
+    COLUMN_GROUP = 128,
+    COLUMN_STRIP = 256,
+
+    FUSED_GROUP = 256,
+    FUSED_ROWS = 32,
+    NARROW_HALO = 16, /* beyond it, tiles are half as high and twice as wide */
+
+    LINE_GROUP = 128,
+    LINE_ROWS = 16,
+    PANEL_PAIRS = 64,
+
+    BOX_GROUP = 128,
+    BOX_ROWS = 32,
+    MAX_PANEL_GROWTH = 32,
+};
+
+static int power_of_two_within(int64_t most)
+{
+    int power = 1;
+    while (2 * (int64_t)power <= most)
+        power *= 2;
+    return power;
+}
+
+static int group_within(const device *target, int wanted)
+{
+    const size_t most = target->max_group_size < target->max_group_shape[0]
+                            ? target->max_group_size
+                            : target->max_group_shape[0];
+    return most < (size_t)wanted ? power_of_two_within((int64_t)most) : wanted;
+}
+
+/* As many points as keep the busiest stage's sums in registers. */
+static int slide_for(const group *g, bool float64)
+{
+    int most = 1;
+    for (int index = 0; index < g->count; index++) {
+        const spec *s = group_spec(g, index);
+        int sums = 0;
+        bool has_centres = false;
+        bool is_long = false;
+        for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++) {
+            sums +=
+                input->loop.kind == NO_LOOP ? 1 : __builtin_popcount((unsigned)input->loop.sums);
+            has_centres |= input->loop.sums >> SUM_CURVE & 1;
+            is_long |= loop_is_long(&input->loop);
+        }
+        most = (int)max64(most, sums * (is_long ? 3 : 1) + has_centres);
+    }
+    const int fitting = power_of_two_within(TUNE(SLIDE_REGISTERS) / most / (float64 ? 2 : 1));
+    return (int)max64(SLIDE_STEPS, min64(fitting, TUNE(LONGEST_SLIDE) / (float64 ? 2 : 1)));
+}
+
+static int tile_columns(const slide_shape *shape)
+{
+    return shape->group_items / shape->tile_rows * shape->slide;
+}
+
+/* What a shape is chosen from. */
+typedef struct tile_needs {
+    const group *group;
+    bool float64;
+    int extent_y, extent_x; /* of the last stage, in the frame */
+    int most_rows;
+} tile_needs;
+
+/* Fills in the local memory for a shape's group, rows and slide. */
+static void lay_out(const tile_needs *needs, slide_shape *shape)
+{
+    const spec *last = group_spec(needs->group, needs->group->count - 1);
+    const int columns = tile_columns(shape);
+    int rows = shape->tile_rows;
+    shape->panel_pairs = (int)min64(TUNE(PANEL_PAIRS), max64(columns / 2, SLIDE_STEPS));
+    if (needs->group->count > 1) {
+        rows *= last->input_count;
+        shape->tile_pitch = columns + SLIDE_STEPS + 1;
+    } else if (last->inputs[0].loop.kind == LOOP_TAPS) {
+        const int64_t most = min64(needs->extent_y > 0 ? MAX_PANEL_GROWTH : RUN_TERMS, columns);
+        const int more_rows = (int)min64(round_up(2 * (int64_t)needs->extent_y, PANEL_BATCH),
+                                         round_up(min64(most, rows), PANEL_BATCH));
+        const int more_columns =
+            (int)min64(round_up(2 * (int64_t)needs->extent_x, PANEL_BATCH), most);
+        shape->panel_rows = more_rows + 1;
+        shape->panel_columns = more_columns + 1;
+        rows += more_rows;
+        shape->tile_pitch = columns + more_columns + SLIDE_STEPS + 1;
+    } else {
+        shape->tile_pitch = 2 * (columns + shape->panel_pairs) + 1;
+    }
+    shape->tile_numbers =
+        (int)max64((int64_t)rows * shape->tile_pitch,
+                   (int64_t)last->output_count * shape->tile_rows * (columns + 1));
+}
+
+/* The best shape on an H100, cut down until it fits the device. */
+static slide_shape tile_shape(const device *target, const tile_needs *needs)
+{
+    const bool fuses = needs->group->count > 1;
+    slide_shape shape = {.slide = slide_for(needs->group, needs->float64)};
+    shape.group_items = group_within(target, fuses                 ? TUNE(FUSED_GROUP)
+                                             : needs->extent_y > 0 ? TUNE(BOX_GROUP)
+                                                                   : TUNE(LINE_GROUP));
+    const int rows = fuses ? TUNE(FUSED_ROWS) * shape.slide / LONGEST_SLIDE /
+                                 (needs->extent_x > TUNE(NARROW_HALO) ? 2 : 1)
+                     : needs->extent_y > 0 ? TUNE(BOX_ROWS)
+                                           : TUNE(LINE_ROWS);
+    /* A fused tile is at least a slide high. */
+    const int fewest_rows = fuses ? SLIDE_STEPS : 1;
+    shape.tile_rows =
+        (int)max64(min64(min64(rows, needs->most_rows), shape.group_items), fewest_rows);
+    const int64_t room =
+        min64((int64_t)target->local_bytes, MAX_LOCAL_BYTES) / (needs->float64 ? 8 : 4);
+    for (;;) {
+        shape.slide = (int)min64(shape.slide, max64(shape.tile_rows, SLIDE_STEPS));
+        lay_out(needs, &shape);
+        if (shape.tile_numbers <= room || shape.group_items <= fewest_rows)
+            return shape;
+        shape.group_items /= 2;
+        if (shape.tile_rows > fewest_rows && (fuses || tile_columns(&shape) < 2 * shape.tile_rows))
+            shape.tile_rows /= 2;
+    }
+}
+
+static int halo_of(int extent)
+{
+    return (int)round_up(extent, SLIDE_STEPS);
+}
+
+/* The points of the region in a row of a fused tile, whose other columns are its halo. */
+static int fused_width(const slide_shape *shape, int extent)
+{
+    return (tile_columns(shape) - 2 * halo_of(extent)) / shape->slide * shape->slide;
+}
+
+/* Tiles fuse a stage that slides down with one that slides across. */
+static bool gains(const device *target, const group *g, const grouping *planned)
+{
+    const int across = planned->order.along_rows;
+    if (g->count != 2 || across == NONE || group_within(target, SLIDE_STEPS) < SLIDE_STEPS)
+        return false;
+    const offsets first = group_spec(g, 0)->extent;
+    const offsets second = group_spec(g, 1)->extent;
+    if (second.on[across] == 0 || !is_centre(along(second, across, -second.on[across])) ||
+        (first.on[0] > 0) + (first.on[1] > 0) + (first.on[2] > 0) != 1)
+        return false;
+    const tile_needs needs = {g, planned->float64, 0, second.on[across], INT32_MAX};
+    const slide_shape shape = tile_shape(target, &needs);
+    return 8 * fused_width(&shape, needs.extent_x) >=
+           tune_value("T_EIGHTHS", 5) * tile_columns(&shape);
+}
+
+static void choose(const device *target, const group *g, const frame *arranged, variant *chosen)
+{
+    const offsets extent = variant_offsets(chosen, group_spec(g, g->count - 1)->extent);
+    const int64_t height = arranged->axes[AXIS_Y].size;
+    const bool is_thin = height <= LONGEST_SLIDE && frame_points(arranged) >= LARGE_JOB_POINTS;
+    const int most_rows = is_thin ? power_of_two_within(2 * height - 1) : INT32_MAX;
+    slide_shape *shape = &chosen->slides;
+    const input_form *first = &chosen->form.inputs[0];
+    while (first->loop == NO_LOOP)
+        first++;
+    if (g->count == 1 && first->loop_axis == AXIS_Y) {
+        chosen->root = ROOT_COLUMNS;
+        shape->group_items = group_within(target, TUNE(COLUMN_GROUP));
+        shape->slide = (int)min64(slide_for(g, chosen->float64), max64(most_rows, SLIDE_STEPS));
+    } else {
+        chosen->root = ROOT_TILES;
+        *shape = tile_shape(target, &(tile_needs){g, chosen->float64, extent.on[AXIS_Y],
+                                                  extent.on[AXIS_X], most_rows});
+    }
+    shape->samples_edges = arranged->axes[AXIS_Y].length > FOLDABLE_LENGTH;
+    for (int axis = 0; axis < STENCIL_AXES; axis++)
+        shape->samples_edges |= chosen->form.border[axis] == BORDER_EXTRAPOLATE;
+}
+
+static plan plan_slides(const device *target, const group *g, const variant *chosen,
+                        const cached_program *built, const frame *arranged,
+                        kernel_arguments *arguments)
+{
+    (void)built, (void)arranged;
+    const slide_shape *shape = &chosen->slides;
+    int64_t groups;
+    if (chosen->root == ROOT_COLUMNS) {
+        groups = divide_up(
+            number_blocks((block_shape){{1, shape->slide, 1}}, TUNE(COLUMN_STRIP), arguments),
+            shape->group_items);
+    } else {
+        const int extent = variant_offsets(chosen, g->extent).on[AXIS_X];
+        arguments->tile_halo = halo_of(extent);
+        arguments->tile_width = g->count > 1 ? fused_width(shape, extent) : tile_columns(shape);
+        groups = number_blocks((block_shape){{1, shape->tile_rows, arguments->tile_width}},
+                               MAX_THREADS, arguments);
+    }
+    return (plan){.kernel = KERNEL_GENERAL,
+                  .group_size = (size_t)shape->group_items,
+                  .group_count = (size_t)groups <= target->max_group_count[0] ? (size_t)groups : 0};
+}
+
+const schedule slide_schedule = {true, gains, choose, plan_slides};

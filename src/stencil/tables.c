@@ -1,0 +1,158 @@
+/* A table holds the row kernel's layout if the group has loops, then the entries that OP_TABLE
+ * reads, and then each loop's weights, segments and panels. */
+#include "stencil/tables.h"
+
+#include "base/error.h"
+#include "base/integers.h"
+#include "stencil/segments.h"
+
+#include <stdlib.h>
+
+typedef struct device_table {
+    struct device_table *next;
+    hash key;
+    int first_stage;
+    memory block;
+    int64_t first_entry;
+    i64 loop_words[MAX_FIELDS][LOOP_WORDS];
+} device_table;
+
+/* With no `bytes`, it only measures. */
+typedef struct table_writer {
+    const variant *chosen;
+    char *bytes;
+    int64_t size;
+} table_writer;
+
+static void *take_room(table_writer *w, int64_t count, size_t size)
+{
+    char *room = w->bytes ? w->bytes + w->size : NULL;
+    w->size += count * (int64_t)size;
+    return room;
+}
+
+static int64_t start_part(table_writer *w)
+{
+    return w->size = round_up(w->size, sizeof(double));
+}
+
+static void write_number(table_writer *w, double number)
+{
+    void *room = take_room(w, 1, (size_t)variant_real_size(w->chosen));
+    if (room && w->chosen->float64)
+        *(double *)room = number;
+    else if (room)
+        *(float *)room = (float)number;
+}
+
+static void write_loop(table_writer *w, const spec_loop *loop, int loop_axis, i64 *words)
+{
+    words[LOOP_WEIGHTS] = start_part(w);
+    if (loop->kind == LOOP_ROWS) {
+        words[LOOP_RADIUS] = loop->count - 1;
+        for (int index = 0; index < SUM_KINDS * loop->count; index++)
+            write_number(w, loop->weights[index]);
+        return;
+    }
+    for (int index = 0; index < loop->count; index++)
+        if (loop->taps[index].weight != 0)
+            write_number(w, loop->taps[index].weight);
+    const tap_counts counts = cut_taps(loop, loop_axis, w->chosen, NULL, NULL);
+    words[LOOP_SEGMENT_COUNT] = counts.segments;
+    words[LOOP_SEGMENTS] = start_part(w);
+    segment *segments = take_room(w, counts.segments, sizeof(segment));
+    words[LOOP_PANELS] = start_part(w);
+    panel *panels = take_room(w, counts.panels, sizeof(panel));
+    if (w->bytes)
+        cut_taps(loop, loop_axis, w->chosen, segments, panels);
+}
+
+static void write_table(table_writer *w, const group *g, device_table *table)
+{
+    const variant *chosen = w->chosen;
+    tile_layout *layout = take_room(w, g->has_loops && chosen->root == ROOT_ROWS, sizeof *layout);
+    if (layout && w->size > 0)
+        *layout = chosen->layout;
+    table->first_entry = start_part(w) / variant_real_size(chosen);
+    for (int index = 0; index < g->count; index++)
+        for (int entry = 0; entry < group_spec(g, index)->table_count; entry++)
+            write_number(w, group_spec(g, index)->table[entry]);
+    for (int index = 0, input = 0; index < g->count; index++) {
+        const spec *s = group_spec(g, index);
+        for (int own = 0; own < s->input_count; own++, input++)
+            if (s->inputs[own].loop.kind != NO_LOOP)
+                write_loop(w, &s->inputs[own].loop, chosen->form.inputs[input].loop_axis,
+                           table->loop_words[input]);
+    }
+    /* A loop whose weights are all 0 leaves nothing, and no buffer may be empty. */
+    take_room(w, 1, sizeof(double));
+}
+
+static stencl_status upload(stencl_context *context, const group *g, const variant *chosen,
+                            device_table *table)
+{
+    table_writer w = {chosen, NULL, 0};
+    write_table(&w, g, table);
+    table->block = (memory){.kind = MEMORY_DEVICE, .size = (size_t)w.size};
+    w = (table_writer){chosen, calloc(table->block.size, 1), 0};
+    if (!w.bytes)
+        return FAIL_MEMORY("a stencil's weights");
+    write_table(&w, g, table);
+    stencl_status status = context_allocate(context, &table->block);
+    if (status == STENCL_OK)
+        status = context->device.backend->copy(context->session, LANE_COMPUTE, COPY_TO_DEVICE,
+                                               &table->block, 0, w.bytes, table->block.size);
+    if (status == STENCL_OK)
+        status = context_wait(context);
+    if (status != STENCL_OK)
+        context_free(context, &table->block);
+    free(w.bytes);
+    return status;
+}
+
+static stencl_status add_table(stencl_context *context, hash key, const group *g,
+                               const variant *chosen)
+{
+    device_table *table = calloc(1, sizeof *table);
+    if (!table)
+        return FAIL_MEMORY("a stencil's weights");
+    *table = (device_table){.next = g->st->tables, .key = key, .first_stage = g->first};
+    const stencl_status status = upload(context, g, chosen, table);
+    if (status == STENCL_OK)
+        g->st->tables = table;
+    else
+        free(table);
+    return status;
+}
+
+stencl_status tables_find(stencl_context *context, hash key, const group *g, const variant *chosen,
+                          const memory **table, kernel_arguments *arguments)
+{
+    *table = NULL;
+    if (!g->has_loops && first_entry_of(g, g->count) == 0)
+        return STENCL_OK;
+    const device_table *found = g->st->tables;
+    while (found && !(hash_equal(found->key, key) && found->first_stage == g->first))
+        found = found->next;
+    if (!found) {
+        TRY(add_table(context, key, g, chosen));
+        found = g->st->tables;
+    }
+    *table = &found->block;
+    arguments->first_entry = found->first_entry;
+    for (int input = 0; input < chosen->form.input_count; input++)
+        if (chosen->form.inputs[input].loop != NO_LOOP)
+            memcpy(&arguments->words[chosen->form.inputs[input].first_word],
+                   found->loop_words[input], sizeof found->loop_words[input]);
+    return STENCL_OK;
+}
+
+void tables_free(stencl_context *context, stencil *st)
+{
+    while (st->tables) {
+        device_table *table = st->tables;
+        st->tables = table->next;
+        context_enter_and_free(context, &table->block);
+        free(table);
+    }
+}
