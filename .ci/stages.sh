@@ -91,7 +91,7 @@ without() {
 }
 
 no_drivers() {
-    without no-drivers gcc -D{cuda,opencl,zlib,png,jpeg,tiff}=disabled
+    without no-drivers gcc -D{cuda,opencl,zlib,bzip2,expat,png,jpeg,tiff}=disabled
 }
 
 stage_backends() {

@@ -47,9 +47,9 @@ need_packages() {
 
 need_build_packages() {
     need_packages "a C compiler, Meson, Ninja, pkg-config, and the development packages of \
-OpenCL, libpng, libjpeg, libtiff and zlib" \
+OpenCL, libpng, libjpeg, libtiff, expat, zlib and libbz2" \
         gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev \
-        libjpeg-dev libpng-dev libtiff-dev zlib1g-dev
+        libbz2-dev libexpat1-dev libjpeg-dev libpng-dev libtiff-dev zlib1g-dev
 }
 
 need_pocl() {

@@ -62,6 +62,9 @@ bool is_built(const char *path)
 #ifndef HAVE_TIFF
         ".tif", ".btf",
 #endif
+#ifndef HAVE_EXPAT
+        ".ome", ".btf",
+#endif
         NULL};
     for (const char *const *extension = missing; *extension; extension++)
         if (strstr(path, *extension))

@@ -26,7 +26,7 @@ static image_reader *open_entry(char **columns)
         assert_done(image_parse_raw(text, &raw));
     }
     (void)snprintf(text, sizeof text, "%s/%s", getenv("STENCL_CORPUS"), columns[PATH]);
-    image_reader *reader = image_open(text, headerless ? &raw : NULL);
+    image_reader *reader = image_open(text, &(image_request){.raw = headerless ? &raw : NULL});
     assert_done(reader);
     return reader;
 }

@@ -91,11 +91,12 @@ static void raw_files(void **state)
 {
     (void)state;
     image_raw raw;
+    const image_request request = {.raw = &raw};
     PUT("a.bin", "\0\1\0\2\0\3\0\4\0\5\0\6");
     assert_done(image_parse_raw("2x3:int16:be", &raw));
-    assert_one_to_six(image_open("a.bin", &raw));
+    assert_one_to_six(image_open("a.bin", &request));
     assert_done(image_parse_raw("2x2:int16", &raw));
-    assert_null(image_open("a.bin", &raw));
+    assert_null(image_open("a.bin", &request));
     assert_message("a.bin", "8 bytes, but the file has 12");
     static const char *const wrong[] = {
         "", "2x3", "2x:uint8", "0x3:uint8", "2x3:int", "2:uint8:big", "1x1x1x1x1x1x1x1x1:uint8"};

@@ -164,12 +164,6 @@ def test_geometry_survives_a_stay_in_tiff(files, values):
 
 def test_tiff_that_cannot_be_read(files, values):
     stack = values((4, 16, 16))
-    for path in ("mixed.tif", "series.ome.tif"):
-        with tifffile.TiffWriter(path) as tiff:
-            tiff.write(stack[0])
-            tiff.write(stack[0, : 8 if path == "mixed.tif" else 16])
-    files.refuses("mixed.tif", "page 2")
-    files.refuses("series.ome.tif", "several images")
     tifffile.imwrite("complex.tif", stack[0].astype("c8"))
     files.refuses("complex.tif", "complex")
     tifffile.imwrite("lab.tif", values((4, 4, 3)), photometric="cielab")

@@ -85,11 +85,12 @@ def test_both_nifti_transforms_hold_every_axis_order(files, values):
         image = nibabel.Nifti1Image(values((2, 3, 4)), None)
         image.set_qform(affine, "mni")
         image.to_filename("in.nii")
-        files.convert("in.nii", "out.nii")
+        files.convert("in.nii", "middle.nrrd")
+        files.convert("middle.nrrd", "out.nii")
         header = nibabel.load("out.nii").header
         for found, code in (header.get_qform(coded=True), header.get_sform(coded=True)):
             np.testing.assert_allclose(found, affine, atol=2e-3)
-            assert code == 4
+            assert code == 1
 
 
 def test_a_sheared_grid_keeps_its_sform(files, values):
@@ -148,8 +149,6 @@ def test_nifti_that_is_not_supported(files):
     files.refuses("complex.nii", "complex64")
     nibabel.Nifti1Image(np.zeros((2,) * 6, "f4"), None).to_filename("six.nii")
     files.refuses("six.nii", "sixth")
-    nibabel.Nifti1Pair(np.zeros((2, 2), "f4"), None).to_filename("pair.hdr")
-    files.refuses("pair.hdr", "pair")
     image = nibabel.Nifti1Image(np.zeros((2, 2, 2), "f4"), None)
     data = bytearray(image.to_bytes())
     struct.pack_into("=3h", data, 42, 30000, 30000, 30000)

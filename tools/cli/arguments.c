@@ -128,7 +128,8 @@ static outcome check_paths(const arguments *parsed)
     const command_syntax *command = &command_table[parsed->command];
     if (parsed->path_count < command->path_count)
         return MISUSE("a file is missing: stencl %s %s", command->name, command->operands);
-    if (parsed->path_count > command->path_count && command->path_count < 2)
+    if (parsed->path_count > command->path_count && command->path_count < 2 &&
+        !option_given(parsed, OPTION_STACK))
         return MISUSE("%s did not expect '%s'; see 'stencl %s --help'", command->name,
                       parsed->paths[command->path_count], command->name);
     return DONE;
@@ -167,6 +168,10 @@ static outcome check_options(arguments *parsed)
     const char *raw = option_text(parsed, OPTION_RAW);
     if (raw && !image_parse_raw(raw, &parsed->raw))
         return MISUSE("--raw: %s", image_error());
+
+    const char *names = option_text(parsed, OPTION_AXIS_NAMES);
+    if (names && !image_check_axis_names(names))
+        return MISUSE("--axis-names: %s", image_error());
 
     if (option_integer(parsed, OPTION_COMPONENTS) > 3)
         return MISUSE("--components is 1, 2 or 3");

@@ -62,9 +62,4 @@ static inline bool asks_for_blur(const arguments *args)
     return args->command == COMMAND_GAUSSIAN && orders[0] + orders[1] + orders[2] == 0;
 }
 
-static inline const image_raw *option_raw(const arguments *args)
-{
-    return option_given(args, OPTION_RAW) ? &args->raw : NULL;
-}
-
 #endif

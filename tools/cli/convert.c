@@ -41,7 +41,9 @@ static void point_out_components(const task *job, const image_info *info)
 {
     image_format format = image_format_of(job->output);
     bool from_array = image_is_bare_array(info->format);
-    if (info->components || info->rgb || info->alpha || format == IMAGE_PNG ||
+    if (option_given(job->args, OPTION_AXIS_NAMES) || option_given(job->args, OPTION_STACK))
+        return;
+    if (info->components || info->displacement || info->rgb || info->alpha || format == IMAGE_PNG ||
         from_array == image_is_bare_array(format))
         return;
     int axes = from_array ? info->ndim - 1 : info->ndim - info->time_axes;

@@ -1,5 +1,7 @@
 #include "grid.h"
 
+#include "cautions.h"
+
 #include <math.h>
 
 static const char *subject(const task *job)
@@ -83,6 +85,8 @@ outcome grid_settle(const task *job, image_info *info, grid *settled)
     }
     for (int axis = 0; axis < info->ndim; axis++)
         info->spacing[axis] = fabs(info->spacing[axis]);
+    if (result == DONE)
+        caution_about_grid(job, info, settled);
     return result;
 }
 

@@ -1,5 +1,5 @@
 /* `stencl info`. */
-#include "commands.h"
+#include "input.h"
 #include "json.h"
 
 #include <inttypes.h>
@@ -30,6 +30,9 @@ static void print_as_json(const image_info *info)
     json_numbers("spacing", info->spacing, info->ndim);
     json_text("unit", info->unit);
     json_text("time_unit", info->time_unit);
+    json_number("series", info->series);
+    if (info->has_nodata)
+        json_number("nodata", info->nodata);
 
     const image_placement *placement = &info->placement;
     if (placement->dimensions) {
@@ -61,6 +64,10 @@ static void print_as_text(const image_info *info)
     if (info->time_axes)
         print_row("time step", info->spacing, info->time_axes, info->time_unit);
     print_row("spacing", info->spacing + info->time_axes, info->ndim - info->time_axes, info->unit);
+    if (info->series > 1)
+        printf("series      %d\n", info->series);
+    if (info->has_nodata)
+        printf("nodata      %.9g\n", info->nodata);
 
     const image_placement *placement = &info->placement;
     if (placement->dimensions)
@@ -74,9 +81,9 @@ static void print_as_text(const image_info *info)
 
 outcome run_info(const arguments *args)
 {
-    image_reader *reader = image_open(args->paths[0], option_raw(args));
+    image_reader *reader = input_open_reader(args, args->paths[0], NULL);
     if (!reader)
-        return FAIL_FOR_FILE();
+        return FAILED;
     (option_given(args, OPTION_JSON) ? print_as_json : print_as_text)(image_describe(reader));
     image_close(reader);
     return DONE;

@@ -1,8 +1,10 @@
 #include "input.h"
 
+#include "cautions.h"
 #include "picture.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { CHUNK_ELEMENTS = 1 << 14 };
@@ -57,12 +59,60 @@ static size_t chunk_bytes(const input_file *input)
     return (size_t)(input->chunk_pixels * input->stored_channels) * sizeof(double);
 }
 
+image_reader *input_open_reader(const arguments *args, const char *path, const char *output)
+{
+    const image_request request = {.raw = option_given(args, OPTION_RAW) ? &args->raw : NULL,
+                                   .axis_names = option_text(args, OPTION_AXIS_NAMES),
+                                   .series_chosen = option_given(args, OPTION_SERIES),
+                                   .series = option_integer(args, OPTION_SERIES),
+                                   .scratch_beside = output};
+    image_reader *reader =
+        option_given(args, OPTION_STACK)
+            ? image_open_stack(args->paths, args->path_count - (output != NULL), &request)
+            : image_open(path, &request);
+    if (!reader)
+        note("%s", image_error());
+    caution_from_reader(reader);
+    return reader;
+}
+
+/* What a file says of its values need not hold for what is computed from them. */
+static void describe_computed_values(const task *job, input_file *input)
+{
+    image_info *info = &input->info;
+    const command_id command = job->args->command;
+    const bool kept = !input->luma && (command == COMMAND_CONVERT || asks_for_blur(job->args));
+    if (info->displacement && !(kept && image_format_of(job->output) == IMAGE_NIFTI))
+        note("%s: its displacements are turned from NIfTI's RAS to ITK's LPS, so x and y change "
+             "sign",
+             job->input);
+    if (!kept) {
+        info->displacement = false;
+        info->frame = (image_frame){0};
+    }
+    if (command == COMMAND_CONVERT)
+        return;
+    input->has_nodata = info->has_nodata;
+    input->nodata = info->nodata;
+    info->nodata = NAN;
+    if (input->has_nodata && !isnan(input->nodata))
+        note("%s: its no-data value %g is filtered like any other value", job->input,
+             input->nodata);
+}
+
 outcome input_open(const task *job, input_file *input)
 {
     const arguments *args = job->args;
-    *input = (input_file){.reader = image_open(job->input, option_raw(args))};
+    *input = (input_file){.reader = input_open_reader(args, job->input, job->output)};
     if (!input->reader)
-        return FAIL_FOR_FILE();
+        return FAILED;
+    if (option_given(args, OPTION_STACK) && image_could_be_slice(input->reader, job->output))
+        return MISUSE("%s looks like one more slice, and the result would replace it; name the "
+                      "output last, or remove that file",
+                      job->output);
+    const char *preview = option_text(args, OPTION_PREVIEW);
+    if (option_given(args, OPTION_STACK) && preview && image_could_be_slice(input->reader, preview))
+        return MISUSE("--preview %s would replace a slice", preview);
     if (args->command == COMMAND_DIVERGENCE &&
         !image_read_components(input->reader, args->options[OPTION_AXES].count))
         return FAIL("%s; --axes says which axes a gradient is of, and convert keeps one only with "
@@ -76,7 +126,8 @@ outcome input_open(const task *job, input_file *input)
     *info = *image_describe(input->reader);
     bool stack_to_png =
         image_format_of(job->output) == IMAGE_PNG && info->ndim == 3 && info->shape[0] > 1;
-    if (stack_to_png || option_given(args, OPTION_GRAY))
+    if ((stack_to_png || option_given(args, OPTION_GRAY)) &&
+        !option_given(args, OPTION_AXIS_NAMES) && !option_given(args, OPTION_STACK))
         take_last_axis_as_colour(info);
     input->stored_channels = info->channels;
     if (option_given(args, OPTION_GRAY) && plan_luma(job, input) != DONE)
@@ -85,6 +136,7 @@ outcome input_open(const task *job, input_file *input)
         info->alpha = false;
         info->channels--;
     }
+    describe_computed_values(job, input);
     info->type = wanted_type(job, input);
     image_read_as(input->reader, input->luma ? IMAGE_FLOAT64 : info->type);
 
@@ -99,6 +151,7 @@ outcome input_open(const task *job, input_file *input)
 
 void input_close(input_file *input)
 {
+    caution_from_reader(input->reader);
     image_close(input->reader);
     free(input->chunk);
 }

@@ -1,4 +1,5 @@
-/* An input file as a command sees it: after --raw and --gray, and with or without its alpha. */
+/* An input file as a command sees it: after the options that say how to read it, and with or
+ * without its alpha. */
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
@@ -9,9 +10,15 @@ typedef struct input_file {
     image_reader *reader;
     int64_t stored_channels;
     bool luma;
+    bool has_nodata; /* `info` has the mark of a hole in the result */
+    double nodata;
     void *chunk; /* stored pixels, where they have to be reworked; or NULL */
     int64_t chunk_pixels;
 } input_file;
+
+/* Opens `path`, or with --stack all of the inputs, as the options say, and prints the reader's
+ * notes. `output` may be NULL. On failure it has said why. */
+image_reader *input_open_reader(const arguments *args, const char *path, const char *output);
 
 /* convert gets the stored type, or --dtype, and keeps alpha. Other commands get a type that the
  * library has, and no alpha. Close the input_file whatever the outcome. */

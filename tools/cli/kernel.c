@@ -1,5 +1,7 @@
 #include "kernel.h"
 
+#include "cautions.h"
+
 #include <stencl/custom.h>
 
 #include <inttypes.h>
@@ -39,6 +41,7 @@ static outcome read_weights(const char *path, stencl_array *weights)
 {
     image_reader *reader = image_open(path, NULL);
     outcome result = reader ? read_opened(reader, path, weights) : FAIL_FOR_FILE();
+    caution_from_reader(reader);
     image_close(reader);
     return result;
 }

@@ -86,6 +86,8 @@ static outcome dispatch(int count, char **words)
 int main(int argc, char **argv)
 {
     system_catch_signals(image_remove_unfinished);
+    if (!system_hold_standard_streams())
+        return (int)FAIL_FOR_FILE();
     outcome result = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout))
         result = FAIL("standard output: %s", strerror(errno));

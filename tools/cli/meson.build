@@ -1,6 +1,7 @@
 stencl_command = executable(
   'stencl',
   'arguments.c',
+  'cautions.c',
   'convert.c',
   'devices.c',
   'filter.c',

@@ -1,5 +1,6 @@
 #include "sink.h"
 
+#include "cautions.h"
 #include "picture.h"
 #include "preview.h"
 
@@ -86,6 +87,7 @@ static outcome commit(sink *output)
     const char *losses = image_writer_losses(output->writer);
     if (*losses)
         note("%s: the format has no place for: %s", output->job->output, losses);
+    caution_about_unit(output->job, &output->info);
     image_writer *writer = output->writer;
     output->writer = NULL;
     return image_commit(writer) ? DONE : FAIL_FOR_FILE();

@@ -76,6 +76,16 @@ const option_syntax option_table[OPTION_COUNT] = {
                     "Read a file with no header: 64x128x128:int16, with :be after it for "
                     "big-endian.",
                     .kind = VALUE_TEXT},
+    [OPTION_STACK] = {"stack", "",
+                      "Read the inputs, or the files in a folder, as the slices of one volume, in "
+                      "natural order: s2 before s10.",
+                      .kind = VALUE_NONE},
+    [OPTION_SERIES] = {"series", "N", "Which of a file's images to read, from 0.",
+                       .kind = VALUE_INDEX},
+    [OPTION_AXIS_NAMES] = {"axis-names", "LETTERS",
+                           "What the file's stored axes are, slowest first, from t, z, c, y and x: "
+                           "yxc for a colour picture in .npy.",
+                           .kind = VALUE_TEXT},
     [OPTION_GRAY] = {"gray", "", "Turn colour into luma first.", .kind = VALUE_NONE},
     [OPTION_COMPONENTS] = {"components", "N",
                            "Take the input for a gradient of N components, and write them as "
@@ -108,7 +118,8 @@ const option_syntax option_table[OPTION_COUNT] = {
 
 #define TAKES(name) OPTION_BIT(OPTION_##name)
 #define WRITES (TAKES(DTYPE) | TAKES(RANGE) | TAKES(PREVIEW))
-#define READS_AND_WRITES (WRITES | TAKES(RAW) | TAKES(GRAY) | TAKES(FORMAT) | TAKES(MAX_MEMORY))
+#define READS (TAKES(RAW) | TAKES(STACK) | TAKES(SERIES) | TAKES(AXIS_NAMES))
+#define READS_AND_WRITES (WRITES | READS | TAKES(GRAY) | TAKES(FORMAT) | TAKES(MAX_MEMORY))
 #define COMPUTES                                                                                   \
     (READS_AND_WRITES | TAKES(AXES) | TAKES(BORDER) | TAKES(BORDER_VALUE) | TAKES(DEVICE))
 #define FILTERS (COMPUTES | TAKES(SCALE) | TAKES(OFFSET) | TAKES(MAX) | TAKES(THRESHOLD))
@@ -182,7 +193,7 @@ const command_syntax command_table[COMMAND_COUNT] = {
                          "is float32 by default, and in a PNG uint8.",
                          "stencl phantom head.mha --shape 64x160x160 --spacing 2.5,1,1 "
                          "--preview head.png"},
-    [COMMAND_INFO] = {"info", "FILE", 1, TAKES(RAW) | TAKES(JSON),
+    [COMMAND_INFO] = {"info", "FILE", 1, READS | TAKES(JSON),
                       "Print a file's shape, type and geometry", "Reads only the header.",
                       MAKE_HEAD "stencl info head.nrrd --json"},
     [COMMAND_DEVICES] = {"devices", "", 0, TAKES(JSON), "List the devices",

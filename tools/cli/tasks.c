@@ -73,10 +73,13 @@ static outcome make_plan(const arguments *args, plan *planned)
 {
     char **last = &args->paths[args->path_count - 1];
     const char *extension = option_text(args, OPTION_FORMAT);
-    if (args->path_count == 1 || !(ends_in_slash(*last) || system_is_folder(*last))) {
-        if (args->path_count > 2)
+    const bool to_folder = ends_in_slash(*last) || system_is_folder(*last);
+    if (to_folder && option_given(args, OPTION_STACK))
+        return MISUSE("--stack gives one volume: end with its name, not with the folder %s", *last);
+    if (args->path_count == 1 || !to_folder) {
+        if (args->path_count > 2 && !option_given(args, OPTION_STACK))
             return MISUSE("several inputs need a folder after them, which '%s' is not; a name "
-                          "that ends in / makes one",
+                          "that ends in / makes one, and --stack reads them as one volume",
                           *last);
         if (extension)
             return MISUSE("--format is for outputs in a folder; the name %s has its own", *last);

@@ -8,7 +8,7 @@
 
 image_info description_default(void)
 {
-    image_info info = {.channels = 1};
+    image_info info = {.channels = 1, .series = 1};
     for (int axis = 0; axis < IMAGE_MAX_AXES; axis++)
         info.spacing[axis] = 1;
     return info;
@@ -167,7 +167,7 @@ bool placement_direction_differs(const image_info *info, const image_placement *
     return false;
 }
 
-/* Spellings are separated by spaces, and the first is ours. */
+/* Spellings are separated by spaces, and the first is ours. A ? is a micro sign that was lost. */
 static const struct unit {
     const char *spellings;
     double picometres; /* whole numbers, so that 2 um is exactly 2000 nm */
@@ -176,15 +176,15 @@ static const struct unit {
     {"cm centimeter centimeters centimetre centimetres", 1e10},
     {"mm millimeter millimeters millimetre millimetres", 1e9},
     {"um micron microns micrometer micrometers micrometre micrometres \xC2\xB5m \xCE\xBCm \xB5m "
-     "\\u00B5m \\u03BCm &#181;m &#xB5;m",
+     "\\u00B5m \\u03BCm ?m",
      1e6},
     {"nm nanometer nanometers nanometre nanometres", 1e3},
-    {"angstrom \xC3\x85 \xE2\x84\xAB \xC5 \\u00C5 \\u212B &#197; &#xC5;", 100},
+    {"angstrom \xC3\x85 \xE2\x84\xAB \xC5 \\u00C5 \\u212B", 100},
     {"pm", 1},
     {"inch in inches", 2.54e10},
     {"s sec second seconds", 0},
     {"ms msec millisecond milliseconds", 0},
-    {"us usec microsecond microseconds \xC2\xB5s \xCE\xBCs \\u00B5s &#181;s &#xB5;s", 0},
+    {"us usec microsecond microseconds \xC2\xB5s \xCE\xBCs \\u00B5s ?s", 0},
     {" pixel pixels ? ???", 0},
 };
 

@@ -1,6 +1,8 @@
 #include "format.h"
 
+#include "foreign.h"
 #include "reader.h"
+#include "volume/nifti_pair.h"
 #include "writer.h"
 
 #ifdef HAVE_PNG
@@ -37,11 +39,25 @@ static const struct {
 };
 
 static const header_word extensions[] = {
-    {".png", IMAGE_PNG},   {".jpg", IMAGE_JPEG},      {".jpeg", IMAGE_JPEG},
-    {".tif", IMAGE_TIFF},  {".tiff", IMAGE_TIFF},     {".btf", IMAGE_TIFF},
-    {".nii", IMAGE_NIFTI}, {".nii.gz", IMAGE_NIFTI},  {".nrrd", IMAGE_NRRD},
-    {".nhdr", IMAGE_NRRD}, {".mha", IMAGE_METAIMAGE}, {".mhd", IMAGE_METAIMAGE},
-    {".npy", IMAGE_NPY},   {".raw", IMAGE_RAW},       {NULL, 0},
+    {".png", IMAGE_PNG},
+    {".jpg", IMAGE_JPEG},
+    {".jpeg", IMAGE_JPEG},
+    {".tif", IMAGE_TIFF},
+    {".tiff", IMAGE_TIFF},
+    {".btf", IMAGE_TIFF},
+    {".nii", IMAGE_NIFTI},
+    {".nii.gz", IMAGE_NIFTI},
+    {".nrrd", IMAGE_NRRD},
+    {".nhdr", IMAGE_NRRD},
+    {".mha", IMAGE_METAIMAGE},
+    {".mhd", IMAGE_METAIMAGE},
+    {".npy", IMAGE_NPY},
+    {".raw", IMAGE_RAW},
+    {".hdr", IMAGE_NIFTI},
+    {".img", IMAGE_NIFTI},
+    {".hdr.gz", IMAGE_NIFTI},
+    {".img.gz", IMAGE_NIFTI},
+    {NULL, 0},
 };
 
 const char *image_format_name(image_format format)
@@ -57,7 +73,7 @@ image_format image_format_of(const char *path)
     return IMAGE_FORMAT_UNKNOWN;
 }
 
-image_format format_recognise(const unsigned char *start, const char *path)
+static image_format format_by_contents(const unsigned char *start)
 {
     static const struct {
         size_t offset, length;
@@ -69,18 +85,30 @@ image_format format_recognise(const unsigned char *start, const char *path)
         {0, 4, "II+\0", IMAGE_TIFF},  {0, 4, "MM\0+", IMAGE_TIFF},
         {0, 4, "NRRD", IMAGE_NRRD},   {0, 6, "\x93NUMPY", IMAGE_NPY},
         {344, 4, "n+1", IMAGE_NIFTI}, {4, 4, "n+2", IMAGE_NIFTI},
+        {344, 4, "ni1", IMAGE_NIFTI}, {4, 4, "ni2", IMAGE_NIFTI},
     };
-    const image_format named = image_format_of(path);
-    if (named == IMAGE_RAW)
-        return named;
     const char *text = (const char *)start;
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (memcmp(start + signatures[i].offset, signatures[i].bytes, signatures[i].length) == 0)
             return signatures[i].format;
     if (strstr(text, "NDims") && strchr(text, '='))
         return IMAGE_METAIMAGE;
-    /* The NIfTI reader says what to do with the header of a pair. */
-    return header_ends_with(path, ".hdr") ? IMAGE_NIFTI : named;
+    return IMAGE_FORMAT_UNKNOWN;
+}
+
+bool format_recognise(const unsigned char *start, const char *path, image_format *format)
+{
+    *format = image_format_of(path);
+    if (*format == IMAGE_RAW || nifti_pair_is_data(path))
+        return true; /* these may start with any bytes */
+    const image_format found = format_by_contents(start);
+    if (found != IMAGE_FORMAT_UNKNOWN)
+        *format = found;
+    else if (header_ends_with(path, ".ome")) /* the companion file of a set */
+        *format = IMAGE_TIFF;
+    else
+        return foreign_check_file(start, path);
+    return true;
 }
 
 bool format_open(image_format format, image_reader *reader)
@@ -99,9 +127,10 @@ bool format_open(image_format format, image_reader *reader)
 bool image_check_output_format(image_format format)
 {
     if (format == IMAGE_JPEG || format == IMAGE_FORMAT_UNKNOWN)
-        return FAILURE("%s: end the name with .png, .tif, .nii, .nii.gz, .nrrd, .nhdr, .mha, .mhd, "
-                       ".npy or .raw",
-                       format == IMAGE_JPEG ? "JPEG is read but not written" : "unknown format");
+        return FAILURE(
+            "%s: end the name with .png, .tif, .nii, .nii.gz, .hdr, .nrrd, .nhdr, .mha, .mhd, "
+            ".npy or .raw",
+            format == IMAGE_JPEG ? "JPEG is read but not written" : "unknown format");
     return true;
 }
 

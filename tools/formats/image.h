@@ -43,14 +43,35 @@ typedef enum image_format {
 
 #define IMAGE_MAX_AXES STENCL_MAX_DIMS
 #define IMAGE_UNIT_SIZE 32
+#define IMAGE_DEGREE "degree" /* the unit of a map in latitude and longitude */
 
 /* Where the grid lies in the world, as ITK has it: x, y, z towards left, posterior, superior. */
 typedef struct image_placement {
     int dimensions;  /* of the world, 1 to 3; 0 if the file does not say */
     int nifti_space; /* NIfTI's code for which world it is, such as 4 for MNI; else 0 */
     double origin[3];
-    double direction[3][3]; /* unit vectors; [0] is that of the fastest axis (x) */
+    /* Unit vectors; [0] is that of the fastest axis (x). On a sheared grid they are not at right
+     * angles. Times the spacing, they are the columns of the matrix from an index to the world. */
+    double direction[3][3];
 } image_placement;
+
+/* A NIfTI file's two transforms as it has them, in RAS, for a NIfTI output to keep. */
+typedef struct image_nifti_forms {
+    bool given;
+    bool differ; /* the qform says something else than the sform, which is the placement */
+    int qform_code, sform_code;
+    double pixdim[4], quaternion[3], offset[3], rows[3][4];
+} image_nifti_forms;
+
+/* NRRD's measurement frame: the axes along which each pixel's vector or tensor is given. */
+typedef struct image_frame {
+    int dimensions;    /* 0 if there is none */
+    double axes[3][3]; /* in the world of the placement */
+    const char *kind;  /* NRRD's word for the channels, or NULL */
+} image_frame;
+
+/* GeoTIFF's tags. The reader owns them, and must be open when a writer is created. */
+typedef struct image_georeference image_georeference;
 
 /* To describe a result, copy the input's description and change what differs. */
 typedef struct image_info {
@@ -75,6 +96,15 @@ typedef struct image_info {
     char time_unit[IMAGE_UNIT_SIZE];
     double time_origin;
     image_placement placement;
+    image_nifti_forms nifti_forms;
+    const image_georeference *georeference; /* or NULL */
+
+    /* The channels are a displacement in the placement's world, which NIfTI stores in RAS. */
+    bool displacement;
+    image_frame frame;
+    bool has_nodata;
+    double nodata; /* the value that marks a hole */
+    int series;    /* how many images the file has; ignored when writing */
 } image_info;
 
 /* Why this thread's latest call failed, starting with the file's name. One printable line. */
@@ -117,9 +147,35 @@ typedef struct image_raw {
 /* From "64x128x128:int16", with an optional ":be" or ":le". */
 bool image_parse_raw(const char *text, image_raw *raw);
 
+/* What the caller says about a file. What it points to must outlive the reader. */
+typedef struct image_request {
+    const image_raw *raw;   /* NULL, unless the file has no header */
+    const char *axis_names; /* of the stored axes, slowest first; NULL for what the file says */
+    bool series_chosen;
+    int series;
+    bool alone; /* a file that is one of a set is read without the others */
+    /* A large file whose order is far from the image's goes through a scratch file of its size, in
+     * the folder of this path. NULL means the working folder. */
+    const char *scratch_beside;
+} image_request;
+
+/* Whether they are letters from t, z, c, y and x that can name an image's axes. */
+bool image_check_axis_names(const char *names);
+
 /* Reads and checks the header; memory for the data is not taken before the first slab. The format
- * is told by the contents. `raw` is NULL, unless the file has no header. */
-image_reader *image_open(const char *path, const image_raw *raw);
+ * is told by the contents. `request` may be NULL. */
+image_reader *image_open(const char *path, const image_request *request);
+
+/* The same for the files at `paths`, or in the one folder there, as the slices of a volume in
+ * natural order. The request is for each slice. */
+image_reader *image_open_stack(char *const *paths, int count, const image_request *request);
+
+/* Whether the file at `path` is a slice of the size that those of image_open_stack() have. */
+bool image_could_be_slice(const image_reader *stack, const char *path);
+
+/* The next thing that the user should know of how the file is read, starting with its name; or
+ * NULL. Opening and reading add to them. Valid until the next call on the reader. */
+const char *image_next_note(image_reader *reader);
 
 /* Valid until the reader is closed. The next two calls change it. */
 const image_info *image_describe(const image_reader *reader);
@@ -133,7 +189,7 @@ void image_read_as(image_reader *reader, image_type type);
 bool image_read_components(image_reader *reader, int components);
 
 /* The most memory that the reader will hold, in bytes. It is a few MiB, but for what can only be
- * decoded whole: interlaced PNG, progressive or rotated JPEG, a row of TIFF tiles. */
+ * decoded whole: interlaced PNG, progressive JPEG, a row of TIFF tiles. */
 uint64_t image_reader_memory(const image_reader *reader);
 
 /* Any order works; going back in a compressed file costs decoding it again. */

@@ -1,9 +1,13 @@
 /* The entry points for reading: from what a format decodes to the slabs that the caller wants. */
 #include "reader.h"
 
+#include "foreign.h"
 #include "format.h"
+#include "utf8.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* The reader's buffers, of CHUNK_BYTES each. */
@@ -16,30 +20,94 @@ const char *image_error(void)
     return failure_message();
 }
 
-static bool open_format(image_reader *reader, const char *path, const image_raw *raw)
+void reader_note(image_reader *reader, const char *format, ...)
 {
-    reader->info = description_default();
-    reader->path = join_or_fail("", 0, path);
-    if (!reader->path || !system_open(&reader->file, path))
+    enum { MOST_NOTES = 12 };
+    char text[1024] = "there are more notes than these";
+    if (reader->note_count > MOST_NOTES)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    if (reader->note_count++ < MOST_NOTES)
+        (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    const size_t start = reader->notes.length;
+    draft_text(&reader->notes, "%s: %s", reader->path, text);
+    draft_bytes(&reader->notes, "", 1);
+    if (!reader->notes.failed)
+        utf8_make_printable(reader->notes.bytes + start, "");
+}
+
+const char *image_next_note(image_reader *reader)
+{
+    if (reader->next_note >= reader->notes.length)
+        return NULL;
+    const char *note = reader->notes.bytes + reader->next_note;
+    reader->next_note += strlen(note) + 1;
+    return note;
+}
+
+bool reader_count_series(image_reader *reader, int64_t count)
+{
+    reader->info.series = (int)count;
+    return reader->request.series < count ||
+           FAILURE("there is no --series %d: the file has %" PRId64 " image%s, counted from 0",
+                   reader->request.series, count, count == 1 ? "" : "s");
+}
+
+static bool open_file(image_reader *reader)
+{
+    if (system_is_folder(reader->path))
+        return foreign_check_folder(reader->path) &&
+               FAILURE("is a folder, not a file; --stack reads a folder of slices as a volume");
+    if (!system_open(&reader->file, reader->path))
         return false;
     if (reader->file.size == 0)
         return FAILURE("the file is empty");
-    if (raw) {
+    if (reader->request.raw) {
         reader->info.format = IMAGE_RAW;
-        return raw_open(reader, raw);
+        return raw_open(reader, reader->request.raw);
     }
     unsigned char start[FORMAT_PROBE_BYTES + 1] = {0};
-    if (!system_read(&reader->file, 0, start,
-                     (size_t)smaller(reader->file.size, FORMAT_PROBE_BYTES)))
-        return false;
-    reader->info.format = format_recognise(start, path);
-    return format_open(reader->info.format, reader);
+    return system_read(&reader->file, 0, start,
+                       (size_t)smaller(reader->file.size, FORMAT_PROBE_BYTES)) &&
+           format_recognise(start, reader->path, &reader->info.format) &&
+           format_open(reader->info.format, reader);
 }
 
-image_reader *image_open(const char *path, const image_raw *raw)
+static bool settle_axes(image_reader *reader, const char *names)
+{
+    image_info *info = &reader->info;
+    if (!description_check(info))
+        return false;
+    if (!reader->axes.count) {
+        axes_add_described(&reader->axes, info);
+        if (info->channels > 1)
+            axes_add(&reader->axes, 'c', info->channels);
+    }
+    const bool on_a_map = info->georeference != NULL;
+    if (names && !axes_rename(&reader->axes, info, names))
+        return false;
+    if (on_a_map && !info->georeference)
+        reader_note(reader, "its GeoTIFF tags do not fit --axis-names %s, and are left out", names);
+    axes_orient(&reader->axes, info, reader->orientation);
+    return reorder_plan(reader);
+}
+
+/* `slices` is NULL for one file. */
+static image_reader *open_reader(const char *path, char *const *slices, int count,
+                                 const image_request *request)
 {
     image_reader *reader = allocate_or_fail(sizeof *reader);
-    if (!reader || !open_format(reader, path, raw)) {
+    if (reader) {
+        reader->info = description_default();
+        reader->request = request ? *request : (image_request){0};
+        reader->path = join_or_fail("", 0, path);
+    }
+    if (!reader || !reader->path ||
+        !(slices ? slices_open(reader, slices, count) : open_file(reader)) ||
+        !reader_count_series(reader, reader->info.series) ||
+        !settle_axes(reader, slices ? NULL : reader->request.axis_names) || reader->notes.failed) {
         image_close(reader);
         failure_in(path);
         return NULL;
@@ -48,8 +116,19 @@ image_reader *image_open(const char *path, const image_raw *raw)
         free(reader->lines.text);
         reader->lines = (header_lines){0};
     }
+    reader->vectors_in_ras = reader->info.displacement && !slices;
     reader->info.type = reader->scaled ? IMAGE_FLOAT64 : reader->info.stored_type;
     return reader;
+}
+
+image_reader *image_open(const char *path, const image_request *request)
+{
+    return open_reader(path, NULL, 0, request);
+}
+
+image_reader *image_open_stack(char *const *paths, int count, const image_request *request)
+{
+    return open_reader(count == 1 ? paths[0] : "the stack", paths, count, request);
 }
 
 const image_info *image_describe(const image_reader *reader)
@@ -104,8 +183,10 @@ static bool take_channels(image_info *info, int components)
 bool image_read_components(image_reader *reader, int components)
 {
     image_info *info = &reader->info;
-    return (image_is_bare_array(info->format) ? take_first_axis(info, components)
-                                              : take_channels(info, components)) ||
+    const bool bare = image_is_bare_array(info->format);
+    if (bare && reader->request.axis_names)
+        return FAILURE("%s: --axis-names has no letter for a gradient's components", reader->path);
+    return (bare ? take_first_axis(info, components) : take_channels(info, components)) ||
            failure_in(reader->path);
 }
 
@@ -121,26 +202,34 @@ static void *chunk(image_reader *reader, size_t which)
     return reader->chunks ? reader->chunks + which * CHUNK_BYTES : NULL;
 }
 
+static bool read_stored(image_reader *reader, int64_t first, int64_t count, void *to)
+{
+    return (reader->reorder ? reorder_read : reader->decode)(reader, first, count, to);
+}
+
 static bool read_converted(image_reader *reader, int64_t first, int64_t count, char *to)
 {
     const image_info *info = &reader->info;
-    if (info->type == info->stored_type && !reader->scaled)
-        return reader->decode(reader, first, count, to);
+    if (info->type == info->stored_type && !reader->scaled && !reader->vectors_in_ras)
+        return read_stored(reader, first, count, to);
 
     void *stored = chunk(reader, STORED_CHUNK);
     double *scaled = chunk(reader, SCALED_CHUNK);
     for (int64_t done = 0; done < count; done += CHUNK_ELEMENTS) {
         const size_t step = (size_t)smaller(count - done, CHUNK_ELEMENTS);
         char *place = to + (size_t)done * image_type_size(info->type);
-        if (!stored || !scaled || !reader->decode(reader, first + done, (int64_t)step, stored))
+        if (!stored || !scaled || !read_stored(reader, first + done, (int64_t)step, stored))
             return false;
-        if (!reader->scaled) {
+        if (!reader->scaled && !reader->vectors_in_ras) {
             image_convert(place, info->type, stored, info->stored_type, step);
             continue;
         }
         image_convert(scaled, IMAGE_FLOAT64, stored, info->stored_type, step);
-        for (size_t i = 0; i < step; i++)
+        for (size_t i = 0; reader->scaled && i < step; i++)
             scaled[i] = scaled[i] * reader->slope + reader->intercept;
+        if (reader->vectors_in_ras)
+            samples_flip_ras(scaled, IMAGE_FLOAT64, first + done, step,
+                             info->channels * larger(info->components, 1));
         image_convert(place, info->type, scaled, IMAGE_FLOAT64, step);
     }
     return true;
@@ -187,11 +276,9 @@ bool image_read(image_reader *reader, int64_t first, int64_t count, void *slab)
 }
 
 bool reader_copy_rows(image_reader *reader, const void *(*row)(image_reader *reader, int64_t y),
-                      int64_t first, int64_t count, void *to)
+                      int64_t width, int64_t first, int64_t count, void *to)
 {
-    const image_info *info = &reader->info;
-    const int64_t width = info->shape[1] * info->channels * larger(info->components, 1);
-    const size_t size = image_type_size(info->stored_type);
+    const size_t size = image_type_size(reader->info.stored_type);
     for (int64_t done = 0, step; done < count; done += step) {
         const int64_t x = (first + done) % width;
         const char *elements = row(reader, (first + done) / width);
@@ -210,7 +297,9 @@ void image_close(image_reader *reader)
     if (reader->release)
         reader->release(reader->state);
     system_close(&reader->file);
-    free(reader->data_files.names);
+    reorder_free(reader->reorder);
+    data_files_free(&reader->data_files);
+    free(reader->notes.bytes);
     free(reader->lines.text);
     free(reader->chunks);
     free(reader->path);
@@ -222,7 +311,7 @@ bool image_has_data_in(const char *header, const char *path)
     image_reader *reader = system_exists(path) ? image_open(header, NULL) : NULL;
     bool found = false;
     for (int64_t i = 0; reader && !found && i < reader->data_files.count; i++) {
-        char *data_path = data_files_path(&reader->data_files, i, header);
+        char *data_path = data_files_path(&reader->data_files, i);
         found = data_path && system_same_file(data_path, path);
         free(data_path);
     }

@@ -112,6 +112,15 @@ void samples_copy(void *to, size_t to_stride, const void *from, size_t from_stri
     }
 }
 
+void samples_flip_ras(void *elements, image_type type, int64_t first, size_t count, int64_t length)
+{
+    const size_t size = types[type].size;
+    unsigned char *signs = (unsigned char *)elements + (host_is_big_endian() ? 0 : size - 1);
+    int64_t place = first % length;
+    for (size_t i = 0; i < count; i++, place = place + 1 < length ? place + 1 : 0)
+        signs[i * size] ^= place < 2 ? 0x80 : 0;
+}
+
 static double half_value(uint16_t bits)
 {
     const int exponent = bits >> 10 & 31;

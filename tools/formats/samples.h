@@ -34,6 +34,10 @@ void samples_to_host(void *elements, size_t count, size_t size, bool big_endian)
 void samples_copy(void *to, size_t to_stride, const void *from, size_t from_stride, size_t count,
                   size_t size);
 
+/* Turns vectors of `length` values from RAS to LPS, or back. `elements` are floats, and start at
+ * index `first` of the vectors' array. */
+void samples_flip_ras(void *elements, image_type type, int64_t first, size_t count, int64_t length);
+
 /* NumPy's letter for the kind of type: u, i, f or b. */
 char samples_kind(image_type type);
 

@@ -4,6 +4,7 @@
 #include "format.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,6 +24,16 @@ void writer_store_placement(image_writer *writer, const image_placement *stored)
     writer->unheld |= placement_details(&writer->info, stored);
 }
 
+static bool has_turned_frame(const image_frame *frame)
+{
+    for (int i = 0; i < frame->dimensions * frame->dimensions; i++) {
+        const int axis = i / frame->dimensions;
+        if (fabs(frame->axes[axis][i % frame->dimensions] - (axis == i % frame->dimensions)) > 1e-6)
+            return true;
+    }
+    return false;
+}
+
 /* The details in which the image differs from a bare array. */
 static unsigned details_of(const image_info *info)
 {
@@ -35,16 +46,33 @@ static unsigned details_of(const image_info *info)
     details |= info->alpha ? DETAIL_ALPHA : 0U;
     details |= info->time_axes && info->time_origin != 0 ? DETAIL_TIME_ORIGIN : 0U;
     details |= info->time_axes && *info->time_unit ? DETAIL_TIME_UNIT : 0U;
+    details |= info->nifti_forms.differ ? DETAIL_QFORM : 0U;
+    details |= has_turned_frame(&info->frame) ? DETAIL_FRAME : 0U;
+    details |= info->georeference ? DETAIL_GEOREFERENCE : 0U;
+    details |= info->has_nodata && !(isnan(info->nodata) && samples_kind(info->type) == 'f')
+                   ? DETAIL_NODATA
+                   : 0U;
     return details;
 }
 
 static void list_losses(image_writer *writer)
 {
     static const char *const names[] = {
-        "spacing",   "origin",      "direction", "unit",
-        "time step", "time origin", "time unit", "the marking of alpha",
+        "spacing",
+        "origin",
+        "direction",
+        "unit",
+        "time step",
+        "time origin",
+        "time unit",
+        "the marking of alpha",
+        "the qform, which differs from the sform that is kept",
+        "the measurement frame, in which its values stay",
+        "the map projection",
+        "the no-data value",
     };
-    const unsigned lost = details_of(&writer->info) & writer->unheld;
+    const unsigned lost =
+        details_of(&writer->info) & (writer->unheld | (DETAIL_RARE & ~writer->rare_held));
     size_t length = 0;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (lost >> i & 1)
@@ -64,21 +92,33 @@ static char *data_path_from(const char *header_path, size_t length)
     return path;
 }
 
-bool writer_detach(image_writer *writer)
+/* Whether the data of the header at `real` may go to `path`, beside it. Any file there but the old
+ * header's own may be an input, or another header's data. Through a symbolic link to the header, a
+ * file of that name beside the link would be read instead. */
+static bool is_free_for_data(const char *named, const char *real, const char *path)
 {
-    const size_t lengths[] = {(size_t)(strrchr(writer->path, '.') - writer->path),
-                              strlen(writer->path)};
+    if (system_exists(path) && !image_has_data_in(real, path))
+        return FAILURE("its data would overwrite %s, which belongs to something else", path);
+    char *rival =
+        join_or_fail(named, system_folder_length(named), path + system_folder_length(path));
+    const bool unrivalled = rival && (!system_exists(rival) || system_same_file(rival, path) ||
+                                      FAILURE("%s would be taken for its data", rival));
+    free(rival);
+    return unrivalled;
+}
+
+static bool detach_beside(image_writer *writer, const char *real)
+{
+    const char *dot = strrchr(real + system_folder_length(real), '.');
+    const size_t lengths[] = {dot ? (size_t)(dot - real) : strlen(real), strlen(real)};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
-        char *path = data_path_from(writer->path, lengths[i]);
+        char *path = data_path_from(real, lengths[i]);
         if (!path)
             return false;
-        /* Any file there but the old header's own may be an input, or another header's data. */
-        const bool usable = !system_exists(path) || image_has_data_in(writer->path, path);
+        const bool usable = is_free_for_data(writer->path, real, path);
         const char *name = path + system_folder_length(path);
         if (usable)
             draft_text(&writer->header, "%s%s\n", strncmp(name, "LIST", 4) == 0 ? "./" : "", name);
-        else
-            failure_set("its data would overwrite %s, which belongs to something else", path);
         const bool created =
             usable && (staged_create(&writer->data_file, path) || failure_in(path));
         free(path);
@@ -86,6 +126,14 @@ bool writer_detach(image_writer *writer)
             return created;
     }
     return false;
+}
+
+bool writer_detach(image_writer *writer)
+{
+    char *real = system_follow_link(writer->path);
+    const bool detached = real && detach_beside(writer, real);
+    free(real);
+    return detached;
 }
 
 static image_type type_on_disk(image_type type, image_format format)
@@ -105,8 +153,10 @@ static bool start_format(image_writer *writer, const char *path, const image_inf
     info->stored_type = type_on_disk(info->type, info->format);
     unit_set(info->unit, given->unit);
     unit_set(info->time_unit, given->time_unit);
-    if (info->components)
-        info->rgb = info->alpha = false;
+    if (info->components) { /* which follow the array's axes */
+        info->rgb = info->alpha = info->displacement = false;
+        info->frame = (image_frame){0};
+    }
     info->rgb = info->rgb && info->channels == 3 + info->alpha;
     writer->path = join_or_fail("", 0, path);
     if (!writer->path || !description_check(info) || !format_start(info->format, writer))
@@ -135,7 +185,7 @@ uint64_t image_writer_memory(const image_writer *writer)
     return writer->memory + writer->header.length + CHUNK_BYTES;
 }
 
-static bool write_widened(image_writer *writer, int64_t first, int64_t count, const char *slab)
+static bool write_converted(image_writer *writer, int64_t first, int64_t count, const char *slab)
 {
     const image_info *info = &writer->info;
     const int64_t components = larger(info->components, 1);
@@ -148,6 +198,9 @@ static bool write_widened(image_writer *writer, int64_t first, int64_t count, co
             image_convert(writer->chunk + (size_t)(k * step) * stored_size, info->stored_type,
                           slab + (size_t)(k * count + done) * image_type_size(info->type),
                           info->type, (size_t)step);
+        if (writer->vectors_in_ras)
+            samples_flip_ras(writer->chunk, info->stored_type, first + done, (size_t)step,
+                             info->channels);
         if (!writer->encode(writer, first + done, step, writer->chunk))
             return false;
     }
@@ -160,8 +213,9 @@ static bool write_slab(image_writer *writer, int64_t first, int64_t count, const
     if (first != writer->written || count < 0 || count > image_elements(info) - first)
         return FAILURE("a write of %" PRId64 " elements from %" PRId64 " is not the next one",
                        count, first);
-    if (!(info->type == info->stored_type ? writer->encode(writer, first, count, slab)
-                                          : write_widened(writer, first, count, slab)))
+    const bool as_given = info->type == info->stored_type && !writer->vectors_in_ras;
+    if (!(as_given ? writer->encode(writer, first, count, slab)
+                   : write_converted(writer, first, count, slab)))
         return false;
     writer->written += count;
     return true;

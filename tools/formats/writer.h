@@ -18,6 +18,12 @@ typedef enum detail {
     DETAIL_TIME_UNIT = 64,
     DETAIL_ALPHA = 128,
     DETAIL_GEOMETRY = 127,
+    /* One format holds each of these. */
+    DETAIL_QFORM = 256,
+    DETAIL_FRAME = 512,
+    DETAIL_GEOREFERENCE = 1024,
+    DETAIL_NODATA = 2048,
+    DETAIL_RARE = 3840,
 } detail;
 
 struct image_writer {
@@ -28,7 +34,9 @@ struct image_writer {
     /* A format's starter sets these. */
     header_draft header;
     staged_file file, data_file; /* the second for a detached header */
-    unsigned unheld;             /* the details that the file has no place for */
+    unsigned rare_held;          /* those of DETAIL_RARE that the file has a place for */
+    bool vectors_in_ras;
+    unsigned unheld; /* the details that the file has no place for */
     uint64_t memory;
     void *state;
     /* Takes a slab in the stored type. */
@@ -38,7 +46,7 @@ struct image_writer {
 
     int64_t written;
     char *chunk;
-    char losses[128];
+    char losses[256];
 };
 
 /* How many values each pixel has on disk: its channels times the components. */

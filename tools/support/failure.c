@@ -19,15 +19,7 @@ void failure_set(const char *format, ...)
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    /* Messages quote headers, whose bytes must not drive the terminal. */
-    for (char *at = text; *at;) {
-        uint32_t code;
-        const int length = utf8_decode(at, &code);
-        if (length && code >= ' ' && (code < 0x7F || code >= 0xA0))
-            at += length;
-        else
-            *at++ = '?';
-    }
+    utf8_make_printable(text, ""); /* a header that it quotes must not drive the terminal */
     memcpy(message, text, strlen(text) + 1);
 }
 
@@ -52,6 +44,19 @@ void *allocate_or_fail(size_t bytes)
     if (!memory)
         failure_set("out of memory for %zu bytes", bytes);
     return memory;
+}
+
+bool grow_or_fail(void *list, size_t count, size_t item_size)
+{
+    if (count & (count - 1))
+        return true;
+    void *items;
+    memcpy((void *)&items, list, sizeof items);
+    items = realloc(items, (2 * count + 1) * item_size);
+    if (!items)
+        return FAILURE("out of memory for a list of %zu", count + 1);
+    memcpy(list, (void *)&items, sizeof items);
+    return true;
 }
 
 char *join_or_fail(const char *start, size_t length, const char *end)

@@ -30,6 +30,10 @@ bool failure_without(const char *library, const char *what);
 /* Zeroed memory, or NULL with the message set. */
 void *allocate_or_fail(size_t bytes);
 
+/* Makes room for one more in a list of `count` items that only ever grew by this call. `list` is
+ * the address of the pointer to them. */
+bool grow_or_fail(void *list, size_t count, size_t item_size);
+
 /* The first `length` bytes of `start` and then all of `end`, in new memory. */
 char *join_or_fail(const char *start, size_t length, const char *end);
 

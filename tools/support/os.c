@@ -2,6 +2,7 @@
 
 #include "failure.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -119,6 +120,14 @@ char *system_destination(const char *path)
     return resolved || cannot("write") ? resolved : NULL;
 }
 
+char *system_follow_link(const char *path)
+{
+    struct stat status;
+    char *target =
+        lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
+    return target ? target : join_or_fail("", 0, path);
+}
+
 bool system_exists(const char *path)
 {
     return access(path, F_OK) == 0;
@@ -194,6 +203,60 @@ void system_catch_signals(void (*clean_up)(void))
             sigaction(fatal[i], &action, NULL);
     }
     (void)signal(SIGXFSZ, SIG_IGN); /* the write fails instead, as on a full disk */
+}
+
+bool system_hold_standard_streams(void)
+{
+    /* Opened the wrong way round, each fails as it did while it was closed. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 &&
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream)
+            return cannot("open /dev/null for a closed standard stream");
+    return true;
+}
+
+bool system_add_name(system_names *list, char *name)
+{
+    if (!name || !grow_or_fail((void *)&list->names, list->count, sizeof name)) {
+        free(name);
+        return false;
+    }
+    list->names[list->count++] = name;
+    return true;
+}
+
+void system_free_names(system_names *list)
+{
+    while (list->count)
+        free(list->names[--list->count]);
+    free((void *)list->names);
+    list->names = NULL;
+}
+
+bool system_list_files(const char *folder, system_names *paths)
+{
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return cannot("list the folder");
+    const size_t length = strlen(folder);
+    char *start = join_or_fail(folder, length, system_folder_length(folder) == length ? "" : "/");
+    bool listed = start != NULL;
+    while (listed) {
+        errno = 0;
+        const struct dirent *entry = readdir(entries);
+        if (!entry) {
+            listed = !errno || cannot("list the folder");
+            break;
+        }
+        char *path = join_or_fail(start, strlen(start), entry->d_name);
+        if (path && (*entry->d_name == '.' || system_is_folder(path)))
+            free(path);
+        else
+            listed = system_add_name(paths, path);
+    }
+    free(start);
+    closedir(entries);
+    return listed;
 }
 
 bool system_errors_go_to_terminal(void)

@@ -32,6 +32,9 @@ bool system_close(system_file *file);
  * Fails if something is there that is not a writable regular file. */
 char *system_destination(const char *path);
 
+/* The path that a symbolic link leads to, or else `path` itself, in new memory. */
+char *system_follow_link(const char *path);
+
 bool system_exists(const char *path);
 bool system_same_file(const char *one, const char *other); /* false unless both exist */
 bool system_rename(const char *from, const char *to);
@@ -48,6 +51,22 @@ bool system_uninterrupted(bool (*step)(void *argument), void *argument);
 
 /* Makes Ctrl-C and the like call `clean_up` before they end the process. */
 void system_catch_signals(void (*clean_up)(void));
+
+/* Keeps the numbers of closed standard streams from going to files, which would get their text. */
+bool system_hold_standard_streams(void);
+
+/* All zero is an empty list. */
+typedef struct system_names {
+    char **names;
+    size_t count;
+} system_names;
+
+/* The list takes `name`, also on failure. NULL fails, and keeps the message. */
+bool system_add_name(system_names *list, char *name);
+void system_free_names(system_names *list);
+
+/* Adds the paths of what is in the folder, but for folders and hidden files. */
+bool system_list_files(const char *folder, system_names *paths);
 
 bool system_errors_go_to_terminal(void);
 bool system_is_folder(const char *path);

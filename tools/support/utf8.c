@@ -1,6 +1,7 @@
 #include "utf8.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 int utf8_decode(const char *text, uint32_t *code)
 {
@@ -20,4 +21,16 @@ int utf8_decode(const char *text, uint32_t *code)
     }
     const bool surrogate = *code >= 0xD800 && *code <= 0xDFFF;
     return *code >= least[length] && *code <= 0x10FFFF && !surrogate ? length : 0;
+}
+
+void utf8_make_printable(char *text, const char *spared)
+{
+    while (*text) {
+        uint32_t code;
+        const int length = utf8_decode(text, &code);
+        if (length && (code >= ' ' || strchr(spared, *text)) && (code < 0x7F || code >= 0xA0))
+            text += length;
+        else
+            *text++ = '?';
+    }
 }

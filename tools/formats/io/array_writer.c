@@ -15,7 +15,7 @@ typedef struct array {
     const system_file *file; /* that takes the elements, unless they go straight to gzip */
     int64_t offset, end;     /* of the elements in it */
     /* gzip needs its bytes in order, so planes that fill side by side wait in a file. */
-    staged_file spool;
+    system_file spool;
     char chunk[CHUNK_BYTES];
 #ifdef HAVE_ZLIB
     z_stream deflater;
@@ -174,7 +174,7 @@ static void release(void *state)
 #ifdef HAVE_ZLIB
     deflateEnd(&data->deflater);
 #endif
-    staged_release(&data->spool);
+    system_close(&data->spool);
     free(data);
 }
 
@@ -196,7 +196,7 @@ bool array_start(image_writer *writer, const array_plan *plan)
     else if (info->components > 1 && !plan->leading_components)
         writer->encode = encode_interleaved;
 
-    if (!staged_create(&writer->file, writer->path))
+    if (!writer->file.name && !staged_create(&writer->file, writer->path))
         return false;
     if (!(plan->gzip ? start_gzip(writer)
                      : system_write(&writer->file.file, 0, header->bytes, header->length)))
@@ -205,9 +205,9 @@ bool array_start(image_writer *writer, const array_plan *plan)
     if (plan->gzip) {
         if (writer->encode != encode_planar)
             return true;
-        if (!staged_create(&data->spool, writer->path))
+        if (!staged_scratch(&data->spool, writer->path))
             return false;
-        data->file = &data->spool.file;
+        data->file = &data->spool;
     } else if (writer->data_file.file.open) {
         data->file = &writer->data_file.file;
     } else {

@@ -60,9 +60,13 @@ static bool parse_numbers(data_files *files, char *text)
         if (numbers[count] > INT32_MAX)
             return FAILURE("the data files' number %s is too large", word);
     }
+    if (count == 1) {
+        files->first = numbers[0];
+        files->open_ended = true;
+        return true;
+    }
     const int64_t distance = numbers[1] - numbers[0];
-    if (count < 2 || numbers[2] == 0 || distance / numbers[2] < 0 ||
-        distance / numbers[2] >= MAX_FILES)
+    if (numbers[2] == 0 || distance / numbers[2] < 0 || distance / numbers[2] >= MAX_FILES)
         return FAILURE("the data files' first number, last number and step must give 1 to %d files",
                        MAX_FILES);
     files->numbered = true;
@@ -99,12 +103,71 @@ bool data_files_parse(data_files *files, char *value, header_lines *lines)
     return parse_numbers(files, numbers);
 }
 
-char *data_files_path(const data_files *files, int64_t index, const char *header_path)
+void data_files_complete_pattern(data_files *files, int64_t count)
+{
+    conversion found;
+    if (files->numbered || files->count > 1 || count > MAX_FILES ||
+        !find_conversion(files->names[0], &found))
+        return;
+    files->numbered = true;
+    files->first = files->open_ended ? files->first : 1;
+    files->step = 1;
+    files->count = count;
+}
+
+bool data_files_exist(const data_files *files)
+{
+    char *path = data_files_path(files, 0);
+    const bool found = path && system_exists(path);
+    free(path);
+    return found;
+}
+
+bool data_files_are_gzipped(const data_files *files)
+{
+    char *path = data_files_path(files, 0);
+    system_file file = {0};
+    char start[3];
+    const bool gzipped = path && header_ends_with(path, ".gz") && system_open(&file, path) &&
+                         system_read(&file, 0, start, sizeof start) &&
+                         memcmp(start, "\x1F\x8B\x08", sizeof start) == 0;
+    system_close(&file);
+    free(path);
+    return gzipped;
+}
+
+bool data_files_find(data_files *files, const char *header_path, bool or_gzipped)
+{
+    static const char *const suffixes[] = {NULL, ".gz", ".Z"};
+    char *target = system_follow_link(header_path);
+    /* The last is for the message, where there are no such files. */
+    const char *const headers[] = {header_path, target, header_path};
+    bool found = false;
+    for (size_t i = 0; target && !found && i < COUNT_OF(headers); i++) {
+        free(files->folder);
+        files->folder = join_or_fail(headers[i], system_folder_length(headers[i]), "");
+        if (!files->folder)
+            break;
+        for (size_t k = 0; !found && k < (or_gzipped ? COUNT_OF(suffixes) : 1); k++) {
+            files->suffix = suffixes[k];
+            found = i + 1 == COUNT_OF(headers) || data_files_exist(files);
+        }
+    }
+    free(target);
+    return found;
+}
+
+void data_files_free(data_files *files)
+{
+    free((void *)files->names);
+    free(files->folder);
+}
+
+char *data_files_path(const data_files *files, int64_t index)
 {
     const char *name = files->names[files->numbered ? 0 : index];
     header_draft path = {0};
-    draft_bytes(&path, header_path,
-                system_is_absolute(name) ? 0 : system_folder_length(header_path));
+    draft_text(&path, "%s", system_is_absolute(name) ? "" : files->folder);
     conversion found;
     if (files->numbered && find_conversion(name, &found)) {
         draft_bytes(&path, name, (size_t)(found.start - name));
@@ -112,7 +175,7 @@ char *data_files_path(const data_files *files, int64_t index, const char *header
                    files->first + index * files->step);
         name = found.end;
     }
-    draft_text(&path, "%s", name);
+    draft_text(&path, "%s%s", name, files->suffix ? files->suffix : "");
     if (!path.failed)
         return path.bytes;
     free(path.bytes);

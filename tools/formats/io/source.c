@@ -11,8 +11,12 @@
 #ifdef HAVE_ZLIB
 #include <zlib.h>
 #endif
+#ifdef HAVE_BZIP2
+#include <bzlib.h>
+#endif
 
 enum { INPUT_BYTES = 32 << 10, SKIP_BYTES = 16 << 10, END = -1 };
+enum { LONGEST_WORD = 400 }; /* above any double written out in full */
 
 /* A place in the stream from which decoding can go on. */
 typedef struct cursor {
@@ -24,6 +28,9 @@ typedef struct cursor {
 #ifdef HAVE_ZLIB
     z_stream inflater;
 #endif
+#ifdef HAVE_BZIP2
+    bz_stream unpacker;
+#endif
 } cursor;
 
 struct source {
@@ -32,7 +39,7 @@ struct source {
     source_encoding encoding;
     image_type type;
     int capacity, count;
-    cursor *cursors[]; /* the latest used first */
+    cursor *cursors[SOURCE_CURSORS(SOURCE_MOST_STREAMS)]; /* the latest used first */
 };
 
 /* Leaves input to be taken, unless the file has ended. */
@@ -72,6 +79,38 @@ static bool decode_deflate(const source *from, cursor *at, unsigned char *to, si
                 return false;
             const bool another_member = at->next < at->filled && at->input[at->next] == 0x1F;
             at->ended = !another_member || inflateReset(inflater) != Z_OK;
+        }
+    }
+    return true;
+}
+#endif
+
+#ifdef HAVE_BZIP2
+static bool decode_bzip2(const source *from, cursor *at, char *to, size_t bytes, size_t *got)
+{
+    bz_stream *unpacker = &at->unpacker;
+    while (*got < bytes && !at->ended) {
+        if (!unpacker->state && BZ2_bzDecompressInit(unpacker, 0, 0) != BZ_OK)
+            return FAILURE("out of memory for libbz2");
+        if (!refill(from, at))
+            return false;
+        const bool starved = at->next == at->filled;
+        unpacker->next_in = (char *)at->input + at->next;
+        unpacker->avail_in = (unsigned)(at->filled - at->next);
+        unpacker->next_out = to + *got;
+        unpacker->avail_out = (unsigned)smaller((int64_t)(bytes - *got), 1 << 30);
+        const int status = BZ2_bzDecompress(unpacker);
+        if (status == BZ_OK && starved && unpacker->next_out == to + *got)
+            return FAILURE("the file is cut short inside its compressed data");
+        at->next = at->filled - unpacker->avail_in;
+        *got = (size_t)(unpacker->next_out - to);
+        if (status != BZ_OK && status != BZ_STREAM_END)
+            return FAILURE("the compressed data is corrupt: libbz2 gives %d", status);
+        if (status == BZ_STREAM_END) {
+            BZ2_bzDecompressEnd(unpacker);
+            if (!refill(from, at))
+                return false;
+            at->ended = at->next == at->filled || at->input[at->next] != 'B';
         }
     }
     return true;
@@ -128,14 +167,13 @@ static bool parse_element(const char *word, image_type type, void *to)
 static bool decode_text(const source *from, cursor *at, unsigned char *to, size_t bytes,
                         size_t *got)
 {
-    enum { LONGEST = 400 }; /* above any double written out in full */
     for (; *got < bytes; *got += image_type_size(from->type)) {
-        char word[LONGEST + 1];
-        if (!next_word(from, at, word, LONGEST))
+        char word[LONGEST_WORD + 1];
+        if (!next_word(from, at, word, LONGEST_WORD))
             return false;
         if (!*word)
             break;
-        if (strlen(word) == LONGEST || !parse_element(word, from->type, to + *got))
+        if (strlen(word) == LONGEST_WORD || !parse_element(word, from->type, to + *got))
             return FAILURE("\"%.40s\" in the data is not a value of type %s", word,
                            image_type_name(from->type));
     }
@@ -166,6 +204,9 @@ static bool decode(const source *from, cursor *at, void *to, size_t bytes, size_
 #ifdef HAVE_ZLIB
     case SOURCE_DEFLATE: decoded = decode_deflate(from, at, to, bytes, got); break;
 #endif
+#ifdef HAVE_BZIP2
+    case SOURCE_BZIP2: decoded = decode_bzip2(from, at, to, bytes, got); break;
+#endif
     case SOURCE_TEXT: decoded = decode_text(from, at, to, bytes, got); break;
     default: decoded = decode_hex(from, at, to, bytes, got); break;
     }
@@ -189,6 +230,9 @@ static void free_cursor(const source *from, cursor *at)
         inflateEnd(&at->inflater);
 #else
     (void)from;
+#endif
+#ifdef HAVE_BZIP2
+    BZ2_bzDecompressEnd(&at->unpacker);
 #endif
     free(at);
 }
@@ -227,7 +271,7 @@ static cursor *seek(source *from, int64_t offset)
             index = i;
     }
     cursor *at = index < 0 ? NULL : from->cursors[index];
-    if (!at || at->position < offset) {
+    if (!at || (at->position < offset && from->capacity > 1)) {
         at = new_cursor(from, at);
         if (!at)
             return NULL;
@@ -247,7 +291,7 @@ static cursor *seek(source *from, int64_t offset)
 }
 
 source *source_open(const system_file *file, int64_t start, source_encoding encoding,
-                    image_type type, int cursors)
+                    image_type type)
 {
 #ifndef HAVE_ZLIB
     if (encoding == SOURCE_DEFLATE) {
@@ -255,10 +299,22 @@ source *source_open(const system_file *file, int64_t start, source_encoding enco
         return NULL;
     }
 #endif
-    source *from = allocate_or_fail(sizeof *from + (size_t)cursors * sizeof(cursor *));
+#ifndef HAVE_BZIP2
+    if (encoding == SOURCE_BZIP2) {
+        failure_without("libbz2", "bzip2 data");
+        return NULL;
+    }
+#endif
+    source *from = allocate_or_fail(sizeof *from);
     if (from)
-        *from = (source){file, start, encoding, type, cursors, 0};
+        *from = (source){file, start, encoding, type, .capacity = 1};
     return from;
+}
+
+void source_keep_streams(source *from, int streams)
+{
+    if (from->encoding != SOURCE_BZIP2 && streams <= SOURCE_MOST_STREAMS) /* it cannot be copied */
+        from->capacity = SOURCE_CURSORS(streams);
 }
 
 bool source_read(source *from, int64_t offset, void *to, size_t bytes)
@@ -280,6 +336,19 @@ bool source_finish(source *from, int64_t offset, int64_t *length)
             return false;
     *length = at->position;
     return true;
+}
+
+bool source_has_more_values(source *from, int64_t count, bool *more)
+{
+    cursor *at = new_cursor(from, NULL);
+    char word[LONGEST_WORD + 1] = "0";
+    bool read = at != NULL;
+    for (int64_t i = 0; read && *word && i <= count; i++)
+        read = next_word(from, at, word, LONGEST_WORD);
+    free(at);
+    double value;
+    *more = *word && parse_element(word, IMAGE_FLOAT64, &value);
+    return read;
 }
 
 void source_close(source *from)

@@ -46,6 +46,29 @@ bool staged_create(staged_file *staged, const char *path)
     return staged->name->on_disk;
 }
 
+typedef struct scratch_request {
+    system_file *file;
+    char path[NAME_SIZE];
+} scratch_request;
+
+static bool create_unnamed(void *argument)
+{
+    scratch_request *request = argument;
+    if (!system_create(request->file, request->path, request->path))
+        return false;
+    system_remove(request->path);
+    return true;
+}
+
+bool staged_scratch(system_file *file, const char *beside)
+{
+    scratch_request request = {.file = file};
+    char *real = system_follow_link(beside);
+    const bool named = real && choose_name(request.path, real);
+    free(real);
+    return named && system_uninterrupted(create_unnamed, &request);
+}
+
 static bool put_in_place(const staged_file *staged)
 {
     if (!system_rename(staged->name->path, staged->destination))

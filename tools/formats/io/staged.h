@@ -13,6 +13,9 @@ typedef struct staged_file {
 
 bool staged_create(staged_file *staged, const char *path);
 
+/* A file with no name, which lasts until it is closed, in the folder of `beside`. */
+bool staged_scratch(system_file *file, const char *beside);
+
 /* Renames `header`, and `data` if it was created: both or neither. */
 bool staged_commit(staged_file *header, staged_file *data);
 

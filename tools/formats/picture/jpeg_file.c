@@ -20,11 +20,8 @@ typedef struct photo {
     int64_t offset;
     bool started;
 
-    bool transposed, mirrored, upside_down; /* the last two along the stored axes */
-    bool whole;
     size_t row_bytes;
-    JSAMPLE *rows; /* as stored: one, or the whole picture */
-    JSAMPLE *turned_row;
+    JSAMPLE *row;
     JOCTET bytes[INPUT_BYTES];
 } photo;
 
@@ -115,16 +112,13 @@ static uint64_t exif_orientation(const unsigned char *tiff, size_t length)
     return 0;
 }
 
-static void find_orientation(photo *image)
+static int find_orientation(const photo *image)
 {
     uint64_t code = 0;
     for (jpeg_saved_marker_ptr at = image->jpeg.marker_list; at && !code; at = at->next)
         if (at->data_length >= 14 && memcmp(at->data, "Exif\0", 6) == 0)
             code = exif_orientation(at->data + 6, at->data_length - 6);
-    image->transposed = code >= 5 && code <= 8;
-    image->mirrored = code == 2 || code == 3 || code == 7 || code == 8;
-    image->upside_down = code == 3 || code == 4 || code == 6 || code == 7;
-    image->whole = image->transposed || image->upside_down;
+    return code <= 8 ? (int)code : 0;
 }
 
 static bool decode_to(photo *image, int64_t y)
@@ -139,52 +133,30 @@ static bool decode_to(photo *image, int64_t y)
         jpeg_start_decompress(jpeg);
         image->started = true;
     }
-    while (jpeg->output_scanline <= y) {
-        JSAMPROW row = image->rows + (image->whole ? jpeg->output_scanline * image->row_bytes : 0);
-        jpeg_read_scanlines(jpeg, &row, 1);
-    }
+    while (jpeg->output_scanline <= y)
+        jpeg_read_scanlines(jpeg, &image->row, 1);
     return true;
 }
 
 static const void *row_at(image_reader *reader, int64_t y)
 {
     photo *image = reader->state;
-    const int64_t *shape = reader->info.shape;
-    const int64_t height = shape[image->transposed];
-    const int64_t width = shape[!image->transposed];
-    const size_t pixel_bytes = image->row_bytes / (size_t)width;
-    if (!image->rows)
-        image->rows = allocate_or_fail(image->row_bytes * (size_t)(image->whole ? height : 1));
-    if (!image->turned_row)
-        image->turned_row = allocate_or_fail((size_t)shape[1] * pixel_bytes);
-    if (!image->rows || !image->turned_row || !decode_to(image, image->whole ? height - 1 : y))
-        return NULL;
-    if (!image->whole && !image->mirrored)
-        return image->rows;
-
-    for (int64_t x = 0; x < shape[1]; x++) {
-        const int64_t across = image->transposed ? y : x;
-        const int64_t down = image->transposed ? x : y;
-        const int64_t column = image->mirrored ? width - 1 - across : across;
-        const int64_t row = image->upside_down ? height - 1 - down : down;
-        memcpy(image->turned_row + (size_t)x * pixel_bytes,
-               image->rows + (size_t)((image->whole ? row * width : 0) + column) * pixel_bytes,
-               pixel_bytes);
-    }
-    return image->turned_row;
+    if (!image->row)
+        image->row = allocate_or_fail(image->row_bytes);
+    return image->row && decode_to(image, y) ? image->row : NULL;
 }
 
 static bool decode(image_reader *reader, int64_t first, int64_t count, void *to)
 {
-    return reader_copy_rows(reader, row_at, first, count, to);
+    const photo *image = reader->state;
+    return reader_copy_rows(reader, row_at, (int64_t)image->row_bytes, first, count, to);
 }
 
 static void release(void *state)
 {
     photo *image = state;
     jpeg_destroy_decompress(&image->jpeg);
-    free(image->rows);
-    free(image->turned_row);
+    free(image->row);
     free(image);
 }
 
@@ -214,18 +186,17 @@ bool jpeg_file_open(image_reader *reader)
         return FAILURE("the header claims %u x %u pixels, more than the file can hold",
                        jpeg->image_width, jpeg->image_height);
 
-    find_orientation(image);
+    reader->orientation = find_orientation(image);
     image_info *info = &reader->info;
     info->ndim = 2;
-    info->shape[image->transposed] = jpeg->image_height;
-    info->shape[!image->transposed] = jpeg->image_width;
+    info->shape[0] = jpeg->image_height;
+    info->shape[1] = jpeg->image_width;
     info->channels = jpeg->num_components;
     info->rgb = info->channels == 3;
     info->stored_type = IMAGE_UINT8;
     image->row_bytes = (size_t)jpeg->image_width * (size_t)jpeg->num_components;
     enum { ROWS_IN_LIBJPEG = 64 };
-    reader->memory =
-        CHUNK_BYTES + (several_scans ? blocks * sizeof(JBLOCK) : 0) +
-        (uint64_t)image->row_bytes * (ROWS_IN_LIBJPEG + (image->whole ? jpeg->image_height : 0));
+    reader->memory = CHUNK_BYTES + (several_scans ? blocks * sizeof(JBLOCK) : 0) +
+                     (uint64_t)image->row_bytes * ROWS_IN_LIBJPEG;
     return true;
 }

@@ -136,7 +136,9 @@ static const void *row_at(image_reader *reader, int64_t y)
 
 static bool decode(image_reader *reader, int64_t first, int64_t count, void *to)
 {
-    return reader_copy_rows(reader, row_at, first, count, to);
+    const picture *image = reader->state;
+    const size_t width = image->row_bytes / image_type_size(reader->info.stored_type);
+    return reader_copy_rows(reader, row_at, (int64_t)width, first, count, to);
 }
 
 static void release_reader(void *state)

@@ -231,19 +231,33 @@ static bool check_pieces(tiff_lane *lane, const tiff_format *format, tiff_page *
         end = offset + decoded;
         largest = needed > largest ? needed : largest;
     }
-    *page = (tiff_page){TIFFCurrentDirOffset(tiff),
-                        in_one_piece ? (int64_t)TIFFGetStrileOffset(tiff, 0) : 0};
+    page->pixels = in_one_piece && !page->differenced ? (int64_t)TIFFGetStrileOffset(tiff, 0) : 0;
     *memory += largest + 2 * sizeof(uint64_t) * pieces;
     return true;
 }
 
-bool tiff_lane_inspect(tiff_lane *lane, tiff_format *format, tiff_page *page, uint64_t *memory)
+/* libtiff undoes a predictor only as a part of the compressions that usually have one. */
+static bool check_predictor(uint32_t predictor, uint16_t compression, const tiff_format *format,
+                            tiff_page *page)
+{
+    page->differenced = predictor > PREDICTOR_NONE &&
+                        (compression == COMPRESSION_NONE || compression == COMPRESSION_PACKBITS);
+    return !page->differenced || (predictor == PREDICTOR_HORIZONTAL && format->bits % 8 == 0) ||
+           FAILURE("the predictor %" PRIu32 " on samples of %d bits is not supported without a "
+                   "compression that uses it",
+                   predictor, format->bits);
+}
+
+bool tiff_lane_inspect(tiff_lane *lane, uint32_t predictor, tiff_format *format, tiff_page *page,
+                       uint64_t *memory)
 {
     TIFF *tiff = lane->tiff;
-    *format = (tiff_format){.width = long_field(tiff, TIFFTAG_IMAGEWIDTH, 0),
-                            .height = long_field(tiff, TIFFTAG_IMAGELENGTH, 0),
-                            .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE, 1),
-                            .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1)};
+    *format =
+        (tiff_format){.width = long_field(tiff, TIFFTAG_IMAGEWIDTH, 0),
+                      .height = long_field(tiff, TIFFTAG_IMAGELENGTH, 0),
+                      .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE, 1),
+                      .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1),
+                      .orientation = short_field(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT)};
     format->planar =
         format->samples > 1 && short_field(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
     const uint16_t compression = short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
@@ -255,7 +269,8 @@ bool tiff_lane_inspect(tiff_lane *lane, tiff_format *format, tiff_page *page, ui
         return FAILURE("volumetric pages (ImageDepth) are not supported");
     if (!format->width || !format->height || stored_rows(tiff, format) < 1)
         return FAILURE("the page, its strips or its tiles have a size of 0");
-    if (!parse_type(tiff, format) || !parse_colour(tiff, format))
+    if (!parse_type(tiff, format) || !parse_colour(tiff, format) ||
+        !check_predictor(predictor, compression, format, page))
         return false;
 
     const uint64_t row_bytes = TIFFScanlineSize64(tiff);
@@ -291,7 +306,10 @@ static void free_buffers(tiff_lane *lane)
     free(lane->tile);
     free(lane->unpacked);
     free(lane->colours);
-    *lane = (tiff_lane){.file = lane->file, .position = lane->position, .tiff = lane->tiff};
+    lane->band = lane->tile = lane->unpacked = NULL;
+    lane->colours = NULL;
+    lane->directory = 0;
+    lane->rows = 0;
 }
 
 static bool turn_to(tiff_lane *lane, const tiff_format *format, const tiff_page *page)
@@ -356,6 +374,24 @@ static bool decode_band(tiff_lane *lane, const tiff_format *format, uint16_t pla
     return decoded;
 }
 
+/* Adds each sample to the next of its channel, along the rows of each strip or tile. */
+static void undo_differences(const tiff_lane *lane, const tiff_format *format)
+{
+    const size_t size = format->bits / 8;
+    const size_t pixel = size * (format->planar ? 1 : format->samples);
+    const size_t row_bytes = pixel * format->width;
+    const size_t run = TIFFIsTiled(lane->tiff) ? (size_t)TIFFTileRowSize(lane->tiff) : row_bytes;
+    const bool big_endian = host_is_big_endian();
+    for (size_t at = 0; at < (size_t)lane->rows * row_bytes; at += size) {
+        if (at % row_bytes % run < pixel)
+            continue;
+        unsigned char *sample = lane->band + at;
+        const uint64_t sum = samples_integer(sample, size, big_endian) +
+                             samples_integer(sample - pixel, size, big_endian);
+        memcpy(sample, (const char *)&sum + (big_endian ? sizeof sum - size : 0), size);
+    }
+}
+
 static uint16_t sample_at(const unsigned char *row, size_t index, unsigned bits)
 {
     uint16_t whole;
@@ -379,6 +415,8 @@ const void *tiff_lane_row(tiff_lane *lane, const tiff_format *format, const tiff
         lane->plane == plane && y >= lane->first_row && y < lane->first_row + lane->rows;
     if (!held && !decode_band(lane, format, plane, y))
         return NULL;
+    if (!held && page->differenced)
+        undo_differences(lane, format);
     const unsigned char *row = lane->band + (y - lane->first_row) * TIFFScanlineSize(lane->tiff);
     if (!unpacked_bytes(format))
         return row;
@@ -399,5 +437,6 @@ void tiff_lane_close(tiff_lane *lane)
     free_buffers(lane);
     if (lane->tiff)
         TIFFClose(lane->tiff);
-    lane->tiff = NULL;
+    system_close(&lane->own_file);
+    *lane = (tiff_lane){0};
 }

@@ -1,5 +1,6 @@
 /* Writing TIFF, uncompressed. ImageJ reads a stack as one block after the first directory, which
  * libtiff cannot lay out, so the directories are made here. */
+#include "geotiff.h"
 #include "writer.h"
 
 #include <inttypes.h>
@@ -14,7 +15,7 @@ typedef struct tiff_plan {
     size_t word; /* the bytes of an offset: 4, or 8 in BigTIFF */
     uint32_t resolution[2][2];
     bool has_resolution;
-    header_draft description;
+    header_draft description, nodata;
     int64_t pixels; /* their offset */
 } tiff_plan;
 
@@ -170,12 +171,22 @@ static void add_entry(directory *page, int tag, int type, int64_t count, const v
     pad_to(&page->values, 2);
 }
 
-/* The same value for each of up to four samples. */
+/* The same value, `count` times. */
 static void add_shorts(directory *page, int tag, int64_t count, int64_t value)
 {
-    const uint16_t each = (uint16_t)value;
-    const uint16_t values[] = {each, each, each, each};
-    add_entry(page, tag, TIFF_SHORT, count, values, (size_t)count * sizeof each);
+    header_draft values = {0};
+    for (int64_t i = 0; i < count; i++)
+        draft_integer(&values, value, 2);
+    page->entries.failed = page->entries.failed || values.failed;
+    if (values.length)
+        add_entry(page, tag, TIFF_SHORT, count, values.bytes, values.length);
+    free(values.bytes);
+}
+
+static void add_text(directory *page, int tag, const header_draft *text)
+{
+    if (text->length)
+        add_entry(page, tag, TIFF_ASCII, (int64_t)text->length + 1, text->bytes, text->length + 1);
 }
 
 static void add_long(directory *page, int tag, int64_t value, size_t size)
@@ -185,12 +196,16 @@ static void add_long(directory *page, int tag, int64_t value, size_t size)
               size == 8 ? (const void *)&value : (const void *)&narrow, size);
 }
 
+static bool has_alpha_in_page(const image_info *info)
+{
+    return info->alpha && (info->rgb || info->channels == 2);
+}
+
 static void add_entries(directory *page, const tiff_plan *plan, const image_info *info,
                         int64_t index)
 {
     const char kind = samples_kind(info->stored_type);
     const int integer_format = kind == 'u' ? SAMPLEFORMAT_UINT : SAMPLEFORMAT_INT;
-    const size_t text_bytes = plan->description.length + 1;
     add_long(page, TIFFTAG_IMAGEWIDTH, plan->width, 4);
     add_long(page, TIFFTAG_IMAGELENGTH, plan->height, 4);
     add_shorts(page, TIFFTAG_BITSPERSAMPLE, plan->samples,
@@ -198,8 +213,7 @@ static void add_entries(directory *page, const tiff_plan *plan, const image_info
     add_shorts(page, TIFFTAG_COMPRESSION, 1, COMPRESSION_NONE);
     add_shorts(page, TIFFTAG_PHOTOMETRIC, 1, info->rgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
     if (index == 0)
-        add_entry(page, TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, (int64_t)text_bytes,
-                  plan->description.bytes, text_bytes);
+        add_text(page, TIFFTAG_IMAGEDESCRIPTION, &plan->description);
     add_long(page, TIFFTAG_STRIPOFFSETS, plan->pixels + index * plan->page_bytes, plan->word);
     add_shorts(page, TIFFTAG_SAMPLESPERPIXEL, 1, plan->samples);
     add_long(page, TIFFTAG_ROWSPERSTRIP, plan->height, 4);
@@ -211,10 +225,19 @@ static void add_entries(directory *page, const tiff_plan *plan, const image_info
     }
     add_shorts(page, TIFFTAG_PLANARCONFIG, 1, PLANARCONFIG_CONTIG);
     add_shorts(page, TIFFTAG_RESOLUTIONUNIT, 1, RESUNIT_NONE);
-    if (info->alpha && plan->samples > 1)
-        add_shorts(page, TIFFTAG_EXTRASAMPLES, 1, EXTRASAMPLE_UNASSALPHA);
+    add_shorts(page, TIFFTAG_EXTRASAMPLES, plan->samples - (info->rgb ? 3 : 1),
+               has_alpha_in_page(info) ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED);
     add_shorts(page, TIFFTAG_SAMPLEFORMAT, plan->samples,
                kind == 'f' ? SAMPLEFORMAT_IEEEFP : integer_format);
+    if (index > 0)
+        return;
+    for (int i = 0; info->georeference && i < GEO_TAGS; i++) {
+        const tiff_value *value = &info->georeference->values[i];
+        if (value->count)
+            add_entry(page, value->tag, value->type, (int64_t)value->count, value->data,
+                      value->bytes);
+    }
+    add_text(page, GEOTIFF_NODATA_TAG, &plan->nodata);
 }
 
 /* Where the directories after the first lie: after the pixels, in slots of one size. */
@@ -287,18 +310,23 @@ static bool plan_pages(image_writer *writer, tiff_plan *plan)
         return false;
     if (info->ndim > 4 || info->time_axes > 1)
         return FAILURE("TIFF holds x, y, z and time, not %d axes", info->ndim);
-    const bool in_page = info->rgb || (info->alpha && info->channels == 2);
+    /* To programs for maps, the samples of a page are its bands, and other pages are other maps. */
+    const bool has_bands =
+        info->georeference && info->ndim == 2 && writer_pixel_values(writer) <= UINT16_MAX;
+    const bool in_page = info->rgb || has_alpha_in_page(info) || has_bands;
     *plan = (tiff_plan){
         .width = info->shape[info->ndim - 1],
         .height = info->shape[info->ndim - 2],
         .depth = description_spatial_axes(info) > 2 ? info->shape[info->ndim - 3] : 1,
         .frames = info->time_axes || info->ndim == 4 ? info->shape[0] : 1,
-        .samples = in_page ? info->channels : 1,
+        .samples = in_page ? writer_pixel_values(writer) : 1,
         .channels = in_page ? 1 : writer_pixel_values(writer),
         .word = 4,
         /* At most: it is known only once the word is. */
         .pixels = 4096 + 64 * writer_pixel_values(writer),
     };
+    for (int i = 0; info->georeference && i < GEO_TAGS; i++)
+        plan->pixels += (int64_t)info->georeference->values[i].bytes;
     plan->pages = plan->frames * plan->depth * plan->channels;
     plan->page_bytes =
         plan->width * plan->height * plan->samples * (int64_t)image_type_size(info->stored_type);
@@ -306,11 +334,33 @@ static bool plan_pages(image_writer *writer, tiff_plan *plan)
         return FAILURE("TIFF holds at most 2^32 - 1 rows and columns, and libtiff 2^20 pages");
     if (directory_offset(plan, plan->pages) > UINT32_MAX || header_ends_with(writer->path, ".btf"))
         plan->word = 8;
-    writer->unheld = DETAIL_TIME_ORIGIN | (in_page ? 0U : DETAIL_ALPHA);
+    writer->unheld = DETAIL_TIME_ORIGIN | (has_alpha_in_page(info) ? 0U : DETAIL_ALPHA);
     /* A single slice reads back as a picture. */
     if (plan->depth == 1 && description_spatial_axes(info) > 2 && spacing_of(info, 2) != 1)
         writer->unheld |= DETAIL_SPACING;
     return true;
+}
+
+/* GeoTIFF's tags go out as they came in, and hold the geometry whatever the description does. */
+static void describe_for_maps(image_writer *writer, tiff_plan *plan)
+{
+    const image_info *info = &writer->info;
+    if (info->georeference) {
+        writer->rare_held |= DETAIL_GEOREFERENCE;
+        writer->unheld &=
+            ~(unsigned)(DETAIL_ORIGIN | DETAIL_DIRECTION | DETAIL_UNIT | DETAIL_SPACING);
+        for (int axis = 0; axis < 2; axis++)
+            writer->unheld |=
+                spacing_of(info, axis) == info->georeference->cell[axis] ? 0U : DETAIL_SPACING;
+    }
+    double stored;
+    double nodata;
+    image_convert(&stored, info->stored_type, &info->nodata, IMAGE_FLOAT64, 1);
+    image_convert(&nodata, IMAGE_FLOAT64, &stored, info->stored_type, 1);
+    if (info->has_nodata && (samples_kind(info->stored_type) == 'f' || nodata == info->nodata)) {
+        writer->rare_held |= DETAIL_NODATA;
+        draft_number(&plan->nodata, "", nodata, "");
+    }
 }
 
 bool tiff_start(image_writer *writer)
@@ -325,11 +375,15 @@ bool tiff_start(image_writer *writer)
     if (ome_named && !ome_has_type)
         return FAILURE("OME-TIFF cannot hold %s", image_type_name(type));
     /* ImageJ reads no BigTIFF itself, and hands it to a reader of OME. */
-    if (ome_named || (plan.word == 8 && ome_has_type))
+    const bool is_map = writer->info.georeference && plan.pages == 1;
+    if (ome_named || (plan.word == 8 && ome_has_type && !is_map))
         describe_for_ome(writer, &plan);
-    else
+    else if (!is_map)
         describe_for_imagej(writer, &plan);
-    const bool written = !plan.description.failed && write_file(writer, &plan);
+    describe_for_maps(writer, &plan);
+    const bool written =
+        !plan.description.failed && !plan.nodata.failed && write_file(writer, &plan);
+    free(plan.nodata.bytes);
     free(plan.description.bytes);
     return written;
 }

@@ -1,9 +1,12 @@
 /* ITK's MetaImage (.mha, .mhd): lines of "Key = value", with lists that have x first. */
+#include "late_lines.h"
 #include "reader.h"
 #include "writer.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     OBJECT_TYPE,
@@ -14,6 +17,7 @@ enum {
     SPACING,
     ELEMENT_SIZE,
     ORIGIN,
+    IMAGE_POSITION,
     MATRIX,
     UNIT,
     BINARY,
@@ -21,9 +25,13 @@ enum {
     COMPRESSED,
     COMPRESSED_SIZE,
     HEADER_SIZE,
+    INTENSITY_SLOPE,
+    INTENSITY_OFFSET,
     DATA_FILE,
     KEY_COUNT
 };
+
+enum { MOST_VALUES = IMAGE_MAX_AXES * IMAGE_MAX_AXES };
 
 static const header_word keys[] = {
     {"ObjectType", OBJECT_TYPE},
@@ -36,6 +44,7 @@ static const header_word keys[] = {
     {"Offset", ORIGIN},
     {"Position", ORIGIN},
     {"Origin", ORIGIN},
+    {"ImagePosition", IMAGE_POSITION},
     {"TransformMatrix", MATRIX},
     {"Orientation", MATRIX},
     {"Rotation", MATRIX},
@@ -46,29 +55,56 @@ static const header_word keys[] = {
     {"CompressedData", COMPRESSED},
     {"CompressedDataSize", COMPRESSED_SIZE},
     {"HeaderSize", HEADER_SIZE},
+    {"ElementToIntensityFunctionSlope", INTENSITY_SLOPE},
+    {"ElementToIntensityFunctionOffset", INTENSITY_OFFSET},
     {"ElementDataFile", DATA_FILE},
     {NULL, 0},
 };
 
 static const header_word types[] = {
-    {"MET_UCHAR", IMAGE_UINT8},
-    {"MET_CHAR", IMAGE_INT8},
-    {"MET_USHORT", IMAGE_UINT16},
-    {"MET_SHORT", IMAGE_INT16},
-    {"MET_UINT", IMAGE_UINT32},
-    {"MET_INT", IMAGE_INT32},
-    {"MET_ULONG", IMAGE_UINT32},
-    {"MET_LONG", IMAGE_INT32},
-    {"MET_ULONG_LONG", IMAGE_UINT64},
-    {"MET_LONG_LONG", IMAGE_INT64},
-    {"MET_FLOAT", IMAGE_FLOAT32},
-    {"MET_DOUBLE", IMAGE_FLOAT64},
-    {NULL, 0},
+    {"MET_UCHAR", IMAGE_UINT8},     {"MET_CHAR", IMAGE_INT8},
+    {"MET_ASCII_CHAR", IMAGE_INT8}, {"MET_USHORT", IMAGE_UINT16},
+    {"MET_SHORT", IMAGE_INT16},     {"MET_UINT", IMAGE_UINT32},
+    {"MET_INT", IMAGE_INT32},       {"MET_ULONG", IMAGE_UINT32},
+    {"MET_LONG", IMAGE_INT32},      {"MET_ULONG_LONG", IMAGE_UINT64},
+    {"MET_LONG_LONG", IMAGE_INT64}, {"MET_FLOAT", IMAGE_FLOAT32},
+    {"MET_DOUBLE", IMAGE_FLOAT64},  {NULL, 0},
 };
 
-/* The header ends with ElementDataFile. */
-static bool read_fields(header_lines *lines, char **values)
+/* Whether at most `edits` letters added, dropped or changed make one word of the other. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as there are edits */
+static bool is_near(const char *a, const char *b, int edits)
 {
+    for (; *a && tolower((unsigned char)*a) == tolower((unsigned char)*b); a++)
+        b++;
+    if (!*a || !*b)
+        return strlen(a) + strlen(b) <= (size_t)edits;
+    return edits > 0 && (is_near(a + 1, b, edits - 1) || is_near(a, b + 1, edits - 1) ||
+                         is_near(a + 1, b + 1, edits - 1));
+}
+
+/* Anyone may add keys of their own, so only those close to one of the format's are suspect. */
+static void note_misspelling(image_reader *reader, const char *key, const char *value)
+{
+    if (header_meaning(keys, key, -1) >= 0 || strlen(key) < 4 || header_equals(key, "ElementMin") ||
+        header_equals(key, "ElementMax"))
+        return;
+    const bool of_element = header_starts_with(key, "Element");
+    for (const header_word *known = keys; known->word; known++) {
+        if (is_near(key, known->word, strlen(key) > 6 ? 2 : 1) ||
+            (strlen(key) > 6 && header_ends_with(known->word, key)) ||
+            (of_element && header_ends_with(key, known->word))) {
+            reader_note(reader, "the line \"%.40s = %.60s\" is not read; MetaImage's key is %s",
+                        key, value, known->word);
+            return;
+        }
+    }
+}
+
+/* The header ends with ElementDataFile. */
+static bool read_fields(image_reader *reader, char **values)
+{
+    header_lines *lines = &reader->lines;
     while (!values[DATA_FILE]) {
         char *line;
         if (!header_next_line(lines, &line))
@@ -81,24 +117,58 @@ static bool read_fields(header_lines *lines, char **values)
         if (!separator)
             return FAILURE("the line \"%.60s\" of the MetaImage header is not Key = value", line);
         *separator = 0;
-        if (!header_keep(keys, values, line, header_trim(separator + 1)))
+        char *value = header_trim(separator + 1);
+        note_misspelling(reader, header_trim(line), value);
+        if (!header_keep(keys, values, line, value))
             return false;
     }
-    for (int key = DIMENSIONS; key <= TYPE; key++)
-        if (!values[key])
-            return FAILURE("the MetaImage header has no %s", header_word_for(keys, key));
+    for (int key = 0; key < DATA_FILE; key++) {
+        if (values[key] && key != UNIT) { /* a comment may follow */
+            values[key][strcspn(values[key], "#")] = 0;
+            header_trim(values[key]);
+        }
+    }
     return !values[OBJECT_TYPE] || header_equals(values[OBJECT_TYPE], "Image") ||
            FAILURE("ObjectType %.40s is not supported, only Image", values[OBJECT_TYPE]);
 }
 
-static bool get_integers(char **values, int key, int64_t *integers, int count, int64_t lowest)
+static int count_words(const char *text)
 {
-    return header_integers(header_word_for(keys, key), values[key], integers, count, lowest);
+    int count = 0;
+    for (const char *at = text; *at; at++)
+        count += !header_is_space(*at) && (at == text || header_is_space(at[-1]));
+    return count;
 }
 
+/* How many values to parse where `count` are needed: MetaIO ignores spare ones. */
+static int with_spares(const char *text, int count)
+{
+    return text ? (int)smaller(larger(count_words(text), count), MOST_VALUES) : count;
+}
+
+static bool get_integer(char **values, int key, int64_t *integer, int64_t lowest)
+{
+    return header_integers(header_word_for(keys, key), values[key], integer, 1, lowest);
+}
+
+/* `numbers` has room for MOST_VALUES. */
 static bool get_numbers(char **values, int key, double *numbers, int count)
 {
-    return header_numbers(header_word_for(keys, key), values[key], numbers, count);
+    return header_numbers(header_word_for(keys, key), values[key], numbers,
+                          with_spares(values[key], count));
+}
+
+/* A matrix for more axes than the image has gives its corner. */
+static bool get_matrix(char **values, double *matrix, int ndim)
+{
+    int side = ndim;
+    while (side < IMAGE_MAX_AXES && side * side < with_spares(values[MATRIX], 0))
+        side++;
+    if (!header_numbers("TransformMatrix", values[MATRIX], matrix, side * side))
+        return false;
+    for (int i = 0; i < ndim * ndim; i++)
+        matrix[i] = matrix[i / ndim * side + i % ndim];
+    return true;
 }
 
 static bool get_flag(char **values, int key, bool *flag)
@@ -114,14 +184,22 @@ static bool get_flag(char **values, int key, bool *flag)
 static bool parse_array(char **values, image_info *info)
 {
     int64_t ndim = 0;
-    int64_t sizes[IMAGE_MAX_AXES];
-    if (!get_integers(values, DIMENSIONS, &ndim, 1, 1))
+    int64_t sizes[MOST_VALUES];
+    for (int key = DIMENSIONS; key <= TYPE; key++)
+        if (!values[key])
+            return FAILURE("the MetaImage header has no %s", header_word_for(keys, key));
+    if (!get_integer(values, DIMENSIONS, &ndim, 1))
         return false;
     if (ndim > IMAGE_MAX_AXES)
         return FAILURE("NDims is %" PRId64 ", and the limit is %d", ndim, IMAGE_MAX_AXES);
-    if (!get_integers(values, SIZES, sizes, (int)ndim, 1) ||
-        !get_integers(values, CHANNELS, &info->channels, 1, 1))
+    if (!header_integers("DimSize", values[SIZES], sizes, with_spares(values[SIZES], (int)ndim),
+                         1) ||
+        !get_integer(values, CHANNELS, &info->channels, 1))
         return false;
+    for (int spare = (int)ndim; spare < with_spares(values[SIZES], 0); spare++)
+        if (sizes[spare] > 1)
+            return FAILURE("DimSize = %.60s has more axes than NDims = %" PRId64, values[SIZES],
+                           ndim);
     description_set_shape(info, (int)ndim, sizes);
 
     char *type = values[TYPE];
@@ -136,14 +214,14 @@ static bool parse_geometry(char **values, image_info *info)
 {
     const int ndim = info->ndim;
     const int spatial = description_spatial_axes(info);
-    double spacing[IMAGE_MAX_AXES];
-    double origin[IMAGE_MAX_AXES] = {0};
-    double matrix[IMAGE_MAX_AXES * IMAGE_MAX_AXES] = {0};
+    double spacing[MOST_VALUES];
+    double origin[MOST_VALUES] = {0};
+    double matrix[MOST_VALUES] = {0};
     for (int axis = 0; axis < ndim; axis++)
         spacing[axis] = matrix[axis * ndim + axis] = 1;
     if (!get_numbers(values, values[SPACING] ? SPACING : ELEMENT_SIZE, spacing, ndim) ||
-        !get_numbers(values, ORIGIN, origin, ndim) ||
-        !get_numbers(values, MATRIX, matrix, ndim * ndim))
+        !get_numbers(values, values[IMAGE_POSITION] ? IMAGE_POSITION : ORIGIN, origin, ndim) ||
+        !get_matrix(values, matrix, ndim))
         return false;
 
     for (int i = 0; i < ndim * ndim; i++)
@@ -162,8 +240,24 @@ static bool parse_geometry(char **values, image_info *info)
         placement_set_direction(&info->placement, axis, step);
         info->placement.origin[axis] = origin[axis];
     }
-    info->time_origin = origin[3];
+    info->time_origin = ndim > 3 ? origin[3] : 0;
     unit_set(info->unit, values[UNIT] ? values[UNIT] : "");
+    return true;
+}
+
+static bool find_data(char *value, image_reader *reader, array_layout *layout)
+{
+    data_files *files = &reader->data_files;
+    if (!data_files_parse(files, value, &reader->lines) ||
+        !data_files_find(files, reader->path, true))
+        return false;
+    if (!data_files_exist(files)) {
+        data_files_complete_pattern(files, reader->info.shape[0]);
+        if (!data_files_find(files, reader->path, true))
+            return false;
+    }
+    if (layout->encoding == SOURCE_RAW && (files->suffix || data_files_are_gzipped(files)))
+        layout->encoding = SOURCE_DEFLATE;
     return true;
 }
 
@@ -172,11 +266,11 @@ static bool parse_storage(char **values, image_reader *reader, array_layout *lay
     bool binary = true;
     bool compressed = false;
     int64_t header_size = 0;
-    int64_t compressed_size = 0;
+    double compressed_size[MOST_VALUES] = {0};
     if (!get_flag(values, BINARY, &binary) || !get_flag(values, COMPRESSED, &compressed) ||
         !get_flag(values, BIG_ENDIAN_ORDER, &layout->big_endian) ||
-        !get_integers(values, HEADER_SIZE, &header_size, 1, -1) ||
-        !get_integers(values, COMPRESSED_SIZE, &compressed_size, 1, 0))
+        !get_integer(values, HEADER_SIZE, &header_size, -1) ||
+        !get_numbers(values, COMPRESSED_SIZE, compressed_size, 1))
         return false;
     if ((compressed && !binary) || (header_size < 0 && (compressed || !binary)))
         return FAILURE("%s is not supported with compressed or text data",
@@ -186,24 +280,38 @@ static bool parse_storage(char **values, image_reader *reader, array_layout *lay
     layout->offset = larger(header_size, 0);
     layout->byte_skip = smaller(header_size, 0);
     if (!header_equals(values[DATA_FILE], "LOCAL"))
-        return data_files_parse(&reader->data_files, values[DATA_FILE], &reader->lines);
+        return find_data(values[DATA_FILE], reader, layout);
 
     if (header_size > 0 && header_size < (int64_t)reader->lines.next)
         return FAILURE("HeaderSize %" PRId64 " puts the data inside the header", header_size);
     layout->offset = larger(header_size, (int64_t)reader->lines.next);
-    return !compressed || compressed_size <= reader->file.size - layout->offset ||
-           FAILURE("the file is cut short: CompressedDataSize is %" PRId64
-                   ", and there are only %" PRId64 " bytes",
-                   compressed_size, larger(reader->file.size - layout->offset, 0));
+    /* Old versions of MetaIO round the size to six digits. */
+    const int64_t present = larger(reader->file.size - layout->offset, 0);
+    return !compressed || *compressed_size <= (double)present * (1 + 1e-5) ||
+           FAILURE("the file is cut short: CompressedDataSize is %.0f, and there are only %" PRId64
+                   " bytes",
+                   *compressed_size, present);
+}
+
+static void note_intensities(image_reader *reader, char **values)
+{
+    for (int key = INTENSITY_SLOPE; key <= INTENSITY_OFFSET; key++)
+        if (values[key] && strtod(values[key], NULL) != (key == INTENSITY_SLOPE))
+            reader_note(reader, "%s = %.40s is not applied, as it is not by ITK",
+                        header_word_for(keys, key), values[key]);
 }
 
 bool metaimage_open(image_reader *reader)
 {
     char *values[KEY_COUNT] = {0};
-    array_layout layout = {0};
-    return header_load(&reader->lines, &reader->file) && read_fields(&reader->lines, values) &&
-           parse_array(values, &reader->info) && parse_geometry(values, &reader->info) &&
-           parse_storage(values, reader, &layout) && array_open(reader, &layout);
+    array_layout layout = {.handwritten = true};
+    if (!header_load(&reader->lines, &reader->file) || !read_fields(reader, values))
+        return false;
+    note_intensities(reader, values);
+    const bool opened = parse_array(values, &reader->info) &&
+                        parse_geometry(values, &reader->info) &&
+                        parse_storage(values, reader, &layout) && array_open(reader, &layout);
+    return late_lines_check(reader, keys, "ElementDataFile", opened);
 }
 
 static void draft_geometry(image_writer *writer)

@@ -24,7 +24,8 @@ static const struct place {
     [NIFTI_SROW] = {{280, IMAGE_FLOAT32}, {400, IMAGE_FLOAT64}},
 };
 
-const nifti_magic nifti_magics[] = {{344, 4, "n+1"}, {4, 8, "n+2\0\r\n\032\n"}};
+const nifti_magic nifti_magics[] = {{344, 4, "n+1", "ni1"},
+                                    {4, 8, "n+2\0\r\n\032\n", "ni2\0\r\n\032\n"}};
 
 const header_word nifti_types[] = {
     {"uint8", 2},       {"int16", 4},         {"int32", 8},         {"float32", 16},

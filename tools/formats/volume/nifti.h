@@ -10,6 +10,8 @@ enum {
     NIFTI1_BYTES = 348,
     NIFTI2_BYTES = 540,
     NIFTI_EXTENDER_BYTES = 4,
+    NIFTI_INTENT_DISPLACEMENT = 1006,
+    NIFTI_INTENT_VECTOR = 1007,
     NIFTI_RGB24 = 128,
     NIFTI_RGBA32 = 2304,
     NIFTI_SPACE_UNIT_BITS = 0x07,
@@ -38,6 +40,7 @@ typedef enum nifti_field {
 typedef struct nifti_header {
     int version;
     bool big_endian;
+    bool paired; /* the data is in a file of its own */
     unsigned char bytes[NIFTI2_BYTES + NIFTI_EXTENDER_BYTES];
 } nifti_header;
 
@@ -47,7 +50,7 @@ void nifti_set(nifti_header *header, nifti_field field, int index, double value)
 
 typedef struct nifti_magic {
     size_t offset, length;
-    const char *bytes;
+    const char *bytes, *of_a_pair;
 } nifti_magic;
 
 extern const nifti_magic nifti_magics[2]; /* of the two versions */

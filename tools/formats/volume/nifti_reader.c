@@ -1,28 +1,49 @@
+#include "foreign.h"
 #include "nifti.h"
+#include "nifti_pair.h"
 #include "reader.h"
 
 #include <math.h>
 
 enum { DIM_TIME = 4, DIM_VECTOR = 5, DIM_LAST = 7 };
 
-static bool read_header(source *from, nifti_header *header)
+/* Analyze 7.5 has the shape, type and spacing where NIfTI-1 has, and other things elsewhere. */
+static void take_as_analyze(image_reader *reader, nifti_header *header)
+{
+    static const nifti_field absent[] = {NIFTI_INTENT_CODE, NIFTI_XYZT_UNITS, NIFTI_TOFFSET,
+                                         NIFTI_QFORM_CODE, NIFTI_SFORM_CODE};
+    for (size_t i = 0; i < COUNT_OF(absent); i++)
+        nifti_set(header, absent[i], 0, 0);
+    header->paired = true;
+    reader_note(reader, "Analyze 7.5 does not say which side is left, so it gets no direction");
+}
+
+static bool read_header(image_reader *reader, source *from, nifti_header *header)
 {
     if (!source_read(from, 0, header->bytes, 4))
         return false;
     header->big_endian = header->bytes[0] == 0;
     const uint64_t size = samples_integer(header->bytes, 4, header->big_endian);
+    if (memcmp(header->bytes, "ENVI", 4) == 0)
+        return foreign_check_file(header->bytes, "");
     if (size != NIFTI1_BYTES && size != NIFTI2_BYTES)
-        return FAILURE("not a NIfTI file: it does not start with the size of a header");
+        return FAILURE(
+            "not a NIfTI file: it does not start with the size of a header%s",
+            header_ends_with(reader->path, ".img")
+                ? ", and no .hdr of NIfTI is beside it (for a file with no header, give --raw)"
+                : "");
     header->version = size == NIFTI1_BYTES ? 1 : 2;
     if (!source_read(from, 4, header->bytes + 4, (size_t)size - 4))
         return false;
 
     const nifti_magic *magic = &nifti_magics[header->version - 1];
-    if (memcmp(header->bytes + magic->offset, "ni", 2) == 0)
-        return FAILURE("NIfTI as a pair of .hdr and .img is not supported: save it as .nii");
-    return memcmp(header->bytes + magic->offset, magic->bytes, magic->length) == 0 ||
-           FAILURE("the NIfTI magic %s is missing or damaged (Analyze 7.5 is not supported)",
-                   magic->bytes);
+    header->paired = memcmp(header->bytes + magic->offset, magic->of_a_pair, magic->length) == 0;
+    if (header->paired || memcmp(header->bytes + magic->offset, magic->bytes, magic->length) == 0)
+        return true;
+    if (header->version > 1 || !nifti_pair_is_named(reader->path))
+        return FAILURE("the NIfTI magic %s is missing or damaged", magic->bytes);
+    take_as_analyze(reader, header);
+    return true;
 }
 
 static bool parse_shape(const nifti_header *header, image_info *info)
@@ -73,6 +94,15 @@ static bool parse_type(const nifti_header *header, image_reader *reader)
     reader->slope = nifti_get(header, NIFTI_SCL_SLOPE, 0);
     reader->intercept = isnan(intercept) ? 0 : intercept;
     reader->scaled = fabs(reader->slope) > 0 && (reader->slope != 1 || reader->intercept != 0);
+    if (!reader->scaled) {
+        reader->slope = 1;
+        reader->intercept = 0;
+    }
+    info->displacement =
+        nifti_get(header, NIFTI_INTENT_CODE, 0) == NIFTI_INTENT_DISPLACEMENT && info->channels > 1;
+    /* An integer may have no negative in its own type. */
+    reader->scaled =
+        reader->scaled || (info->displacement && samples_kind(info->stored_type) != 'f');
     return !reader->scaled || (isfinite(reader->slope) && isfinite(reader->intercept)) ||
            FAILURE("scl_slope or scl_inter is infinite");
 }
@@ -105,6 +135,58 @@ static void get_qform(const nifti_header *header, double rows[3][4])
     for (int i = 0; i < 3; i++) {
         memcpy(rows[i], rotation[i], sizeof rotation[i]);
         rows[i][3] = nifti_get(header, NIFTI_QOFFSET, i);
+    }
+}
+
+static double column_length(double rows[3][4], int axis)
+{
+    return hypot(hypot(rows[0][axis], rows[1][axis]), rows[2][axis]);
+}
+
+/* By more than their storage in float32 explains, in direction or in origin. */
+static bool forms_differ(double sform[3][4], double qform[3][4], const image_info *info)
+{
+    for (int i = 0; i < 3; i++) {
+        if (fabs(sform[i][3] - qform[i][3]) > 1e-2 * info->spacing[info->ndim - 1])
+            return true;
+        for (int axis = 0; axis < description_spatial_axes(info); axis++)
+            if (fabs(sform[i][axis] / column_length(sform, axis) - qform[i][axis]) > 2e-3)
+                return true;
+    }
+    return false;
+}
+
+static void keep_forms(const nifti_header *header, image_reader *reader)
+{
+    image_info *info = &reader->info;
+    image_nifti_forms *forms = &info->nifti_forms;
+    const int spatial = description_spatial_axes(info);
+    *forms = (image_nifti_forms){
+        .qform_code = (int)larger((int64_t)nifti_get(header, NIFTI_QFORM_CODE, 0), 0),
+        .sform_code = (int)larger((int64_t)nifti_get(header, NIFTI_SFORM_CODE, 0), 0)};
+    forms->given = forms->qform_code || forms->sform_code;
+    forms->pixdim[0] = nifti_get(header, NIFTI_PIXDIM, 0) < 0 ? -1 : 1;
+    for (int i = 0; i < 3; i++) {
+        const double size = fabs(nifti_get(header, NIFTI_PIXDIM, 1 + i));
+        forms->pixdim[1 + i] = size > 0 && isfinite(size) ? size : 1;
+        forms->quaternion[i] = nifti_get(header, NIFTI_QUATERN, i);
+        forms->offset[i] = nifti_get(header, NIFTI_QOFFSET, i);
+    }
+    if (!get_sform(header, forms->rows, spatial) || !forms->sform_code)
+        return;
+    double qform[3][4];
+    get_qform(header, qform);
+    forms->differ = forms->qform_code && forms_differ(forms->rows, qform, info);
+    for (int axis = 0; axis < spatial; axis++) {
+        const double length = column_length(forms->rows, axis);
+        const double pixdim = forms->pixdim[1 + axis];
+        if (fabs(length / pixdim - 1) > 1e-3) {
+            reader_note(reader,
+                        "along %c the sform has a spacing of %g, and pixdim has %g; pixdim is used "
+                        "unless --spacing is given, and only NIfTI keeps both",
+                        "xyz"[axis], length, pixdim);
+            return;
+        }
     }
 }
 
@@ -151,16 +233,17 @@ bool nifti_open(image_reader *reader)
 {
     image_info *info = &reader->info;
     unsigned char start[2];
-    if (!system_read(&reader->file, 0, start, sizeof start))
+    if (!nifti_pair_open_header(reader) || !system_read(&reader->file, 0, start, sizeof start))
         return false;
     array_layout layout = {.encoding = memcmp(start, "\x1F\x8B", 2) ? SOURCE_RAW : SOURCE_DEFLATE};
     nifti_header header = {0};
-    source *from = source_open(&reader->file, 0, layout.encoding, IMAGE_UINT8, 1);
-    const bool read = from && read_header(from, &header);
+    source *from = source_open(&reader->file, 0, layout.encoding, IMAGE_UINT8);
+    const bool read = from && read_header(reader, from, &header);
     source_close(from);
     if (!read || !parse_shape(&header, info) || !parse_type(&header, reader))
         return false;
     parse_geometry(&header, info);
+    keep_forms(&header, reader);
 
     const double offset = nifti_get(&header, NIFTI_VOX_OFFSET, 0);
     if (!(offset >= 0 && offset <= (double)MAX_ELEMENTS))
@@ -169,6 +252,18 @@ bool nifti_open(image_reader *reader)
     layout.byte_skip = larger((int64_t)offset, (int64_t)nifti_get(&header, NIFTI_SIZEOF_HDR, 0) +
                                                    NIFTI_EXTENDER_BYTES);
     layout.big_endian = header.big_endian;
-    layout.plane = info->rgb ? 1 : description_pixels(info);
+    if (header.paired) {
+        bool gzipped = false;
+        if (!nifti_pair_find_data(reader, &gzipped))
+            return false;
+        layout.encoding = gzipped ? SOURCE_DEFLATE : SOURCE_RAW;
+        layout.byte_skip = (int64_t)offset;
+    } else if (nifti_pair_is_data(reader->path)) {
+        return FAILURE("the .hdr beside it holds data of its own, so they are no pair");
+    }
+    if (info->channels > 1 && !info->rgb) {
+        axes_add(&reader->axes, 'c', info->channels);
+        axes_add_described(&reader->axes, info);
+    }
     return array_open(reader, &layout);
 }

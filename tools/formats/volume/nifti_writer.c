@@ -1,9 +1,10 @@
 #include "nifti.h"
+#include "nifti_pair.h"
 #include "writer.h"
 
 #include <math.h>
 
-enum { INTENT_VECTOR = 1007, SPACE_SCANNER = 1 };
+enum { SPACE_SCANNER = 1 };
 
 static double dot(const double a[3], const double b[3])
 {
@@ -57,6 +58,29 @@ static void set_placement(nifti_header *header, const image_info *info)
     nifti_set(header, NIFTI_QFORM_CODE, 0, set_quaternion(header, columns) ? space : 0);
 }
 
+/* The input's own transforms. A spacing that was changed since goes into both. */
+static void keep_forms(nifti_header *header, const image_info *info)
+{
+    const image_nifti_forms *forms = &info->nifti_forms;
+    nifti_set(header, NIFTI_QFORM_CODE, 0, forms->qform_code);
+    nifti_set(header, NIFTI_SFORM_CODE, 0, forms->sform_code);
+    nifti_set(header, NIFTI_PIXDIM, 0, forms->pixdim[0]);
+    for (int axis = 0; axis < 3; axis++) {
+        const bool spatial = axis < description_spatial_axes(info);
+        const double before = forms->pixdim[1 + axis];
+        const double spacing = spatial ? info->spacing[info->ndim - 1 - axis] : before;
+        const double length =
+            hypot(hypot(forms->rows[0][axis], forms->rows[1][axis]), forms->rows[2][axis]);
+        const double stretch = spacing != before && length > 0 ? spacing / length : 1;
+        nifti_set(header, NIFTI_PIXDIM, 1 + axis, spacing);
+        nifti_set(header, NIFTI_QUATERN, axis, forms->quaternion[axis]);
+        nifti_set(header, NIFTI_QOFFSET, axis, forms->offset[axis]);
+        for (int i = 0; i < 3; i++)
+            nifti_set(header, NIFTI_SROW, 4 * i + axis, forms->rows[i][axis] * stretch);
+        nifti_set(header, NIFTI_SROW, 4 * axis + 3, forms->rows[axis][3]);
+    }
+}
+
 /* NIfTI-2 is for sizes and numbers that NIfTI-1, which more programs read, cannot hold. */
 static int choose_version(const image_info *info, int64_t vector_size)
 {
@@ -66,6 +90,8 @@ static int choose_version(const image_info *info, int64_t vector_size)
                info->spacing[axis] < 1e30;
     for (int i = 0; i < 3; i++)
         fits = fits && fabs(info->placement.origin[i]) < 1e30;
+    for (int i = 0; i < 12; i++)
+        fits = fits && !(fabs(info->nifti_forms.rows[i / 4][i % 4]) > 1e30);
     return fits ? 1 : 2;
 }
 
@@ -79,7 +105,7 @@ static void set_array(nifti_header *header, const image_info *info, int64_t vect
         nifti_set(header, NIFTI_PIXDIM, i, axis >= 0 ? info->spacing[axis] : 1);
     }
     nifti_set(header, NIFTI_DIM, 5, (double)vector_size);
-    nifti_set(header, NIFTI_INTENT_CODE, 0, vector_size > 1 ? INTENT_VECTOR : 0);
+    nifti_set(header, NIFTI_INTENT_CODE, 0, vector_size > 1 ? NIFTI_INTENT_VECTOR : 0);
     nifti_set(header, NIFTI_SCL_SLOPE, 0, 1);
 
     int code = header_meaning(nifti_types, image_type_name(info->stored_type), 0);
@@ -102,14 +128,25 @@ bool nifti_start(image_writer *writer)
     const bool colours = info->rgb && info->stored_type == IMAGE_UINT8;
     const int64_t vector_size = colours ? 1 : writer_pixel_values(writer);
 
-    nifti_header header = {choose_version(info, vector_size), host_is_big_endian(), {0}};
+    nifti_header header = {choose_version(info, vector_size),
+                           host_is_big_endian(),
+                           nifti_pair_is_named(writer->path),
+                           {0}};
     const int size = header.version == 1 ? NIFTI1_BYTES : NIFTI2_BYTES;
     nifti_set(&header, NIFTI_SIZEOF_HDR, 0, size);
-    nifti_set(&header, NIFTI_VOX_OFFSET, 0, size + NIFTI_EXTENDER_BYTES);
+    nifti_set(&header, NIFTI_VOX_OFFSET, 0, header.paired ? 0 : size + NIFTI_EXTENDER_BYTES);
     const nifti_magic *magic = &nifti_magics[header.version - 1];
-    memcpy(header.bytes + magic->offset, magic->bytes, magic->length);
+    memcpy(header.bytes + magic->offset, header.paired ? magic->of_a_pair : magic->bytes,
+           magic->length);
     set_array(&header, info, vector_size);
-    if (info->placement.dimensions)
+    writer->vectors_in_ras =
+        info->displacement && vector_size > 1 && samples_kind(info->stored_type) == 'f';
+    if (writer->vectors_in_ras)
+        nifti_set(&header, NIFTI_INTENT_CODE, 0, NIFTI_INTENT_DISPLACEMENT);
+    writer->rare_held = DETAIL_QFORM;
+    if (info->nifti_forms.given)
+        keep_forms(&header, info);
+    else if (info->placement.dimensions)
         set_placement(&header, info);
 
     const int unit = header_meaning(nifti_units, info->unit, 0) & NIFTI_SPACE_UNIT_BITS;
@@ -120,6 +157,8 @@ bool nifti_start(image_writer *writer)
                      (colours ? 0U : DETAIL_ALPHA);
 
     draft_bytes(&writer->header, header.bytes, (size_t)size + NIFTI_EXTENDER_BYTES);
+    if (header.paired && !nifti_pair_create(writer))
+        return false;
     return array_start(writer, &(array_plan){.plane = colours ? 1 : description_pixels(info),
                                              .gzip = header_ends_with(writer->path, ".gz")});
 }

@@ -62,17 +62,17 @@ static bool parse_shape(const char *text, image_info *info)
     return FAILURE("the shape \"%.40s\" is not a tuple of sizes", text);
 }
 
-static bool parse_dictionary(const char *dictionary, image_info *info, array_layout *layout)
+static bool parse_dictionary(const char *dictionary, image_reader *reader, array_layout *layout)
 {
     const char *type = find_value(dictionary, "descr");
     const char *order = find_value(dictionary, "fortran_order");
     const char *shape = find_value(dictionary, "shape");
     if (!type || !order || !shape)
         return false;
-    layout->fortran_order = header_starts_with(order, "True");
-    if (!layout->fortran_order && !header_starts_with(order, "False"))
+    reader->axes.fortran_order = header_starts_with(order, "True");
+    if (!reader->axes.fortran_order && !header_starts_with(order, "False"))
         return FAILURE("fortran_order is neither True nor False");
-    return parse_type(type, info, layout) && parse_shape(shape, info);
+    return parse_type(type, &reader->info, layout) && parse_shape(shape, &reader->info);
 }
 
 bool npy_open(image_reader *reader)
@@ -94,7 +94,7 @@ bool npy_open(image_reader *reader)
     array_layout layout = {.offset = offset + (int64_t)length};
     char *dictionary = allocate_or_fail(length + 1);
     const bool parsed = dictionary && system_read(&reader->file, offset, dictionary, length) &&
-                        parse_dictionary(dictionary, &reader->info, &layout);
+                        parse_dictionary(dictionary, reader, &layout);
     free(dictionary);
     return parsed && array_open(reader, &layout);
 }

@@ -1,92 +1,18 @@
-#include "nrrd.h"
-#include "reader.h"
+#include "late_lines.h"
+#include "nrrd_fields.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
-enum {
-    DIMENSION,
-    TYPE,
-    SIZES,
-    ENCODING,
-    ENDIAN,
-    KINDS,
-    SPACINGS,
-    UNITS,
-    MINS,
-    MAXS,
-    CENTERS,
-    SPACE,
-    SPACE_DIMENSION,
-    DIRECTIONS,
-    ORIGIN,
-    SPACE_UNITS,
-    LINE_SKIP,
-    BYTE_SKIP,
-    DATA_FILE,
-    KEY_COUNT
-};
-
-static const header_word keys[] = {
-    {"dimension", DIMENSION},
-    {"type", TYPE},
-    {"sizes", SIZES},
-    {"encoding", ENCODING},
-    {"endian", ENDIAN},
-    {"kinds", KINDS},
-    {"spacings", SPACINGS},
-    {"units", UNITS},
-    {"axis mins", MINS},
-    {"axis maxs", MAXS},
-    {"centers", CENTERS},
-    {"centerings", CENTERS},
-    {"space", SPACE},
-    {"space dimension", SPACE_DIMENSION},
-    {"space directions", DIRECTIONS},
-    {"space origin", ORIGIN},
-    {"space units", SPACE_UNITS},
-    {"line skip", LINE_SKIP},
-    {"byte skip", BYTE_SKIP},
-    {"data file", DATA_FILE},
-    {NULL, 0},
-};
-
-const header_word nrrd_types[] = {
-    {"uint8", IMAGE_UINT8},
-    {"uchar", IMAGE_UINT8},
-    {"unsigned char", IMAGE_UINT8},
-    {"int8", IMAGE_INT8},
-    {"signed char", IMAGE_INT8},
-    {"uint16", IMAGE_UINT16},
-    {"ushort", IMAGE_UINT16},
-    {"unsigned short", IMAGE_UINT16},
-    {"int16", IMAGE_INT16},
-    {"short", IMAGE_INT16},
-    {"signed short", IMAGE_INT16},
-    {"uint32", IMAGE_UINT32},
-    {"uint", IMAGE_UINT32},
-    {"unsigned int", IMAGE_UINT32},
-    {"int32", IMAGE_INT32},
-    {"int", IMAGE_INT32},
-    {"signed int", IMAGE_INT32},
-    {"uint64", IMAGE_UINT64},
-    {"ulonglong", IMAGE_UINT64},
-    {"unsigned long long", IMAGE_UINT64},
-    {"int64", IMAGE_INT64},
-    {"long long", IMAGE_INT64},
-    {"signed long long", IMAGE_INT64},
-    {"float", IMAGE_FLOAT32},
-    {"double", IMAGE_FLOAT64},
-    {NULL, 0},
-};
-
-#define MAX_FILE_AXES (IMAGE_MAX_AXES + 1)
+#define MAX_FILE_AXES MAX_STORED_AXES
 
 typedef enum axis_role { ROLE_SPACE, ROLE_TIME, ROLE_CHANNELS, ROLE_RGB, ROLE_RGBA } axis_role;
 
 typedef struct file_axis {
     int64_t size;
     axis_role role;
+    const char *kind;
     bool has_step;
     double step[IMAGE_MAX_AXES];
     double spacing, min; /* NaN if unknown */
@@ -94,6 +20,7 @@ typedef struct file_axis {
 } file_axis;
 
 typedef struct nrrd_header {
+    image_reader *reader;
     char *values[KEY_COUNT];
     int count;
     file_axis axes[MAX_FILE_AXES];
@@ -103,99 +30,51 @@ typedef struct nrrd_header {
     const file_axis *kept[MAX_FILE_AXES];
 } nrrd_header;
 
-static bool check_magic(const char *line)
+/* Teem takes the words of a name with hyphens, with spaces, or with nothing between them. */
+static int meaning_of(const header_word *table, const char *name)
 {
-    if (!line || !header_starts_with(line, "NRRD"))
-        return FAILURE("not a NRRD file: it does not start with NRRD");
-    return (strlen(line) == 8 && header_starts_with(line, "NRRD000") && strchr("12345", line[7])) ||
-           strcmp(line, "NRRD00.01") == 0 || FAILURE("the version %.20s is not supported", line);
-}
-
-/* The header ends with an empty line or, if it is detached, with the file or a list of files. */
-static bool read_fields(image_reader *reader, char **values)
-{
-    char *line;
-    if (!header_next_line(&reader->lines, &line) || !check_magic(line))
-        return false;
-    while (header_next_line(&reader->lines, &line)) {
-        if (!line && !values[DATA_FILE])
-            return FAILURE("the header is cut short: it has neither data nor a data file");
-        if (!line || !*line)
-            return true;
-        char *colon = strchr(line, ':');
-        if (*line == '#' || (colon && strstr(colon, ":=") == colon))
-            continue;
-        if (!colon)
-            return FAILURE("the line \"%.60s\" of the header is not field: value", line);
-        *colon = 0;
-        if (!header_keep(keys, values, line, header_trim(colon + 1)))
-            return false;
-        if (values[DATA_FILE] && !reader->data_files.count &&
-            !data_files_parse(&reader->data_files, values[DATA_FILE], &reader->lines))
-            return false;
-    }
-    return false;
-}
-
-static bool parse_storage(char **values, image_info *info, array_layout *layout)
-{
-    static const header_word encodings[] = {{"raw", SOURCE_RAW},    {"gzip", SOURCE_DEFLATE},
-                                            {"gz", SOURCE_DEFLATE}, {"ascii", SOURCE_TEXT},
-                                            {"text", SOURCE_TEXT},  {"txt", SOURCE_TEXT},
-                                            {"hex", SOURCE_HEX},    {NULL, 0}};
-    for (int key = DIMENSION; key <= ENCODING; key++)
-        if (!values[key])
-            return FAILURE("the header has no %s", header_word_for(keys, key));
-
-    /* As in C: uint8_t is uint8, and short int is short. */
-    char *type = values[TYPE];
-    if (header_ends_with(type, "_t") ||
-        (header_ends_with(type, " int") && !header_meaning(nrrd_types, type, 0)))
-        *strrchr(type, header_ends_with(type, "_t") ? '_' : ' ') = 0;
-    info->stored_type = (image_type)header_meaning(nrrd_types, type, 0);
-    if (!info->stored_type)
-        return FAILURE("the type %.40s is not supported", type);
-    const int encoding = header_meaning(encodings, values[ENCODING], -1);
-    if (encoding < 0)
-        return FAILURE("the encoding %.40s is not supported", values[ENCODING]);
-    layout->encoding = (source_encoding)encoding;
-
-    const char *endian = values[ENDIAN] ? values[ENDIAN] : "";
-    layout->big_endian = header_equals(endian, "big");
-    if (!layout->big_endian && !header_equals(endian, "little") && encoding != SOURCE_TEXT &&
-        image_type_size(info->stored_type) > 1)
-        return FAILURE("endian must be little or big, not \"%.40s\"", endian);
-    if (!header_integers("line skip", values[LINE_SKIP], &layout->line_skip, 1, 0) ||
-        !header_integers("byte skip", values[BYTE_SKIP], &layout->byte_skip, 1, -1))
-        return false;
-    return layout->byte_skip >= 0 || encoding == SOURCE_RAW || encoding == SOURCE_DEFLATE ||
-           FAILURE("byte skip -1 is not possible with the encoding %s", values[ENCODING]);
+    char words[64];
+    (void)snprintf(words, sizeof words, "%s", name);
+    for (char *hyphen = strchr(words, '-'); hyphen; hyphen = strchr(hyphen, '-'))
+        *hyphen = ' ';
+    return header_meaning(table, words, -1);
 }
 
 static bool parse_space(nrrd_header *header)
 {
-    enum { FLIP_X = 1, FLIP_Y = 2 };
-    static const header_word spaces[] = {{"left-posterior-superior", 0},
-                                         {"LPS", 0},
-                                         {"left-anterior-superior", FLIP_Y},
-                                         {"LAS", FLIP_Y},
-                                         {"right-anterior-superior", FLIP_X | FLIP_Y},
-                                         {"RAS", FLIP_X | FLIP_Y},
-                                         {"scanner-xyz", 0},
-                                         {"3D-right-handed", 0},
-                                         {"3D-left-handed", 0},
-                                         {NULL, 0}};
-    char *space = header->values[SPACE];
+    enum { FLIP_X = 1, FLIP_Y = 2, RAS = FLIP_X | FLIP_Y, TIMED = 8, FLAT = 16 };
+    static const header_word spaces[] = {
+        {"left posterior superior", 0},
+        {"LPS", 0},
+        {"left anterior superior", FLIP_Y},
+        {"LAS", FLIP_Y},
+        {"right anterior superior", RAS},
+        {"RAS", RAS},
+        {"scanner xyz", 0},
+        {"3D right handed", 0},
+        {"3D left handed", 0},
+        {"left posterior superior time", TIMED},
+        {"LPST", TIMED},
+        {"left anterior superior time", FLIP_Y | TIMED},
+        {"LAST", FLIP_Y | TIMED},
+        {"right anterior superior time", RAS | TIMED},
+        {"RAST", RAS | TIMED},
+        {"scanner xyz time", TIMED},
+        {"scanner xyzt", TIMED},
+        {"3D right handed time", TIMED},
+        {"3D left handed time", TIMED},
+        {"right up", FLAT},
+        {"right down", FLAT},
+        {NULL, 0},
+    };
+    const char *space = header->values[SPACE];
     int64_t dimension = 0;
     int flips = 0;
     if (space) {
-        const bool short_timed = strlen(space) == 4 && header_ends_with(space, "T");
-        dimension = short_timed || header_ends_with(space, "-time") ? 4 : 3;
-        if (dimension == 4)
-            space[strlen(space) - (short_timed ? 1 : strlen("-time"))] = 0;
-        flips = header_meaning(spaces, space, -1);
+        flips = meaning_of(spaces, space);
         if (flips < 0)
             return FAILURE("the space %.40s is not supported", space);
+        dimension = flips & FLAT ? 2 : flips & TIMED ? 4 : 3;
     } else if (!header_integers("space dimension", header->values[SPACE_DIMENSION], &dimension, 1,
                                 1)) {
         return false;
@@ -226,13 +105,14 @@ static bool next_vector(const nrrd_header *header, int key, char **text, double 
     char *end = strchr(start, ')');
     if (*start != '(' || !end)
         return FAILURE("%s needs a vector such as (1,0,0) or none, where it has \"%.40s\"",
-                       header_word_for(keys, key), start);
+                       header_word_for(nrrd_keys, key), start);
     *end = 0;
     *text = end + 1;
     for (char *comma = strchr(start, ','); comma; comma = strchr(comma, ','))
         *comma = ' ';
-    if (!header_numbers(key == ORIGIN ? "space origin" : "each of the space directions", start + 1,
-                        vector, header->space_dimension))
+    if (!header_numbers(key == DIRECTIONS ? "each of the space directions"
+                                          : header_word_for(nrrd_keys, key),
+                        start + 1, vector, header->space_dimension))
         return false;
     *given = !isnan(vector[0]);
     for (int i = 0; i < 3; i++)
@@ -240,17 +120,63 @@ static bool next_vector(const nrrd_header *header, int key, char **text, double 
     return true;
 }
 
+/* The kinds that ITK or Slicer treat in a way of their own, as an output spells them. */
+static const char *const measured_kinds[] = {
+    "vector",
+    "covariant-vector",
+    "list",
+    "point",
+    "normal",
+    "3-vector",
+    "3-gradient",
+    "3-normal",
+    "3D-symmetric-matrix",
+    "3D-masked-symmetric-matrix",
+    "3D-matrix",
+    "3D-masked-matrix",
+};
+
+static void parse_kind(const nrrd_header *header, const char *kind, file_axis *axis)
+{
+    static const header_word kinds[] = {{"domain", ROLE_SPACE},
+                                        {"space", ROLE_SPACE},
+                                        {"none", ROLE_SPACE},
+                                        {"???", ROLE_SPACE},
+                                        {"time", ROLE_TIME},
+                                        {"RGB color", ROLE_RGB},
+                                        {"RGB", ROLE_RGB},
+                                        {"3 color", ROLE_RGB},
+                                        {"RGBA color", ROLE_RGBA},
+                                        {"RGBA", ROLE_RGBA},
+                                        {NULL, 0}};
+    static const char *const endings_of_channels[] = {
+        "list",  "point", "vector",   "normal",     "stub",   "scalar", "complex",
+        "color", "HSV",   "gradient", "quaternion", "matrix", "tensor"};
+    const int role = meaning_of(kinds, kind);
+    axis->role = role < 0 ? ROLE_CHANNELS : (axis_role)role;
+    bool known = role >= 0;
+    for (size_t i = 0; i < COUNT_OF(endings_of_channels); i++)
+        known = known || header_ends_with(kind, endings_of_channels[i]);
+    if (!known)
+        reader_note(header->reader,
+                    "\"%.40s\" in the line of kinds is no kind of NRRD's, and its axis is read as "
+                    "channels; --axis-names says otherwise",
+                    kind);
+    for (size_t i = 0; i < COUNT_OF(measured_kinds); i++)
+        if (header_equals(kind, measured_kinds[i]))
+            axis->kind = measured_kinds[i];
+}
+
 static bool parse_axis(nrrd_header *header, file_axis *axis, double max)
 {
-    static const header_word kinds[] = {
-        {"domain", ROLE_SPACE}, {"space", ROLE_SPACE},     {"none", ROLE_SPACE},
-        {"???", ROLE_SPACE},    {"time", ROLE_TIME},       {"RGB-color", ROLE_RGB},
-        {"3-color", ROLE_RGB},  {"RGBA-color", ROLE_RGBA}, {NULL, 0}};
+    static const header_word centerings[] = {
+        {"node", 1}, {"cell", 0}, {"none", 0}, {"???", 0}, {NULL, 0}};
     char **values = header->values;
     const char *kind = header_next_word(&values[KINDS]);
     if (values[KINDS] && !kind)
         return FAILURE("kinds must have a word for each of the %d axes", header->count);
-    axis->role = kind ? (axis_role)header_meaning(kinds, kind, ROLE_CHANNELS) : ROLE_SPACE;
+    if (kind)
+        parse_kind(header, kind, axis);
     axis->unit = header_next_word(&values[UNITS]);
     if (values[DIRECTIONS]) {
         if (!next_vector(header, DIRECTIONS, &values[DIRECTIONS], axis->step, &axis->has_step))
@@ -259,7 +185,10 @@ static bool parse_axis(nrrd_header *header, file_axis *axis, double max)
             axis->role = ROLE_TIME;
     }
     const char *centering = header_next_word(&values[CENTERS]);
-    const bool node = centering && header_equals(centering, "node");
+    const int meaning = centering ? header_meaning(centerings, centering, -1) : 0;
+    if (meaning < 0)
+        reader_note(header->reader, "\"%.40s\" in the line of centers is read as cell", centering);
+    const bool node = meaning == 1;
     if (isnan(axis->spacing) && axis->size > node)
         axis->spacing = (max - axis->min) / (double)(axis->size - node);
     if (!node && !isnan(axis->spacing))
@@ -297,7 +226,7 @@ static bool parse_axes(nrrd_header *header)
 }
 
 /* An axis of time that runs faster than one of space is read as channels. */
-static bool arrange_axes(nrrd_header *header, image_info *info, array_layout *layout)
+static bool arrange_axes(nrrd_header *header, image_info *info, stored_axes *stored)
 {
     int last_in_space = -1;
     int spatial = 0;
@@ -307,30 +236,29 @@ static bool arrange_axes(nrrd_header *header, image_info *info, array_layout *la
             spatial++;
         }
     }
+    /* With no axis of space, those of time stand in for it. */
+    const int named = spatial ? spatial : 3;
     int ndim = 0;
-    int64_t sizes[MAX_FILE_AXES];
+    int channel_axes = 0;
+    stored->count = header->count;
     for (int i = 0; i < header->count; i++) {
         const file_axis *axis = &header->axes[i];
+        const char *name = "c";
         if (axis->role == ROLE_SPACE || (axis->role == ROLE_TIME && i > last_in_space) ||
             header->count == 1) {
-            header->kept[ndim] = axis;
-            sizes[ndim++] = axis->size;
+            name = &"xyzt"[ndim < named ? ndim : 3];
+            header->kept[ndim++] = axis;
         } else if (axis->size > 1) {
-            if (info->channels > 1)
-                return FAILURE("more than one axis of channels is not supported");
-            info->channels = axis->size;
-            info->alpha = axis->role == ROLE_RGBA && axis->size == 4;
-            info->rgb = info->alpha || (axis->role == ROLE_RGB && axis->size == 3);
-            layout->plane = 1;
-            for (int k = 0; k < ndim && sizes[k] <= MAX_ELEMENTS / layout->plane; k++)
-                layout->plane *= sizes[k];
+            const bool alone = ++channel_axes == 1;
+            info->alpha = alone && axis->role == ROLE_RGBA && axis->size == 4;
+            info->rgb = info->alpha || (alone && axis->role == ROLE_RGB && axis->size == 3);
+            info->frame.kind = alone ? axis->kind : NULL;
         }
+        stored->axis[header->count - 1 - i] = (stored_axis){*name, axis->size, false};
     }
     if (ndim < 1 || ndim > IMAGE_MAX_AXES)
         return FAILURE("%d axes of space and time are not supported", ndim);
-    description_set_shape(info, ndim, sizes);
-    info->time_axes = spatial ? ndim - spatial : info->time_axes;
-    return true;
+    return axes_describe(stored, info);
 }
 
 static bool is_placed(const nrrd_header *header)
@@ -402,15 +330,37 @@ static bool parse_geometry(nrrd_header *header, image_info *info)
     return parse_space_axes(header, info, world < 3 ? world : 3, origin, space_units);
 }
 
+/* It says nothing without a space, or of a pixel with one value. */
+static bool parse_frame(nrrd_header *header, image_info *info)
+{
+    char **text = &header->values[FRAME];
+    if (!*text || !header->space_dimension || info->channels == 1)
+        return true;
+    const int dimensions = info->placement.dimensions;
+    for (int axis = 0; axis < dimensions; axis++) {
+        double vector[IMAGE_MAX_AXES] = {0};
+        bool given;
+        if (!next_vector(header, FRAME, text, vector, &given))
+            return false;
+        if (!given)
+            return true;
+        memcpy(info->frame.axes[axis], vector, sizeof info->frame.axes[axis]);
+    }
+    info->frame.dimensions = dimensions;
+    return true;
+}
+
 bool nrrd_open(image_reader *reader)
 {
-    nrrd_header header = {0};
-    array_layout layout = {0};
+    nrrd_header header = {.reader = reader};
+    array_layout layout = {.handwritten = true};
     image_info *info = &reader->info;
-    if (!header_load(&reader->lines, &reader->file) || !read_fields(reader, header.values))
+    if (!header_load(&reader->lines, &reader->file) || !nrrd_read_fields(reader, header.values))
         return false;
     layout.offset = reader->data_files.count ? 0 : (int64_t)reader->lines.next;
-    return parse_storage(header.values, info, &layout) && parse_space(&header) &&
-           parse_axes(&header) && arrange_axes(&header, info, &layout) &&
-           parse_geometry(&header, info) && array_open(reader, &layout);
+    const bool opened = nrrd_parse_storage(header.values, info, &layout) && parse_space(&header) &&
+                        parse_axes(&header) && arrange_axes(&header, info, &reader->axes) &&
+                        parse_geometry(&header, info) && parse_frame(&header, info) &&
+                        array_open(reader, &layout);
+    return late_lines_check(reader, nrrd_keys, "an empty line", opened);
 }

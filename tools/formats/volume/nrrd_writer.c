@@ -15,7 +15,7 @@ static nrrd_space choose_space(const image_info *info)
     /* ITK reads a slice only in a world of two dimensions, so a third is for a tilted one. */
     space.world = space.spatial;
     space.placement = placement_in(info, space.world);
-    if (placement_direction_differs(info, &space.placement) &&
+    if ((placement_direction_differs(info, &space.placement) || info->frame.dimensions == 3) &&
         info->ndim - space.spatial + 3 <= IMAGE_MAX_AXES) {
         space.world = 3;
         space.placement = placement_in(info, 3);
@@ -28,6 +28,22 @@ static void draft_vector(header_draft *header, const double *vector, int dimensi
 {
     for (int i = 0; i < dimension; i++)
         draft_number(header, i ? "," : " (", vector[i], i == dimension - 1 ? ")" : "");
+}
+
+static void draft_frame(image_writer *writer, const nrrd_space *space)
+{
+    const image_frame *frame = &writer->info.frame;
+    if (frame->dimensions != space->world)
+        return;
+    writer->rare_held |= DETAIL_FRAME;
+    draft_text(&writer->header, "\nmeasurement frame:");
+    for (int axis = 0; axis < space->dimension; axis++) {
+        double vector[IMAGE_MAX_AXES] = {0};
+        vector[axis] = 1;
+        if (axis < space->world)
+            memcpy(vector, frame->axes[axis], (size_t)space->world * sizeof *vector);
+        draft_vector(&writer->header, vector, space->dimension);
+    }
 }
 
 static void draft_geometry(image_writer *writer, bool vector_axis)
@@ -57,6 +73,7 @@ static void draft_geometry(image_writer *writer, bool vector_axis)
         origin[space.world] = info->time_origin;
     draft_text(header, "\nspace origin:");
     draft_vector(header, origin, space.dimension);
+    draft_frame(writer, &space);
     if (*info->unit || *info->time_unit) {
         draft_text(header, "\nspace units:");
         for (int i = 0; i < space.dimension; i++)
@@ -78,7 +95,8 @@ static void draft_axes(image_writer *writer, bool vector_axis)
     if (info->rgb)
         draft_text(header, " RGB%s-color", info->alpha ? "A" : "");
     else if (vector_axis)
-        draft_text(header, " vector");
+        draft_text(header, " %s",
+                   info->frame.dimensions && info->frame.kind ? info->frame.kind : "vector");
     for (int axis = info->ndim - 1; axis >= 0; axis--)
         draft_text(header, " %s", axis < info->time_axes ? "time" : "domain");
     draft_text(header, "\n");
