@@ -57,7 +57,7 @@ INLINE folded fold(const kernel_job *job, int axis, i64 position)
     const i64 length = job->arguments->length[axis];
     i64 index = before + position;
     folded result = {position, 0, index < 0};
-    if (index >= 0 && index < length)
+    if (!RARELY((u64)index >= (u64)length))
         return result;
     result.folds = 1;
     const i64 beyond = index < 0 ? -index : index - (length - 1);

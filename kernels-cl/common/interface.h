@@ -53,9 +53,10 @@ typedef struct input_form {
     int radius[STENCIL_AXES]; /* of its reads, its loop apart */
     int border_scalar;        /* the scalar that is its constant border */
     int loop;
-    int loop_axis;  /* that its rows, or its segments of taps, lie along */
-    int sums;       /* a bit for each that the loop gives */
-    int is_long;    /* the loop may have several runs */
+    int loop_axis; /* that its rows, or its segments of taps, lie along */
+    int sums;      /* a bit for each that the loop gives */
+    int is_long;   /* the loop may have several runs */
+    int window;    /* on a GPU: the most taps in a segment; or a radius that no row exceeds, or 0 */
     int first_word; /* of the loop's arguments */
 } input_form;
 
@@ -88,11 +89,11 @@ typedef struct kernel_form {
     output_form outputs[MAX_FIELDS];
 } kernel_form;
 
-/* Taps that follow each other in their list, and lie side by side on the loop's axis. */
+/* Taps that follow each other in their list, and lie side by side on the loop's axis. Their weights
+ * follow those of the segment before, or on a GPU start a window after those. */
 typedef struct segment {
     int offset[STENCIL_AXES]; /* of the first */
     int count;
-    int first_weight;
     int ends_run;
 } segment;
 

@@ -31,7 +31,8 @@
 
 /* Adds a term to a sum, but leaves out even a NaN if its weight is 0. A weight is the same at every
  * point. */
-#define WEIGHED(weight, term, sum) ((weight) == 0 ? (sum) : FUSED_MULTIPLY_ADD(weight, term, sum))
+#define WEIGHED(weight, term, sum)                                                                 \
+    ((weight) == (real)0 ? (sum) : FUSED_MULTIPLY_ADD(weight, term, sum))
 
 #define OPERATION_NAME(name, operands, meaning) OP_##name,
 typedef enum operation {

@@ -89,6 +89,8 @@ INLINE void sum_taps(const kernel_job *job, const tile *t, const bundle *b, int 
         if (ROWS.gathers_taps)
             gather_segment(job, t, b, input, &s);
         sweep_taps(&s);
+        for (GLOBAL const segment *done = s.first; done < s.end; done++)
+            s.weights += done->count;
         s.goes_on = !s.end[-1].ends_run;
         if (INPUT(input).is_long && !s.goes_on)
             add_to_long_sums(t, s.to, 0, s.count, runs++ == 0);

@@ -156,7 +156,7 @@ typedef struct tap_sweep {
     strand planes;
     i64 row_step;
     i64 pixel_step;
-    GLOBAL const real *weights;
+    GLOBAL const real *weights; /* of the first */
     GLOBAL const segment *first;
     GLOBAL const segment *end;
 } tap_sweep;
@@ -171,13 +171,14 @@ NOINLINE void sweep_taps(const tap_sweep *given)
             if (s.goes_on)
                 sums[v] = LOAD_VECTOR(REAL, s.to + x + v * LANES);
         }
+        GLOBAL const real *weights = s.weights;
         for (GLOBAL const segment *taps = s.first; taps < s.end; taps++) {
             SCRATCH const real *from = along_strand(&s.planes, taps->offset[AXIS_Z]) + x +
                                        taps->offset[AXIS_Y] * s.row_step +
                                        taps->offset[AXIS_X] * s.pixel_step;
             DO_NOT_UNROLL
             for (int tap = 0; tap < taps->count; tap++, from += s.pixel_step) {
-                const real_vector weight = BROADCAST(REAL, s.weights[taps->first_weight + tap]);
+                const real_vector weight = BROADCAST(REAL, *weights++);
                 FOR_FIXED (v, CHAIN_VECTORS)
                     sums[v] = fuse_vectors(weight, LOAD_VECTOR(REAL, from + v * LANES), sums[v]);
             }

@@ -4,11 +4,17 @@
 
 #include "gpu/threads.cl"
 
+/* Only a program that samples its edges has strides that need 64 bits. */
+INLINE GLOBAL char *rows_below(GLOBAL char *address, int rows, i64 stride)
+{
+    return address + (SAMPLES_EDGES ? rows * stride : WIDE_PRODUCT(rows, (int)stride));
+}
+
 /* An input's column through a corner, which may lie beyond the array on z and x. */
 typedef struct column {
     int input;
     corner at;
-    GLOBAL const char *top; /* its element in the region's first row */
+    GLOBAL char *top; /* its element in the region's first row */
     i64 stride;
     int first_inside, end_inside; /* the rows that need no border */
     bool is_constant;             /* all of it */
@@ -26,7 +32,7 @@ INLINE column find_column(const kernel_job *job, int input, corner at)
     c.at = at;
     c.top = origin_of(job, port, INPUT(input).component, &at) +
             on_z.position * stride_of(job, port, AXIS_Z) +
-            on_x.position * stride_of(job, port, AXIS_X);
+            on_x.position * long_x_stride_of(job, port);
     c.stride = stride_of(job, port, AXIS_Y);
     c.is_constant = is_constant(job, AXIS_Z, on_z) || is_constant(job, AXIS_X, on_x);
     c.first_inside = clamped(-before, -FAR_AWAY, 0);
@@ -36,38 +42,32 @@ INLINE column find_column(const kernel_job *job, int input, corner at)
     return c;
 }
 
-/* Folds in 32 bits, with no branch, so that all the loads are in flight at once. */
-INLINE void load_folded(const kernel_job *job, const column *c, int first, int count, real *to)
+INLINE real load_row(const column *c, int row)
 {
-    const int type = PORT(INPUT(c->input).port).type;
+    return load_element(PORT(INPUT(c->input).port).type, rows_below(c->top, row, c->stride));
+}
+
+/* Folds in 32 bits, with no branch. */
+INLINE void fold_rows(const kernel_job *job, int first, int count, int *rows)
+{
     const int border = FORM.border[AXIS_Y];
     const int before = (int)job->arguments->before[AXIS_Y];
     const int length = (int)job->arguments->length[AXIS_Y];
     const int period = border_period(border, length);
     int index = border_repeats(border) ? phase_in(period, before + first) : before + first;
     FOR_EACH (i, 0, LONGEST_BATCH) {
-        if (i >= count)
-            continue;
-        const int inside = FOLD_ONCE(border, index, length);
-        const real number = load_element(type, c->top + (inside - before) * c->stride);
-        const bool is_constant = c->is_constant || (border == BORDER_CONSTANT && inside != index);
-        to[i] = is_constant ? border_value(job, c->input) : number;
+        if (i < count)
+            rows[i] = FOLD_ONCE(border, index, length) - before;
         index = border_repeats(border) && index + 1 == period ? 0 : index + 1;
     }
 }
 
-/* Loads `count` rows, from `distance` below the column's corner. */
+/* Loads `count` rows, from `distance` below the column's corner. All are in flight at once. */
 INLINE void load_column(const kernel_job *job, const column *c, int distance, int count, real *to)
 {
     const int first = c->at.on[AXIS_Y] + distance;
-    if (first >= c->first_inside && first + count <= c->end_inside) {
-        GLOBAL const char *from = c->top + first * c->stride;
-        FOR_EACH (i, 0, LONGEST_BATCH) {
-            if (i < count)
-                to[i] = load_element(PORT(INPUT(c->input).port).type, from);
-            from += c->stride;
-        }
-    } else if (SAMPLES_EDGES) {
+    const bool is_inside = first >= c->first_inside && first + count <= c->end_inside;
+    if (SAMPLES_EDGES && !is_inside) {
         real sampled[LONGEST_BATCH];
         DO_NOT_UNROLL
         for (int i = 0; i < count; i++)
@@ -75,19 +75,28 @@ INLINE void load_column(const kernel_job *job, const column *c, int distance, in
         FOR_EACH (i, 0, LONGEST_BATCH)
             if (i < count)
                 to[i] = sampled[i];
-    } else {
-        load_folded(job, c, first, count, to);
+        return;
+    }
+    int rows[LONGEST_BATCH];
+    FOR_EACH (i, 0, LONGEST_BATCH)
+        rows[i] = first + i;
+    if (RARELY(!is_inside))
+        fold_rows(job, first, count, rows);
+    FOR_EACH (i, 0, LONGEST_BATCH) {
+        if (i >= count)
+            continue;
+        const real number = load_row(c, rows[i]);
+        const bool is_beyond = FORM.border[AXIS_Y] == BORDER_CONSTANT && rows[i] != first + i;
+        to[i] = c->is_constant || is_beyond ? border_value(job, c->input) : number;
     }
 }
 
 /* An input with no loop has no neighbours, so this keeps to the region's own rows. */
 INLINE void load_centres(const kernel_job *job, const column *c, int count, real *to)
 {
-    FOR_EACH (i, 0, LONGEST_BATCH) {
-        const int row = smaller(c->at.on[AXIS_Y] + i, size_on(job, AXIS_Y) - 1);
+    FOR_EACH (i, 0, LONGEST_BATCH)
         if (i < count)
-            to[i] = load_element(PORT(INPUT(c->input).port).type, c->top + row * c->stride);
-    }
+            to[i] = load_row(c, smaller(c->at.on[AXIS_Y] + i, size_on(job, AXIS_Y) - 1));
 }
 
 /* Stores as many of `count` rows from a corner as the region has. */
@@ -96,10 +105,15 @@ INLINE void store_column(const kernel_job *job, int output, const corner *at, in
 {
     const int port = OUTPUT(output).port;
     const int rows_left = size_on(job, AXIS_Y) - at->on[AXIS_Y];
+    const i64 stride = stride_of(job, port, AXIS_Y);
     GLOBAL char *to = address_of(job, port, OUTPUT(output).component, at);
-    FOR_EACH (i, 0, LONGEST_BATCH) {
-        if (i < count && i < rows_left)
-            store_element(PORT(port).type, to, from[i]);
-        to += stride_of(job, port, AXIS_Y);
+    if (RARELY(rows_left < count)) {
+        FOR_EACH (i, 0, SLIDE)
+            if (i < count && i < rows_left)
+                store_element(PORT(port).type, to + i * stride, from[i]);
+        return;
     }
+    FOR_EACH (i, 0, SLIDE)
+        if (i < count)
+            store_element(PORT(port).type, rows_below(to, i, stride), from[i]);
 }

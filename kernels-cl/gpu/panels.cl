@@ -11,13 +11,15 @@ INLINE void load_panel(const kernel_job *job, const tile *t, int input, panel wa
     enum { BATCH = TILE_BATCH < PANEL_BATCH ? TILE_BATCH : PANEL_BATCH };
     const int rows = smaller(TILE_ROWS, size_on(job, AXIS_Y) - t->at.on[AXIS_Y]) + wanted.rows - 1;
     const u32 columns = (u32)(t->width + wanted.columns - 1);
+    const u32 reciprocal = (1U << 24) / columns + 1; /* exact, since tasks are few */
     const corner from =
         moved(t->at, wanted.offset[AXIS_Z], wanted.offset[AXIS_Y], wanted.offset[AXIS_X]);
     DO_NOT_UNROLL
     for (u32 task = INDEX_IN_GROUP; task < columns * ((rows + BATCH - 1) / BATCH);
          task += GROUP_ITEMS) {
-        const int row = (int)(task / columns) * BATCH;
-        const int x = (int)(task % columns);
+        const u32 batch = task * reciprocal >> 24;
+        const int row = (int)batch * BATCH;
+        const int x = (int)(task - batch * columns);
         const column c = find_column(job, input, moved(from, 0, row, x));
         real numbers[BATCH];
         if (INPUT(input).loop == NO_LOOP)
@@ -29,25 +31,27 @@ INLINE void load_panel(const kernel_job *job, const tile *t, int input, panel wa
     }
 }
 
-INLINE void load_tile_centres(const kernel_job *job, const tile *t, int input, input_sums *known)
+/* Loads the tile and `reach` columns on each side, and gives this thread's line in it. */
+INLINE line load_near(const kernel_job *job, const tile *t, int input, int reach)
 {
-    const panel centre = {{0, 0, 0}, 1, 1, 0};
+    const panel near = {{0, 0, -reach}, 1, 2 * reach + 1, 0};
     GROUP_BARRIER();
-    load_panel(job, t, input, centre, 0);
+    load_panel(job, t, input, near, 0);
     GROUP_BARRIER();
-    const line l = tile_line(t, 0, 0, 0);
-    load_line(job, &l, 0, SLIDE, known->centres);
+    return tile_line(t, 0, 0, reach);
 }
 
 /* The far pairs come PANEL_PAIRS at a time, with a panel for each side. One panel has the rest. */
 INLINE void sum_rows_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
 {
     enum { SIDE = TILE_PITCH / 2, NEAR = (TILE_PITCH - TILE_COLUMNS) / 2 };
-    if (has_sum(job, input, SUM_CURVE))
-        load_tile_centres(job, t, input, known);
+    if (has_sum(job, input, SUM_CURVE)) {
+        const line centres = load_near(job, t, input, 0);
+        load_line(job, &centres, 0, SLIDE, known->centres);
+    }
     DO_NOT_UNROLL
     for (int outer = loop_word(job, input, LOOP_RADIUS); outer > 0;) {
-        const int reach = rounded_up(outer, SLIDE_STEPS);
+        const int reach = rounded_up(outer, SLIDE);
         const bool is_near = reach <= NEAR && run_end(job, input, outer) == 0;
         const int inner = is_near ? 0 : (outer - 1) / PANEL_PAIRS * PANEL_PAIRS;
         GROUP_BARRIER();
@@ -80,12 +84,11 @@ INLINE void sum_taps_in_panels(const kernel_job *job, const tile *t, int input, 
         GROUP_BARRIER();
         load_panel(job, t, input, held, 0);
         GROUP_BARRIER();
+        const line l = tile_line(t, 0, -held.offset[AXIS_Y], -held.offset[AXIS_X]);
         DO_NOT_UNROLL
         for (int index = done; t->slides && index < held.end_segment; index++) {
-            GLOBAL const segment *taps = loop_segments(job, input) + index;
-            const line l = tile_line(t, 0, taps->offset[AXIS_Y] - held.offset[AXIS_Y],
-                                     taps->offset[AXIS_X] - held.offset[AXIS_X]);
-            add_segment(job, input, &l, 0, taps, known);
+            GLOBAL const int *offset = loop_segments(job, input)[index].offset;
+            add_segment(job, input, &l, index, offset[AXIS_Y] * TILE_PITCH + offset[AXIS_X], known);
         }
         done = held.end_segment;
     }
@@ -93,12 +96,16 @@ INLINE void sum_taps_in_panels(const kernel_job *job, const tile *t, int input, 
 
 INLINE void sum_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
 {
+    if (INPUT(input).loop == NO_LOOP ||
+        (INPUT(input).loop == LOOP_ROWS && INPUT(input).window > 0)) {
+        const line l = load_near(job, t, input, INPUT(input).window);
+        sum_line(job, input, &l, known);
+        return;
+    }
     start_sums(known);
     if (INPUT(input).loop == LOOP_ROWS)
         sum_rows_in_panels(job, t, input, known);
-    else if (INPUT(input).loop == LOOP_TAPS)
-        sum_taps_in_panels(job, t, input, known);
     else
-        load_tile_centres(job, t, input, known);
+        sum_taps_in_panels(job, t, input, known);
     finish_sums(job, input, known);
 }

@@ -1,13 +1,15 @@
 /* Loops on a GPU. A thread keeps the sums of SLIDE neighbouring points in registers, and slides a
- * window along the line that they lie on. So a step loads one or two numbers for SLIDE terms. */
+ * window along the line that they lie on. So a step loads one or two numbers for SLIDE terms. A
+ * short row needs no sliding, since one window holds all that it reads. */
 #pragma once
 
-#define LONGEST_BATCH LARGER(SLIDE, SLIDE_STEPS)
-#define SLIDE_BATCHES (LONGEST_BATCH / SLIDE_STEPS)
+#define LONGEST_BATCH (SLIDE + 2 * WIDEST_WINDOW)
+#define SLIDE_BATCHES (SLIDE / SLIDE_STEPS)
 
 #include "common/arithmetic.cl"
 #include "common/loops.cl"
 #include "gpu/column.cl"
+#include "gpu/packets.cl"
 
 /* A column of an array, or a row of a tile in local memory. */
 typedef struct line {
@@ -101,22 +103,34 @@ INLINE void add_pair(const kernel_job *job, int input, int distance, const real 
     }
 }
 
-/* Adds the pairs from distance `outer` down to just beyond `inner`, a multiple of SLIDE_STEPS. Two
+/* Sums a row whose radius is at most the input's `window`. */
+INLINE void add_window(const kernel_job *job, int input, const line *l, input_sums *known)
+{
+    const int reach = INPUT(input).window;
+    real window[LONGEST_BATCH];
+    load_line(job, l, -reach, SLIDE + 2 * reach, window);
+    FOR_EACH (i, 0, SLIDE)
+        known->centres[i] = window[reach + i];
+    FOR_EACH (skipped, 0, WIDEST_WINDOW)
+        if (skipped < reach && reach - skipped <= loop_word(job, input, LOOP_RADIUS))
+            add_pair(job, input, reach - skipped, window + skipped, window + 2 * reach - skipped,
+                     known);
+}
+
+/* Adds the pairs from distance `outer` down to just beyond `inner`, a multiple of SLIDE. Two
  * windows slide toward the points, and end on them if `inner` is 0. That gives the centres, unless
  * a curve has needed them all along. */
 INLINE void add_pairs(const kernel_job *job, int input, const line *before, const line *after,
                       int outer, int inner, input_sums *known)
 {
     real behind[SLIDE + SLIDE_STEPS], ahead[SLIDE_STEPS + SLIDE];
-    int distance = rounded_up(outer, SLIDE_STEPS);
+    int distance = rounded_up(outer, SLIDE);
     load_line(job, before, -distance, SLIDE, behind);
     load_line(job, after, distance, SLIDE, ahead + SLIDE_STEPS);
     /* Once a whole window is new, it is back in the same registers, with no moves. */
     DO_NOT_UNROLL
     while (distance > inner)
         FOR_EACH (batch, 0, SLIDE_BATCHES) {
-            if (distance == inner)
-                break;
             load_line(job, before, SLIDE - distance, SLIDE_STEPS, behind + SLIDE);
             load_line(job, after, distance - SLIDE_STEPS, SLIDE_STEPS, ahead);
             FOR_EACH (step, 0, SLIDE_STEPS)
@@ -134,34 +148,27 @@ INLINE void add_pairs(const kernel_job *job, int input, const line *before, cons
             known->centres[i] = behind[i];
 }
 
-/* Adds a segment, whose first tap is `distance` along the line. */
-INLINE void add_segment(const kernel_job *job, int input, const line *l, int distance,
-                        GLOBAL const segment *taps, input_sums *known)
+/* Adds segment number `index`, which starts `distance` along the line. */
+INLINE void add_segment(const kernel_job *job, int input, const line *l, int index, int distance,
+                        input_sums *known)
 {
-    GLOBAL const real *weights = loop_weights(job, input, SUM_EVEN) + taps->first_weight;
-    real window[SLIDE + SLIDE_STEPS];
-    load_line(job, l, distance, SLIDE, window);
-    int left = taps->count;
-    DO_NOT_UNROLL
-    while (left > 0)
-        FOR_EACH (batch, 0, SLIDE_BATCHES) {
-            if (left <= 0)
-                break;
-            load_line(job, l, distance + SLIDE, SLIDE_STEPS, window + SLIDE);
-            FOR_EACH (step, 0, SLIDE_STEPS) {
-                if (step >= left)
-                    break;
-                FOR_EACH (i, 0, SLIDE)
-                    known->sums[SUM_EVEN][i] =
-                        op_FMA(weights[step], window[step + i], known->sums[SUM_EVEN][i]);
-            }
-            FOR_EACH (i, 0, SLIDE)
-                window[i] = window[i + SLIDE_STEPS];
-            weights += SLIDE_STEPS;
-            distance += SLIDE_STEPS;
-            left -= SLIDE_STEPS;
-        }
-    if (INPUT(input).is_long && taps->ends_run)
+    enum { PACKET = 16 / sizeof(real) };
+    const int longest = INPUT(input).window;
+    const int count = loop_segments(job, input)[index].count;
+    GLOBAL const real *given = loop_weights(job, input, SUM_EVEN) + index * longest;
+    real window[LONGEST_BATCH], weights[LARGER(WIDEST_WINDOW, PACKET)];
+    load_line(job, l, distance, SLIDE + longest - 1, window);
+    FOR_EACH (step, 0, WIDEST_WINDOW) {
+        if (step >= longest || (step > 0 && step >= count))
+            break;
+        if (step % PACKET == 0)
+            load_packet(FLOAT64 ? TYPE_FLOAT64 : TYPE_FLOAT32, weights + step,
+                        (GLOBAL const char *)(given + step), PACKET);
+        FOR_EACH (i, 0, SLIDE)
+            known->sums[SUM_EVEN][i] =
+                op_FMA(weights[step], window[step + i], known->sums[SUM_EVEN][i]);
+    }
+    if (INPUT(input).is_long && loop_segments(job, input)[index].ends_run)
         end_run(input, known);
 }
 
@@ -169,7 +176,9 @@ INLINE void add_segment(const kernel_job *job, int input, const line *l, int dis
 INLINE void sum_line(const kernel_job *job, int input, const line *l, input_sums *known)
 {
     start_sums(known);
-    if (INPUT(input).loop == LOOP_ROWS) {
+    if (INPUT(input).loop == LOOP_ROWS && INPUT(input).window > 0) {
+        add_window(job, input, l, known);
+    } else if (INPUT(input).loop == LOOP_ROWS) {
         if (has_sum(job, input, SUM_CURVE))
             load_line(job, l, 0, SLIDE, known->centres);
         int outer = loop_word(job, input, LOOP_RADIUS);
@@ -181,10 +190,10 @@ INLINE void sum_line(const kernel_job *job, int input, const line *l, input_sums
             outer = inner;
         } while (INPUT(input).is_long && outer > 0);
     } else if (INPUT(input).loop == LOOP_TAPS) {
-        GLOBAL const segment *taps = loop_segments(job, input);
         DO_NOT_UNROLL
-        for (int left = loop_word(job, input, LOOP_SEGMENT_COUNT); left > 0; left--, taps++)
-            add_segment(job, input, l, taps->offset[INPUT(input).loop_axis], taps, known);
+        for (int index = 0; index < loop_word(job, input, LOOP_SEGMENT_COUNT); index++)
+            add_segment(job, input, l, index,
+                        loop_segments(job, input)[index].offset[INPUT(input).loop_axis], known);
     } else if (l->is_in_tile) {
         load_line(job, l, 0, SLIDE, known->centres);
     } else {

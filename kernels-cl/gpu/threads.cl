@@ -51,17 +51,22 @@ INLINE GLOBAL char *origin_of(const kernel_job *job, int port, int component, co
            at->channel * stride_of(job, port, AXIS_CHANNEL);
 }
 
-INLINE int x_stride_of(const kernel_job *job, int port)
+INLINE i64 long_x_stride_of(const kernel_job *job, int port)
 {
     const int baked = PORT(port).step * FORM.channels * type_size(PORT(port).type);
-    return baked > 0 ? baked : (int)stride_of(job, port, AXIS_X);
+    return baked > 0 ? baked : stride_of(job, port, AXIS_X);
+}
+
+INLINE int x_stride_of(const kernel_job *job, int port)
+{
+    return (int)long_x_stride_of(job, port);
 }
 
 INLINE GLOBAL char *address_of(const kernel_job *job, int port, int component, const corner *at)
 {
-    const i64 x_stride = PORT(port).step ? x_stride_of(job, port) : stride_of(job, port, AXIS_X);
     return origin_of(job, port, component, at) + at->on[AXIS_Z] * stride_of(job, port, AXIS_Z) +
-           at->on[AXIS_Y] * stride_of(job, port, AXIS_Y) + at->on[AXIS_X] * x_stride;
+           at->on[AXIS_Y] * stride_of(job, port, AXIS_Y) +
+           at->on[AXIS_X] * long_x_stride_of(job, port);
 }
 
 INLINE void gather_row(const kernel_job *job, const pixel_run *r, real *to, GLOBAL const char *row)

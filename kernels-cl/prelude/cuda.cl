@@ -17,6 +17,7 @@ typedef long long i64;
 #define NOINLINE static __device__ __noinline__
 #define UNROLL _Pragma("unroll")
 #define DO_NOT_UNROLL _Pragma("unroll 1")
+#define RARELY(condition) __builtin_expect(condition, 0)
 #define GLOBAL
 #define RESTRICT __restrict__
 #define BAKED static __device__ const
@@ -40,10 +41,4 @@ typedef long long i64;
 #define DOUBLE_FROM_BITS(bits) __longlong_as_double((i64)(bits))
 #define FLOAT_FMA fma
 
-INLINE float approximate_rsqrt(float number)
-{
-    float result;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(number));
-    return result;
-}
-#define APPROXIMATE_RSQRT approximate_rsqrt
+#include "prelude/nvidia.cl"

@@ -35,6 +35,7 @@ typedef int64_t i64;
 #define DO_NOT_UNROLL
 #define UNROLL_FIXED _Pragma("GCC unroll 8")
 #define VECTORISE
+#define RARELY(condition) __builtin_expect(condition, 0)
 #define GLOBAL
 #define RESTRICT restrict
 #define GROUP_ARRAY

@@ -28,6 +28,11 @@ typedef long i64;
 #define UNROLL_FIXED UNROLL
 #define DO_NOT_UNROLL _Pragma("unroll 1")
 #define VECTORISE _Pragma("clang loop vectorize_width(LANES) interleave_count(1)")
+#ifdef __clang__
+#define RARELY(condition) __builtin_expect(condition, 0)
+#else
+#define RARELY(condition) (condition)
+#endif
 #define GLOBAL __global
 #define RESTRICT restrict
 #define BAKED __constant
@@ -97,11 +102,7 @@ typedef long i64;
 #endif
 
 #ifdef __NV_CL_C_VERSION
-INLINE float approximate_rsqrt(float number)
-{
-    float result;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(number));
-    return result;
-}
-#define APPROXIMATE_RSQRT approximate_rsqrt
+#include "prelude/nvidia.cl"
+#else
+#define WIDE_PRODUCT(a, b) ((i64)(a) * (b))
 #endif

@@ -50,6 +50,7 @@ static void define_slides(text *source, const variant *chosen)
     const slide_shape *shape = &chosen->slides;
     define(source, "GROUP_ITEMS", shape->group_items);
     define(source, "SLIDE", shape->slide);
+    define(source, "WIDEST_WINDOW", shape->widest_window);
     define(source, "SAMPLES_EDGES", shape->samples_edges);
     if (chosen->root != ROOT_TILES)
         return;
@@ -132,6 +133,7 @@ static void write_input(text *source, const variant *chosen, int index)
     NAMED_FIELD(loop_axis, AXES[input->loop_axis]);
     FIELD(input, sums);
     FIELD(input, is_long);
+    FIELD(input, window);
     FIELD(input, first_word);
 }
 

@@ -5,16 +5,18 @@
 
 enum {
     LONGEST_SLIDE = 16,
-    SLIDE_REGISTERS = 48, /* for a thread's sums, beside its windows */
+    LARGEST_WINDOW = 16, /* in radius; the others are its halves */
+    LONGEST_SEGMENT = 20,
+    SLIDE_REGISTERS = 64, /* for a thread's sums, beside its windows */
     MAX_LOCAL_BYTES = 48 << 10,
     FOLDABLE_LENGTH = 1 << 29,
 
     COLUMN_GROUP = 128,
     COLUMN_STRIP = 256,
 
-    FUSED_GROUP = 256,
-    FUSED_ROWS = 32,
-    NARROW_HALO = 16, /* beyond it, tiles are half as high and twice as wide */
+    FUSED_GROUP = 128,
+    FUSED_ROWS = 16,
+    NARROW_HALO = 8, /* beyond it, tiles are twice as wide */
 
     LINE_GROUP = 128,
     LINE_ROWS = 16,
@@ -39,6 +41,15 @@ static int group_within(const device *target, int wanted)
                             ? target->max_group_size
                             : target->max_group_shape[0];
     return most < (size_t)wanted ? power_of_two_within((int64_t)most) : wanted;
+}
+
+/* Rows fall into a few classes by their radius, and each class shares its programs. */
+static int window_for(int radius)
+{
+    int window = SLIDE_STEPS;
+    while (window < radius)
+        window *= 2;
+    return window <= TUNE(LARGEST_WINDOW) ? window : 0;
 }
 
 /* As many points as keep the busiest stage's sums in registers. */
@@ -81,10 +92,10 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
     const spec *last = group_spec(needs->group, needs->group->count - 1);
     const int columns = tile_columns(shape);
     int rows = shape->tile_rows;
-    shape->panel_pairs = (int)min64(TUNE(PANEL_PAIRS), max64(columns / 2, SLIDE_STEPS));
+    shape->panel_pairs = (int)min64(TUNE(PANEL_PAIRS), max64(columns / 2, shape->slide));
     if (needs->group->count > 1) {
         rows *= last->input_count;
-        shape->tile_pitch = columns + SLIDE_STEPS + 1;
+        shape->tile_pitch = columns + 1;
     } else if (last->inputs[0].loop.kind == LOOP_TAPS) {
         const int64_t most = min64(needs->extent_y > 0 ? MAX_PANEL_GROWTH : RUN_TERMS, columns);
         const int more_rows = (int)min64(round_up(2 * (int64_t)needs->extent_y, PANEL_BATCH),
@@ -94,12 +105,15 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
         shape->panel_rows = more_rows + 1;
         shape->panel_columns = more_columns + 1;
         rows += more_rows;
-        shape->tile_pitch = columns + more_columns + SLIDE_STEPS + 1;
+        shape->tile_pitch = columns + more_columns + 1;
+    } else if (window_for(needs->extent_x) > 0) {
+        shape->tile_pitch = columns + 2 * window_for(needs->extent_x) + 1;
     } else {
         shape->tile_pitch = 2 * (columns + shape->panel_pairs) + 1;
     }
+    /* The window of a short segment overhangs its row. */
     shape->tile_numbers =
-        (int)max64((int64_t)rows * shape->tile_pitch,
+        (int)max64((int64_t)rows * shape->tile_pitch + TUNE(LONGEST_SEGMENT),
                    (int64_t)last->output_count * shape->tile_rows * (columns + 1));
 }
 
@@ -108,11 +122,11 @@ static slide_shape tile_shape(const device *target, const tile_needs *needs)
 {
     const bool fuses = needs->group->count > 1;
     slide_shape shape = {.slide = slide_for(needs->group, needs->float64)};
-    shape.group_items = group_within(target, fuses                 ? TUNE(FUSED_GROUP)
+    const int widening = needs->extent_x > TUNE(NARROW_HALO) ? 2 : 1;
+    shape.group_items = group_within(target, fuses                 ? TUNE(FUSED_GROUP) * widening
                                              : needs->extent_y > 0 ? TUNE(BOX_GROUP)
                                                                    : TUNE(LINE_GROUP));
-    const int rows = fuses ? TUNE(FUSED_ROWS) * shape.slide / LONGEST_SLIDE /
-                                 (needs->extent_x > TUNE(NARROW_HALO) ? 2 : 1)
+    const int rows = fuses                 ? shape.slide * TUNE(FUSED_ROWS) / 16
                      : needs->extent_y > 0 ? TUNE(BOX_ROWS)
                                            : TUNE(LINE_ROWS);
     /* A fused tile is at least a slide high. */
@@ -132,15 +146,10 @@ static slide_shape tile_shape(const device *target, const tile_needs *needs)
     }
 }
 
-static int halo_of(int extent)
-{
-    return (int)round_up(extent, SLIDE_STEPS);
-}
-
 /* The points of the region in a row of a fused tile, whose other columns are its halo. */
 static int fused_width(const slide_shape *shape, int extent)
 {
-    return (tile_columns(shape) - 2 * halo_of(extent)) / shape->slide * shape->slide;
+    return (tile_columns(shape) - 2 * window_for(extent)) / shape->slide * shape->slide;
 }
 
 /* Tiles fuse a stage that slides down with one that slides across. */
@@ -151,13 +160,51 @@ static bool gains(const device *target, const group *g, const grouping *planned)
         return false;
     const offsets first = group_spec(g, 0)->extent;
     const offsets second = group_spec(g, 1)->extent;
-    if (second.on[across] == 0 || !is_centre(along(second, across, -second.on[across])) ||
+    if (second.on[across] == 0 || window_for(second.on[across]) == 0 ||
+        !is_centre(along(second, across, -second.on[across])) ||
         (first.on[0] > 0) + (first.on[1] > 0) + (first.on[2] > 0) != 1)
         return false;
     const tile_needs needs = {g, planned->float64, 0, second.on[across], INT32_MAX};
     const slide_shape shape = tile_shape(target, &needs);
     return 8 * fused_width(&shape, needs.extent_x) >=
            tune_value("T_EIGHTHS", 5) * tile_columns(&shape);
+}
+
+/* A row of taps is cut into a few nearly equal segments, each within a panel. */
+static int longest_segment(int radius, const slide_shape *shape)
+{
+    const int64_t taps = 2 * (int64_t)radius + 1;
+    const int64_t longest =
+        round_up(divide_up(taps, divide_up(taps, TUNE(LONGEST_SEGMENT))), SLIDE_STEPS);
+    const bool fits = shape->panel_columns == 0 || taps <= shape->panel_columns ||
+                      longest <= shape->panel_columns;
+    return (int)(fits ? longest : shape->panel_columns / SLIDE_STEPS * SLIDE_STEPS);
+}
+
+static void choose_windows(const group *g, variant *chosen)
+{
+    for (int index = 0; index < g->count; index++) {
+        const offsets extent = variant_offsets(chosen, group_spec(g, index)->extent);
+        const stage_form *own = &chosen->form.stages[index];
+        for (int input = own->first_input; input < own->end_input; input++) {
+            input_form *read = &chosen->form.inputs[input];
+            const int radius = extent.on[read->loop_axis];
+            read->window = read->loop == LOOP_ROWS   ? window_for(radius)
+                           : read->loop == LOOP_TAPS ? longest_segment(radius, &chosen->slides)
+                                                     : 0;
+            chosen->slides.widest_window = (int)max64(chosen->slides.widest_window, read->window);
+        }
+    }
+}
+
+static bool needs_sampling(const variant *chosen, const frame *arranged)
+{
+    bool needs = arranged->axes[AXIS_Y].length > FOLDABLE_LENGTH;
+    for (int port = 0; port < arranged->port_count; port++)
+        needs |= abs64(arranged->axes[AXIS_Y].strides[port]) > INT32_MAX;
+    for (int axis = 0; axis < STENCIL_AXES; axis++)
+        needs |= chosen->form.border[axis] == BORDER_EXTRAPOLATE;
+    return needs;
 }
 
 static void choose(const device *target, const group *g, const frame *arranged, variant *chosen)
@@ -179,9 +226,8 @@ static void choose(const device *target, const group *g, const frame *arranged, 
         *shape = tile_shape(target, &(tile_needs){g, chosen->float64, extent.on[AXIS_Y],
                                                   extent.on[AXIS_X], most_rows});
     }
-    shape->samples_edges = arranged->axes[AXIS_Y].length > FOLDABLE_LENGTH;
-    for (int axis = 0; axis < STENCIL_AXES; axis++)
-        shape->samples_edges |= chosen->form.border[axis] == BORDER_EXTRAPOLATE;
+    shape->samples_edges = needs_sampling(chosen, arranged);
+    choose_windows(g, chosen);
 }
 
 static plan plan_slides(const device *target, const group *g, const variant *chosen,
@@ -197,7 +243,7 @@ static plan plan_slides(const device *target, const group *g, const variant *cho
             shape->group_items);
     } else {
         const int extent = variant_offsets(chosen, g->extent).on[AXIS_X];
-        arguments->tile_halo = halo_of(extent);
+        arguments->tile_halo = window_for(extent);
         arguments->tile_width = g->count > 1 ? fused_width(shape, extent) : tile_columns(shape);
         groups = number_blocks((block_shape){{1, shape->tile_rows, arguments->tile_width}},
                                MAX_THREADS, arguments);

@@ -44,14 +44,13 @@ static void add_segment(tap_cutter *c, const segment *taps)
         c->panels[c->counts.panels - 1] = c->latest;
 }
 
-tap_counts cut_taps(const spec_loop *loop, int axis, const variant *chosen, segment *segments,
-                    panel *panels)
+tap_counts cut_taps(const spec_loop *loop, const input_form *input, const variant *chosen,
+                    segment *segments, panel *panels)
 {
     tap_cutter c = {.limits = &chosen->slides, .segments = segments, .panels = panels};
+    const int axis = input->loop_axis;
     /* The row kernel steps along x alone. */
-    const int longest = chosen->root == ROOT_ROWS && axis != AXIS_X ? 1
-                        : c.limits->panel_columns > 0               ? c.limits->panel_columns
-                                                                    : RUN_TERMS;
+    const int longest = input->window > 0 ? input->window : axis == AXIS_X ? RUN_TERMS : 1;
     segment open = {.count = 0};
     int used = 0;
     for (const tap *next = loop->taps; next < loop->taps + loop->count; next++) {
@@ -64,10 +63,8 @@ tap_counts cut_taps(const spec_loop *loop, int axis, const variant *chosen, segm
             add_segment(&c, &open);
             open.count = 0;
         }
-        if (open.count++ == 0) {
+        if (open.count++ == 0)
             memcpy(open.offset, at.on, sizeof at.on);
-            open.first_weight = used;
-        }
         open.ends_run = ++used % RUN_TERMS == 0;
     }
     open.ends_run = true;

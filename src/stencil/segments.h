@@ -10,8 +10,8 @@ typedef struct tap_counts {
     int panels; /* 0 unless the variant has tiles with room for some */
 } tap_counts;
 
-/* Only counts, where the lists are NULL. `axis` is the frame's. */
-tap_counts cut_taps(const spec_loop *loop, int axis, const variant *chosen, segment *segments,
-                    panel *panels);
+/* Only counts, where the lists are NULL. */
+tap_counts cut_taps(const spec_loop *loop, const input_form *input, const variant *chosen,
+                    segment *segments, panel *panels);
 
 #endif

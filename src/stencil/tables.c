@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+enum { PACKET_BYTES = 16 };
+
 typedef struct device_table {
     struct device_table *next;
     hash key;
@@ -33,7 +35,7 @@ static void *take_room(table_writer *w, int64_t count, size_t size)
 
 static int64_t start_part(table_writer *w)
 {
-    return w->size = round_up(w->size, sizeof(double));
+    return w->size = round_up(w->size, PACKET_BYTES);
 }
 
 static void write_number(table_writer *w, double number)
@@ -45,26 +47,39 @@ static void write_number(table_writer *w, double number)
         *(float *)room = (float)number;
 }
 
-static void write_loop(table_writer *w, const spec_loop *loop, int loop_axis, i64 *words)
+static void write_rows(table_writer *w, const spec_loop *loop, i64 *words)
 {
+    words[LOOP_RADIUS] = loop->count - 1;
     words[LOOP_WEIGHTS] = start_part(w);
-    if (loop->kind == LOOP_ROWS) {
-        words[LOOP_RADIUS] = loop->count - 1;
-        for (int index = 0; index < SUM_KINDS * loop->count; index++)
-            write_number(w, loop->weights[index]);
-        return;
-    }
-    for (int index = 0; index < loop->count; index++)
-        if (loop->taps[index].weight != 0)
-            write_number(w, loop->taps[index].weight);
-    const tap_counts counts = cut_taps(loop, loop_axis, w->chosen, NULL, NULL);
+    for (int index = 0; index < SUM_KINDS * loop->count; index++)
+        write_number(w, loop->weights[index]);
+}
+
+static void write_taps(table_writer *w, const spec_loop *loop, const input_form *input, i64 *words)
+{
+    const tap_counts counts = cut_taps(loop, input, w->chosen, NULL, NULL);
     words[LOOP_SEGMENT_COUNT] = counts.segments;
     words[LOOP_SEGMENTS] = start_part(w);
     segment *segments = take_room(w, counts.segments, sizeof(segment));
     words[LOOP_PANELS] = start_part(w);
     panel *panels = take_room(w, counts.panels, sizeof(panel));
-    if (w->bytes)
-        cut_taps(loop, loop_axis, w->chosen, segments, panels);
+    words[LOOP_WEIGHTS] = start_part(w);
+    if (!segments) {
+        take_room(w, input->window > 0 ? (int64_t)counts.segments * input->window : loop->count,
+                  (size_t)variant_real_size(w->chosen));
+        return;
+    }
+    cut_taps(loop, input, w->chosen, segments, panels);
+    const tap *next = loop->taps;
+    for (const segment *taps = segments; taps < segments + counts.segments; taps++) {
+        for (int done = 0; done < taps->count; next++) {
+            if (next->weight != 0)
+                write_number(w, next->weight);
+            done += next->weight != 0;
+        }
+        for (int done = taps->count; done < input->window; done++)
+            write_number(w, 0);
+    }
 }
 
 static void write_table(table_writer *w, const group *g, device_table *table)
@@ -79,10 +94,13 @@ static void write_table(table_writer *w, const group *g, device_table *table)
             write_number(w, group_spec(g, index)->table[entry]);
     for (int index = 0, input = 0; index < g->count; index++) {
         const spec *s = group_spec(g, index);
-        for (int own = 0; own < s->input_count; own++, input++)
-            if (s->inputs[own].loop.kind != NO_LOOP)
-                write_loop(w, &s->inputs[own].loop, chosen->form.inputs[input].loop_axis,
-                           table->loop_words[input]);
+        for (int own = 0; own < s->input_count; own++, input++) {
+            const spec_loop *loop = &s->inputs[own].loop;
+            if (loop->kind == LOOP_ROWS)
+                write_rows(w, loop, table->loop_words[input]);
+            else if (loop->kind == LOOP_TAPS)
+                write_taps(w, loop, &chosen->form.inputs[input], table->loop_words[input]);
+        }
     }
     /* A loop whose weights are all 0 leaves nothing, and no buffer may be empty. */
     take_room(w, 1, sizeof(double));

@@ -19,7 +19,8 @@ typedef struct block_shape {
 typedef struct slide_shape {
     int group_items;
     int slide;
-    int samples_edges; /* a position cannot be folded into its axis in a few 32-bit steps */
+    int widest_window;
+    int samples_edges; /* a position cannot be folded and found in a few 32-bit steps */
     int tile_rows;
     int tile_pitch;
     int tile_numbers;
