@@ -14,7 +14,7 @@ enum {
     SPARE_RUNS = 3,       /* of scratch memory that a gather or a store needs */
     CHAIN_VECTORS = 8,    /* that the row kernel's loops and bytecode keep in registers */
     SLIDE_STEPS = 4,      /* that a GPU thread's window moves between its loads */
-    PANEL_BATCH = 8,      /* rows of a column that it loads into a tile at once */
+    PACKET_BYTES = 16,    /* that it moves by one access */
     CACHE_LINE = 64,
     NONE = -1 /* in place of an index */
 };
@@ -90,7 +90,7 @@ typedef struct kernel_form {
 } kernel_form;
 
 /* Taps that follow each other in their list, and lie side by side on the loop's axis. Their weights
- * follow those of the segment before, or on a GPU start a window after those. */
+ * follow those of the segment before, or on a GPU are padded to a window of whole packets. */
 typedef struct segment {
     int offset[STENCIL_AXES]; /* of the first */
     int count;

@@ -8,25 +8,24 @@
  * the first plane. */
 INLINE void load_panel(const kernel_job *job, const tile *t, int input, panel wanted, int first)
 {
-    enum { BATCH = TILE_BATCH < PANEL_BATCH ? TILE_BATCH : PANEL_BATCH };
     const int rows = smaller(TILE_ROWS, size_on(job, AXIS_Y) - t->at.on[AXIS_Y]) + wanted.rows - 1;
     const u32 columns = (u32)(t->width + wanted.columns - 1);
     const u32 reciprocal = (1U << 24) / columns + 1; /* exact, since tasks are few */
     const corner from =
         moved(t->at, wanted.offset[AXIS_Z], wanted.offset[AXIS_Y], wanted.offset[AXIS_X]);
     DO_NOT_UNROLL
-    for (u32 task = INDEX_IN_GROUP; task < columns * ((rows + BATCH - 1) / BATCH);
+    for (u32 task = INDEX_IN_GROUP; task < columns * ((rows + PANEL_BATCH - 1) / PANEL_BATCH);
          task += GROUP_ITEMS) {
         const u32 batch = task * reciprocal >> 24;
-        const int row = (int)batch * BATCH;
+        const int row = (int)batch * PANEL_BATCH;
         const int x = (int)(task - batch * columns);
         const column c = find_column(job, input, moved(from, 0, row, x));
-        real numbers[BATCH];
+        real numbers[PANEL_BATCH];
         if (INPUT(input).loop == NO_LOOP)
-            load_centres(job, &c, BATCH, numbers);
+            load_centres(job, &c, PANEL_BATCH, numbers);
         else
-            load_column(job, &c, 0, BATCH, numbers);
-        FOR_EACH (i, 0, BATCH)
+            load_column(job, &c, 0, PANEL_BATCH, numbers);
+        FOR_EACH (i, 0, PANEL_BATCH)
             *tile_place(t, 0, row + i, first + x) = numbers[i];
     }
 }
@@ -96,9 +95,9 @@ INLINE void sum_taps_in_panels(const kernel_job *job, const tile *t, int input, 
 
 INLINE void sum_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
 {
-    if (INPUT(input).loop == NO_LOOP ||
-        (INPUT(input).loop == LOOP_ROWS && INPUT(input).window > 0)) {
+    if (has_whole_window(input)) {
         const line l = load_near(job, t, input, INPUT(input).window);
+        load_window(job, input, &l, known);
         sum_line(job, input, &l, known);
         return;
     }

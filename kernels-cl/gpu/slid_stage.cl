@@ -19,11 +19,16 @@ INLINE void compute_points(const kernel_job *job, int stage, const input_sums *i
 INLINE void run_down(const kernel_job *job, corner at, real results[OUTPUT_COUNT][SLIDE])
 {
     input_sums inputs[INPUT_COUNT];
-    FOR_EACH (input, 0, STAGE(0).end_input) {
-        line l;
-        l.is_in_tile = false;
-        l.in_array = find_column(job, input, at);
-        sum_line(job, input, &l, &inputs[input]);
+    line lines[INPUT_COUNT];
+    /* The next input's loads are in flight while this one is summed. */
+    FOR_EACH (next, 0, STAGE(0).end_input + 1) {
+        if (next < STAGE(0).end_input) {
+            lines[next].is_in_tile = false;
+            lines[next].in_array = find_column(job, next, at);
+            load_window(job, next, &lines[next], &inputs[next]);
+        }
+        if (next > 0)
+            sum_line(job, next - 1, &lines[next - 1], &inputs[next - 1]);
     }
     compute_points(job, 0, inputs, results);
 }

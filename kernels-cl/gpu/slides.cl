@@ -3,7 +3,7 @@
  * short row needs no sliding, since one window holds all that it reads. */
 #pragma once
 
-#define LONGEST_BATCH (SLIDE + 2 * WIDEST_WINDOW)
+#define LONGEST_BATCH LARGER(SLIDE + 2 * WIDEST_WINDOW, PANEL_BATCH)
 #define SLIDE_BATCHES (SLIDE / SLIDE_STEPS)
 
 #include "common/arithmetic.cl"
@@ -31,6 +31,7 @@ INLINE void load_line(const kernel_job *job, const line *l, int distance, int co
 
 /* What a thread knows of one input at each of its points. */
 typedef struct input_sums {
+    real window[LONGEST_BATCH];
     real centres[SLIDE];
     real sums[SUM_KINDS][SLIDE]; /* of the latest run, until they are finished */
     long_sum earlier[SUM_KINDS][SLIDE];
@@ -103,12 +104,25 @@ INLINE void add_pair(const kernel_job *job, int input, int distance, const real 
     }
 }
 
-/* Sums a row whose radius is at most the input's `window`. */
-INLINE void add_window(const kernel_job *job, int input, const line *l, input_sums *known)
+INLINE bool has_whole_window(int input)
+{
+    return INPUT(input).loop != LOOP_TAPS &&
+           (INPUT(input).loop == NO_LOOP || INPUT(input).window > 0);
+}
+
+/* Loads all that the input reads, if that fits one window. It comes before sum_line(). */
+INLINE void load_window(const kernel_job *job, int input, const line *l, input_sums *known)
+{
+    if (INPUT(input).loop == NO_LOOP && !l->is_in_tile)
+        load_centres(job, &l->in_array, SLIDE, known->window);
+    else if (has_whole_window(input))
+        load_line(job, l, -INPUT(input).window, SLIDE + 2 * INPUT(input).window, known->window);
+}
+
+INLINE void add_window(const kernel_job *job, int input, input_sums *known)
 {
     const int reach = INPUT(input).window;
-    real window[LONGEST_BATCH];
-    load_line(job, l, -reach, SLIDE + 2 * reach, window);
+    const real *window = known->window;
     FOR_EACH (i, 0, SLIDE)
         known->centres[i] = window[reach + i];
     FOR_EACH (skipped, 0, WIDEST_WINDOW)
@@ -148,27 +162,38 @@ INLINE void add_pairs(const kernel_job *job, int input, const line *before, cons
             known->centres[i] = behind[i];
 }
 
-/* Adds segment number `index`, which starts `distance` along the line. */
-INLINE void add_segment(const kernel_job *job, int input, const line *l, int index, int distance,
-                        input_sums *known)
+INLINE void add_taps(int count, const real *weights, const real *window, input_sums *known)
 {
-    enum { PACKET = 16 / sizeof(real) };
-    const int longest = INPUT(input).window;
-    const int count = loop_segments(job, input)[index].count;
-    GLOBAL const real *given = loop_weights(job, input, SUM_EVEN) + index * longest;
-    real window[LONGEST_BATCH], weights[LARGER(WIDEST_WINDOW, PACKET)];
-    load_line(job, l, distance, SLIDE + longest - 1, window);
     FOR_EACH (step, 0, WIDEST_WINDOW) {
-        if (step >= longest || (step > 0 && step >= count))
+        if (step >= count)
             break;
-        if (step % PACKET == 0)
-            load_packet(FLOAT64 ? TYPE_FLOAT64 : TYPE_FLOAT32, weights + step,
-                        (GLOBAL const char *)(given + step), PACKET);
         FOR_EACH (i, 0, SLIDE)
             known->sums[SUM_EVEN][i] =
                 op_FMA(weights[step], window[step + i], known->sums[SUM_EVEN][i]);
     }
-    if (INPUT(input).is_long && loop_segments(job, input)[index].ends_run)
+}
+
+/* Adds segment number `index`, which starts `distance` along the line. */
+INLINE void add_segment(const kernel_job *job, int input, const line *l, int index, int distance,
+                        input_sums *known)
+{
+    enum { PACKET = PACKET_BYTES / sizeof(real) };
+    const int longest = INPUT(input).window;
+    const int count = loop_segments(job, input)[index].count;
+    const bool ends_run = INPUT(input).is_long && loop_segments(job, input)[index].ends_run;
+    GLOBAL const real *given =
+        loop_weights(job, input, SUM_EVEN) + index * rounded_up(longest, PACKET);
+    real window[LONGEST_BATCH], weights[WIDEST_WINDOW + PACKET];
+    FOR_EACH (step, 0, WIDEST_WINDOW)
+        if (step < longest && step % PACKET == 0)
+            load_packet(FLOAT64 ? TYPE_FLOAT64 : TYPE_FLOAT32, weights + step,
+                        (GLOBAL const char *)(given + step), PACKET);
+    load_line(job, l, distance, SLIDE + longest - 1, window);
+    if (count == longest)
+        add_taps(longest, weights, window, known);
+    else
+        add_taps(smaller(count, longest - 1), weights, window, known);
+    if (ends_run)
         end_run(input, known);
 }
 
@@ -176,8 +201,8 @@ INLINE void add_segment(const kernel_job *job, int input, const line *l, int ind
 INLINE void sum_line(const kernel_job *job, int input, const line *l, input_sums *known)
 {
     start_sums(known);
-    if (INPUT(input).loop == LOOP_ROWS && INPUT(input).window > 0) {
-        add_window(job, input, l, known);
+    if (has_whole_window(input)) {
+        add_window(job, input, known);
     } else if (INPUT(input).loop == LOOP_ROWS) {
         if (has_sum(job, input, SUM_CURVE))
             load_line(job, l, 0, SLIDE, known->centres);
@@ -189,15 +214,11 @@ INLINE void sum_line(const kernel_job *job, int input, const line *l, input_sums
             end_run(input, known);
             outer = inner;
         } while (INPUT(input).is_long && outer > 0);
-    } else if (INPUT(input).loop == LOOP_TAPS) {
+    } else {
         DO_NOT_UNROLL
         for (int index = 0; index < loop_word(job, input, LOOP_SEGMENT_COUNT); index++)
             add_segment(job, input, l, index,
                         loop_segments(job, input)[index].offset[INPUT(input).loop_axis], known);
-    } else if (l->is_in_tile) {
-        load_line(job, l, 0, SLIDE, known->centres);
-    } else {
-        load_centres(job, &l->in_array, SLIDE, known->centres);
     }
     finish_sums(job, input, known);
 }

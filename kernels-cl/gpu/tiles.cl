@@ -46,10 +46,12 @@ KERNEL_FOR_GROUPS_OF(GROUP_ITEMS) tiles(JOB_PARAMETERS)
     GROUP_BARRIER();
     FOR_EACH (input, first_input, INPUT_COUNT) {
         const line l = tile_line(&t, input - first_input, 0, job->arguments->tile_halo);
-        if (t.slides)
+        if (t.slides) {
+            load_window(job, input, &l, &inputs[input]);
             sum_line(job, input, &l, &inputs[input]);
-        else
+        } else {
             start_sums(&inputs[input]);
+        }
     }
 #else
     FOR_EACH (input, first_input, INPUT_COUNT)

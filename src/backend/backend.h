@@ -21,6 +21,7 @@ typedef struct device {
     bool simulator;
     bool exact_division;     /* on request, its float32 division and square root round correctly */
     bool shares_host_memory; /* MEMORY_BORROWED works, with no copy */
+    bool keeps_own_cache;    /* of programs, and asking for a binary would compile again */
     int vector_bytes;        /* the width of a CPU's vector registers */
     size_t cache_bytes;      /* of the largest cache; 0 if unknown */
     size_t local_bytes;      /* that a work-group can share */
@@ -115,10 +116,13 @@ struct backend {
     stencl_status (*copy)(void *session, lane in, copy_direction direction, const memory *block,
                           size_t offset, void *host, size_t size);
 
-    /* Compiles `source`, or loads `binary` if that is not NULL. */
+    /* Gives a malloc'd binary for `build`. Several threads may do so at once, without `enter`. NULL
+     * if the back end cannot. */
+    stencl_status (*compile)(const void *session, const char *text, void **binary, size_t *size);
+    /* Loads `binary`. One without `compile` may be given none, and then compiles `source`. */
     stencl_status (*build)(void *session, const program_source *source, const void *binary,
                            size_t binary_size, program *built);
-    /* Gives, once, a malloc'd binary that `build` can load. NULL if the back end has none. */
+    /* Gives, once, a malloc'd binary of what `build` compiled. NULL if that is of no use. */
     stencl_status (*save)(void *session, const program *built, void **binary, size_t *size);
     void (*discard)(void *session, program *built);
     stencl_status (*launch)(void *session, const program *built, const launch *work);

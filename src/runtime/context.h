@@ -37,6 +37,8 @@ struct stencl_context {
     struct pinned_block *pinned;
     struct cached_program *programs[PROGRAM_BUCKETS];
     int unsaved_programs;
+    bool is_rehearsing;
+    struct wanted_program *wanted_programs; /* by the latest rehearsal */
     workers *pool;
     /* A wait reports a failure once, to whoever waits. Code that leaves the context with work
      * queued notes this first, for context_check_since(). */
@@ -73,7 +75,7 @@ stencl_status context_await(stencl_context *context, int fence); /* on the host 
 /* Fails if any wait has, on any thread, since `failed_waits` was noted. Needs nothing entered. */
 stencl_status context_check_since(const stencl_context *context, unsigned failed_waits);
 
-/* Threads for moving host memory about. They last as long as the context. */
+/* Threads for moving host memory about, and for compiling. They last as long as the context. */
 stencl_status context_workers(stencl_context *context, workers **pool);
 
 /* Makes a buffer of the block that `wanted` asks for. It enters the context itself. */

@@ -6,6 +6,7 @@ library_sources += files(
   'memory.c',
   'overlap.c',
   'programs.c',
+  'rehearsal.c',
   'selector.c',
   'view.c',
 )

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "runtime/disk_cache.h"
+#include "runtime/rehearsal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -30,10 +31,10 @@ cached_program *programs_find(stencl_context *context, hash key)
     return cached;
 }
 
-static hash disk_key(const device *target, const program_source *source)
+static hash disk_key(const device *target, const char *text)
 {
     const char *const parts[] = {stencl_version(),    target->info.name, target->info.platform,
-                                 target->info.driver, target->toolchain, source->text};
+                                 target->info.driver, target->toolchain, text};
     hash key = {0};
     for (size_t index = 0; index < sizeof parts / sizeof parts[0]; index++)
         hash_add(&key, parts[index], strlen(parts[index]));
@@ -79,31 +80,66 @@ static stencl_status dump(const backend *table, const program_source *source)
                                       path);
 }
 
+static stencl_status compile_and_load(stencl_context *context, const program_source *source,
+                                      cached_program *cached)
+{
+    const backend *table = context->device.backend;
+    size_t size = 0;
+    void *binary = rehearsal_take(context, cached->key, &size);
+    if (!binary)
+        TRY(table->compile(context->session, source->text, &binary, &size));
+    const stencl_status status =
+        table->build(context->session, source, binary, size, &cached->built);
+    if (status == STENCL_OK)
+        disk_cache_store(cached->disk_key, binary, size);
+    free(binary);
+    return status;
+}
+
+static bool uses_disk(const device *target)
+{
+    return target->backend->compile || (target->backend->save && !target->keeps_own_cache);
+}
+
 static stencl_status obtain(stencl_context *context, const program_source *source,
                             cached_program *cached)
 {
     const backend *table = context->device.backend;
     TRY(dump(table, source));
-    if (table->save) {
-        cached->disk_key = disk_key(&context->device, source);
+    if (uses_disk(&context->device)) {
+        cached->disk_key = disk_key(&context->device, source->text);
         if (load_from_disk(context, source, cached)) {
             context->counters.disk_hits++;
             return STENCL_OK;
         }
     }
-    TRY(table->build(context->session, source, NULL, 0, &cached->built));
+    TRY(table->compile ? compile_and_load(context, source, cached)
+                       : table->build(context->session, source, NULL, 0, &cached->built));
     context->counters.compiles += source->text != NULL;
-    cached->unsaved = table->save != NULL;
+    cached->unsaved = uses_disk(&context->device) && !table->compile;
     context->unsaved_programs += cached->unsaved;
     return STENCL_OK;
+}
+
+bool programs_is_on_disk(const device *target, const char *text)
+{
+    size_t size;
+    void *binary = disk_cache_load(disk_key(target, text), &size);
+    const bool is_there = binary != NULL;
+    free(binary);
+    return is_there;
 }
 
 stencl_status programs_add(stencl_context *context, hash key, const program_source *source,
                            cached_program **added)
 {
+    *added = NULL;
+    if (is_rehearsing(context))
+        return rehearsal_note(context, key, source->text);
     cached_program *cached = calloc(1, sizeof *cached);
     if (!cached)
         return FAIL_MEMORY("a program");
+    cached->key = key;
     const bool has_driver = context->device.backend->has_driver;
     if (has_driver)
         os_signals_save();
@@ -114,7 +150,6 @@ stencl_status programs_add(stencl_context *context, hash key, const program_sour
         free(cached);
         return status;
     }
-    cached->key = key;
     cached->next = *bucket(context, key);
     *bucket(context, key) = cached;
     *added = cached;
@@ -203,6 +238,7 @@ void programs_save(stencl_context *context)
 
 void programs_close(stencl_context *context)
 {
+    rehearsal_clear(context);
     for (int index = 0; index < PROGRAM_BUCKETS; index++) {
         while (context->programs[index]) {
             cached_program *cached = context->programs[index];

@@ -11,7 +11,9 @@ typedef struct cached_program cached_program;
 /* The program added under `key`, or NULL. Cheap enough for every run. */
 cached_program *programs_find(stencl_context *context, hash key);
 
-/* Loads the program from the disk cache, or compiles it. */
+bool programs_is_on_disk(const device *target, const char *text);
+
+/* Loads the program from the disk cache, or compiles it. In a rehearsal it gives NULL. */
 stencl_status programs_add(stencl_context *context, hash key, const program_source *source,
                            cached_program **added);
 

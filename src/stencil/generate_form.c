@@ -51,6 +51,7 @@ static void define_slides(text *source, const variant *chosen)
     define(source, "GROUP_ITEMS", shape->group_items);
     define(source, "SLIDE", shape->slide);
     define(source, "WIDEST_WINDOW", shape->widest_window);
+    define(source, "PANEL_BATCH", shape->panel_batch);
     define(source, "SAMPLES_EDGES", shape->samples_edges);
     if (chosen->root != ROOT_TILES)
         return;

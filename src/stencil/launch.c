@@ -1,6 +1,7 @@
 #include "stencil/launch.h"
 
 #include "base/error.h"
+#include "runtime/rehearsal.h"
 #include "stencil/engine.h"
 #include "stencil/schedule.h"
 #include "stencil/tables.h"
@@ -164,6 +165,8 @@ stencl_status launch_group(stencl_context *context, const grouping *planned, con
 
     const hash key = variant_key(&l.chosen, g);
     TRY(engine_find_stages(context, key, g, &l.chosen, &l.built));
+    if (is_rehearsing(context))
+        return STENCL_OK;
     if (!l.table)
         TRY(tables_find(context, key, g, &l.chosen, &l.table, &l.arguments));
     set_scalars(&l, bound->work.scalars);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "runtime/rehearsal.h"
 #include "stencil/boxes.h"
 #include "stencil/footprint.h"
 #include "stencil/launch.h"
@@ -22,6 +23,7 @@ typedef struct runner {
     stencil *st;
     const job *work;
     grouping planned;
+    int64_t box[STENCL_MAX_DIMS];
     footprint held; /* around a box, by every temporary */
     int field_count;
     int first_fields[MAX_STAGES]; /* of each stage that ends a group, among all temporaries' */
@@ -179,6 +181,12 @@ static stencl_status run_box(void *data, const job *box, const int64_t *start)
     return STENCL_OK;
 }
 
+static stencl_status run_boxes(void *data)
+{
+    runner *r = data;
+    return for_each_box(r->work, r->box, run_box, r);
+}
+
 stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
 {
     runner r;
@@ -191,8 +199,7 @@ stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
     if (r.planned.count == 1)
         return run_group(&r, work, &work->points, r.planned.groups);
 
-    int64_t box[STENCL_MAX_DIMS];
-    memcpy(box, work->points.shape, sizeof box);
+    int64_t *box = memcpy(r.box, work->points.shape, sizeof r.box);
     const footprint reads = footprint_within(st, st->radius);
     box_cutter cutter = {&work->points, r.planned.order.axes, reads.radius, lay_out, &r,
                          .box = box};
@@ -206,5 +213,8 @@ stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
     box_cut(&cutter, 2, 1, limit);
     const size_t bytes = (size_t)lay_out(&r, box);
     TRY(context_scratch(context, SCRATCH_TEMPORARIES, bytes, &r.temporary.block));
-    return for_each_box(work, box, run_box, &r);
+    if (!st->has_run)
+        rehearse(context, run_boxes, &r);
+    st->has_run = true;
+    return run_boxes(&r);
 }

@@ -10,7 +10,6 @@ enum {
      * with their neighbours along the row. */
     PACKED_STRIP = 32,
     LOOSE_STRIP = 256,
-    PACKET_BYTES = 16,
     MAX_PACKET = 8,
     /* Bounds on a thread's unrolled code, which decide compile time and register use. */
     MAX_WINDOW = 1600,

@@ -21,6 +21,7 @@ enum {
     LINE_GROUP = 128,
     LINE_ROWS = 16,
     PANEL_PAIRS = 64,
+    LONGEST_PANEL_BATCH = 20,
 
     BOX_GROUP = 128,
     BOX_ROWS = 32,
@@ -67,7 +68,10 @@ static int slide_for(const group *g, bool float64)
             has_centres |= input->loop.sums >> SUM_CURVE & 1;
             is_long |= loop_is_long(&input->loop);
         }
-        most = (int)max64(most, sums * (is_long ? 3 : 1) + has_centres);
+        /* A loop without a window unrolls a whole slide of steps, which is slow to compile. */
+        const offsets e = s->extent;
+        const bool slides = window_for(e.on[0] + e.on[1] + e.on[2]) == 0 && sums > 1;
+        most = (int)max64(most, (sums * (is_long ? 3 : 1) + has_centres) * (slides ? 2 : 1));
     }
     const int fitting = power_of_two_within(TUNE(SLIDE_REGISTERS) / most / (float64 ? 2 : 1));
     return (int)max64(SLIDE_STEPS, min64(fitting, TUNE(LONGEST_SLIDE) / (float64 ? 2 : 1)));
@@ -98,10 +102,9 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
         shape->tile_pitch = columns + 1;
     } else if (last->inputs[0].loop.kind == LOOP_TAPS) {
         const int64_t most = min64(needs->extent_y > 0 ? MAX_PANEL_GROWTH : RUN_TERMS, columns);
-        const int more_rows = (int)min64(round_up(2 * (int64_t)needs->extent_y, PANEL_BATCH),
-                                         round_up(min64(most, rows), PANEL_BATCH));
+        const int more_rows = (int)min64(2 * (int64_t)needs->extent_y, min64(most, max64(rows, 8)));
         const int more_columns =
-            (int)min64(round_up(2 * (int64_t)needs->extent_x, PANEL_BATCH), most);
+            (int)min64(round_up(2 * (int64_t)needs->extent_x, SLIDE_STEPS), most);
         shape->panel_rows = more_rows + 1;
         shape->panel_columns = more_columns + 1;
         rows += more_rows;
@@ -111,9 +114,15 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
     } else {
         shape->tile_pitch = 2 * (columns + shape->panel_pairs) + 1;
     }
+    shape->panel_batch = 1;
+    if (needs->group->count == 1) {
+        shape->panel_batch = (int)divide_up(
+            rows, divide_up(rows, TUNE(LONGEST_PANEL_BATCH) / (needs->float64 ? 2 : 1)));
+        rows = (int)round_up(rows, shape->panel_batch);
+    }
     /* The window of a short segment overhangs its row. */
     shape->tile_numbers =
-        (int)max64((int64_t)rows * shape->tile_pitch + TUNE(LONGEST_SEGMENT),
+        (int)max64((int64_t)rows * shape->tile_pitch + LONGEST_SEGMENT,
                    (int64_t)last->output_count * shape->tile_rows * (columns + 1));
 }
 
@@ -164,6 +173,9 @@ static bool gains(const device *target, const group *g, const grouping *planned)
         !is_centre(along(second, across, -second.on[across])) ||
         (first.on[0] > 0) + (first.on[1] > 0) + (first.on[2] > 0) != 1)
         return false;
+    /* Several wide planes leave too few threads at work. */
+    if (second.on[across] > NARROW_HALO && group_spec(g, 1)->input_count > 1)
+        return false;
     const tile_needs needs = {g, planned->float64, 0, second.on[across], INT32_MAX};
     const slide_shape shape = tile_shape(target, &needs);
     return 8 * fused_width(&shape, needs.extent_x) >=
@@ -174,11 +186,9 @@ static bool gains(const device *target, const group *g, const grouping *planned)
 static int longest_segment(int radius, const slide_shape *shape)
 {
     const int64_t taps = 2 * (int64_t)radius + 1;
-    const int64_t longest =
-        round_up(divide_up(taps, divide_up(taps, TUNE(LONGEST_SEGMENT))), SLIDE_STEPS);
-    const bool fits = shape->panel_columns == 0 || taps <= shape->panel_columns ||
-                      longest <= shape->panel_columns;
-    return (int)(fits ? longest : shape->panel_columns / SLIDE_STEPS * SLIDE_STEPS);
+    const int64_t most =
+        shape->panel_columns > 0 ? min64(shape->panel_columns, LONGEST_SEGMENT) : LONGEST_SEGMENT;
+    return (int)divide_up(taps, divide_up(taps, most));
 }
 
 static void choose_windows(const group *g, variant *chosen)

@@ -32,6 +32,7 @@ typedef struct stencil {
     bool wraps[STENCIL_AXES];
     bool has_halo[MAX_FIELDS]; /* that component of its inputs matters off centre */
 
+    bool has_run;
     struct device_table *tables; /* see tables.h */
 } stencil;
 

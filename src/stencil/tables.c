@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 
-enum { PACKET_BYTES = 16 };
-
 typedef struct device_table {
     struct device_table *next;
     hash key;
@@ -64,8 +62,9 @@ static void write_taps(table_writer *w, const spec_loop *loop, const input_form 
     words[LOOP_PANELS] = start_part(w);
     panel *panels = take_room(w, counts.panels, sizeof(panel));
     words[LOOP_WEIGHTS] = start_part(w);
+    const int64_t padded = round_up(input->window, PACKET_BYTES / variant_real_size(w->chosen));
     if (!segments) {
-        take_room(w, input->window > 0 ? (int64_t)counts.segments * input->window : loop->count,
+        take_room(w, padded > 0 ? counts.segments * padded : loop->count,
                   (size_t)variant_real_size(w->chosen));
         return;
     }
@@ -77,7 +76,7 @@ static void write_taps(table_writer *w, const spec_loop *loop, const input_form 
                 write_number(w, next->weight);
             done += next->weight != 0;
         }
-        for (int done = taps->count; done < input->window; done++)
+        for (int done = taps->count; done < padded; done++)
             write_number(w, 0);
     }
 }

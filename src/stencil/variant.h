@@ -24,6 +24,7 @@ typedef struct slide_shape {
     int tile_rows;
     int tile_pitch;
     int tile_numbers;
+    int panel_batch; /* rows of a column that a thread loads into a tile at once */
     int panel_pairs;
     int panel_rows; /* the largest box of taps that a tile can hold */
     int panel_columns;

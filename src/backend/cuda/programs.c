@@ -1,4 +1,4 @@
-/* Building, saving and launching CUDA programs. */
+/* Building and launching CUDA programs. */
 #include "backend/cuda/session.h"
 
 #include <stdlib.h>
@@ -6,18 +6,19 @@
 typedef struct cuda_program {
     CUmodule module;
     CUfunction kernels[MAX_PROGRAM_KERNELS];
-    void *image; /* if it was compiled here: a module cannot give it back */
-    size_t image_size;
 } cuda_program;
 
-static stencl_status load(const cuda_session *session, const program_source *source,
-                          const void *binary, program *built)
+stencl_status cuda_compile_for(const void *opaque, const char *text, void **binary, size_t *size)
+{
+    const cuda_session *session = opaque;
+    return cuda_compile(&session->compiler, text, binary, size);
+}
+
+static stencl_status load(const program_source *source, const void *binary, program *built)
 {
     cuda_program *own = built->handle;
-    if (!binary)
-        TRY(cuda_compile(&session->compiler, source->text, &own->image, &own->image_size));
     CUmodule module = NULL;
-    TRY(CUDA_CALL(cuModuleLoadData, &module, binary ? binary : own->image));
+    TRY(CUDA_CALL(cuModuleLoadData, &module, binary));
     own->module = module;
     for (int index = 0; index < source->kernel_count; index++) {
         int threads = 0;
@@ -36,20 +37,10 @@ stencl_status cuda_build(void *opaque, const program_source *source, const void 
     *built = (program){.handle = calloc(1, sizeof(cuda_program))};
     if (!built->handle)
         return FAIL_MEMORY("a program");
-    const stencl_status status = load(opaque, source, binary, built);
+    const stencl_status status = load(source, binary, built);
     if (status != STENCL_OK)
         cuda_discard(opaque, built);
     return status;
-}
-
-stencl_status cuda_save(void *opaque, const program *built, void **binary, size_t *size)
-{
-    (void)opaque;
-    cuda_program *own = built->handle;
-    *binary = own->image;
-    *size = own->image_size;
-    own->image = NULL;
-    return STENCL_OK;
 }
 
 void cuda_discard(void *opaque, program *built)
@@ -58,7 +49,6 @@ void cuda_discard(void *opaque, program *built)
     cuda_program *own = built->handle;
     if (own->module)
         cuda_driver.cuModuleUnload(own->module);
-    free(own->image);
     free(own);
     built->handle = NULL;
 }
