@@ -13,22 +13,23 @@
 #define FOLD_HIGH(border, index, length)                                                           \
     ((length)-1 - FOLD_LOW(border, (length)-1 - (index), length))
 #define FOLD_LOW(border, index, length)                                                            \
-    ((border) == BORDER_WRAP                                           ? (index) + (length)        \
-     : (border) == BORDER_SYMMETRIC                                    ? -1 - (index)              \
-     : (border) == BORDER_REFLECT101 || (border) == BORDER_EXTRAPOLATE ? -(index)                  \
+    (IS_BORDER(border, WRAP)                                           ? (index) + (length)        \
+     : IS_BORDER(border, SYMMETRIC)                                    ? -1 - (index)              \
+     : IS_BORDER(border, REFLECT101) || IS_BORDER(border, EXTRAPOLATE) ? -(index)                  \
                                                                        : 0)
 
 INLINE bool border_repeats(int border)
 {
-    return border != BORDER_CLAMP && border != BORDER_CONSTANT;
+    return IS_BORDER(border, WRAP) || IS_BORDER(border, SYMMETRIC) ||
+           IS_BORDER(border, REFLECT101) || IS_BORDER(border, EXTRAPOLATE);
 }
 
 /* How often such a border repeats the elements of an axis. One fold serves a whole period. */
 INLINE int border_period(int border, int length)
 {
-    return border == BORDER_WRAP        ? length
-           : border == BORDER_SYMMETRIC ? 2 * length
-                                        : LARGER(2 * length - 2, 1);
+    return IS_BORDER(border, WRAP)        ? length
+           : IS_BORDER(border, SYMMETRIC) ? 2 * length
+                                          : LARGER(2 * length - 2, 1);
 }
 
 INLINE int phase_in(int period, int index)
@@ -64,7 +65,7 @@ INLINE folded fold(const kernel_job *job, int axis, i64 position)
     if (border_repeats(border) && beyond >= length) {
         /* Only an axis that is shorter than the radius comes here, so ints will do. */
         const int period = border_period(border, (int)length);
-        const int one_way = border == BORDER_WRAP ? period : LARGER(period / 2, 1);
+        const int one_way = IS_BORDER(border, WRAP) ? period : LARGER(period / 2, 1);
         result.folds = ((int)beyond + one_way - 1) / one_way;
         index = phase_in(period, (int)index);
     }
@@ -75,13 +76,14 @@ INLINE folded fold(const kernel_job *job, int axis, i64 position)
 INLINE bool is_constant(const kernel_job *job, int axis, folded at)
 {
     (void)job;
-    return FORM.border[axis] == BORDER_CONSTANT && at.folds > 0;
+    return IS_BORDER(FORM.border[axis], CONSTANT) && at.folds > 0;
 }
 
 /* How often an extrapolated element is turned: once for each fold, to be undone last to first. */
 INLINE int turn_count(const kernel_job *job, int axis, folded at)
 {
-    const bool turns = FORM.border[axis] == BORDER_EXTRAPOLATE && job->arguments->length[axis] > 1;
+    const bool turns =
+        IS_BORDER(FORM.border[axis], EXTRAPOLATE) && job->arguments->length[axis] > 1;
     return turns ? at.folds : 0;
 }
 

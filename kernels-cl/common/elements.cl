@@ -25,6 +25,12 @@ typedef REAL real;
 #endif
 #define DEVICE_TYPES(DO) NARROW_TYPES(DO) WIDE_TYPES(DO) FLOAT_TYPES(DO)
 
+/* A program's sizes.h has a bit for each type, border and sum that it uses, and says which loops it
+ * has. Code for the rest then goes before it is inlined and unrolled, which halves a compile. */
+#define IS_AMONG(used, kind, wanted) (((used) >> (wanted)&1) != 0 && (kind) == (wanted))
+#define IS_TYPE(type, wanted) IS_AMONG(USED_TYPES, type, wanted)
+#define IS_BORDER(border, wanted) IS_AMONG(USED_BORDERS, border, BORDER_##wanted)
+
 /* A loop whose bounds the form settles. It unrolls, so its index is a constant too. */
 #define FOR_EACH(index, first, end)                                                                \
     UNROLL                                                                                         \
@@ -32,7 +38,7 @@ typedef REAL real;
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 
 #define LOAD_IF_TYPE(name, word, lane, element, size, kind)                                        \
-    if (type == name)                                                                              \
+    if (IS_TYPE(type, name))                                                                       \
         number = (real)(*(GLOBAL const element *)address);
 INLINE real load_element(int type, GLOBAL const char *address)
 {
@@ -59,7 +65,7 @@ INLINE i32 real_to_i32(real number)
                           : (element)(number))
 
 #define STORE_IF_TYPE(name, word, lane, element, size, kind)                                       \
-    if (type == name)                                                                              \
+    if (IS_TYPE(type, name))                                                                       \
         *(GLOBAL element *)address = REAL_TO(name, element, number);
 INLINE void store_element(int type, GLOBAL char *address, real number){DEVICE_TYPES(STORE_IF_TYPE)}
 

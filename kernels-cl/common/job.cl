@@ -75,11 +75,12 @@ INLINE int loop_word(const kernel_job *job, int input, int word)
     return (int)job->arguments->words[INPUT(input).first_word + word];
 }
 
-INLINE bool has_sum(const kernel_job *job, int input, int kind)
-{
-    (void)job;
-    return (INPUT(input).sums >> kind & 1) != 0;
-}
+#define HAS_SUM(input, kind) ((USED_SUMS >> (kind)&1) != 0 && (INPUT(input).sums >> (kind)&1) != 0)
+#define IS_LONG(input) (HAS_LONG_LOOPS && INPUT(input).is_long)
+#define HAS_TAPS(input) (HAS_TAP_LOOPS && INPUT(input).loop == LOOP_TAPS)
+/* Rows that no window holds whole. */
+#define HAS_PAIRS(input)                                                                           \
+    (HAS_PAIR_LOOPS && INPUT(input).loop == LOOP_ROWS && INPUT(input).window == 0)
 
 INLINE GLOBAL const real *loop_weights(const kernel_job *job, int input, int kind)
 {

@@ -18,7 +18,7 @@
 INLINE int run_end(const kernel_job *job, int input, int outer)
 {
     (void)job;
-    return INPUT(input).is_long ? (outer - 1) / RUN_TERMS * RUN_TERMS : 0;
+    return IS_LONG(input) ? (outer - 1) / RUN_TERMS * RUN_TERMS : 0;
 }
 
 /* A long loop's sum so far, and what rounding has taken from it. */

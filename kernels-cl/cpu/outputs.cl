@@ -97,7 +97,7 @@ INLINE void pad_with_constant(const kernel_job *job, const tile *t, int input, S
     const i64 index = job->arguments->before[AXIS_X] + t->x - margin;
     int first = 0;
     int end = pixels;
-    if (FORM.border[AXIS_X] == BORDER_CONSTANT) {
+    if (IS_BORDER(FORM.border[AXIS_X], CONSTANT)) {
         first = clamped(-index, 0, pixels);
         end = clamped(job->arguments->length[AXIS_X] - index, first, pixels);
     }

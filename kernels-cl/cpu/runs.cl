@@ -25,7 +25,7 @@ INLINE real_vector fuse_vectors(real_vector a, real_vector b, real_vector c)
 }
 
 #define LOAD_VECTOR_IF_TYPE(name, word, lane, element, size, kind)                                 \
-    if (type == name)                                                                              \
+    if (IS_TYPE(type, name))                                                                       \
         numbers = CONVERT_VECTOR(REAL, LOAD_VECTOR(lane, address));
 INLINE real_vector load_vector(int type, GLOBAL const char *address)
 {
@@ -40,14 +40,12 @@ INLINE real_vector load_vector(int type, GLOBAL const char *address)
     else                                                                                           \
         STORE_VECTOR(lane, address, elements);
 #define STORE_FLOATS_IF_TYPE(name, word, lane, element, size, kind)                                \
-    if (type == name) {                                                                            \
+    if (IS_TYPE(type, name)) {                                                                     \
         STORE_OR_STREAM(lane, CONVERT_VECTOR(lane, numbers))                                       \
     }
 #define STORE_INTEGERS_IF_TYPE(name, word, lane, element, size, kind)                              \
-    if (type == name) {                                                                            \
-        VECTOR(lane) narrowed = CONVERT_VECTOR(lane, CONVERT_VECTOR(int, numbers));                \
-        KEEP_IN_REGISTER(narrowed);                                                                \
-        STORE_OR_STREAM(lane, narrowed)                                                            \
+    if (IS_TYPE(type, name)) {                                                                     \
+        STORE_OR_STREAM(lane, CONVERT_VECTOR(lane, CONVERT_VECTOR(int, numbers)))                  \
     }
 
 /* For any type but the wide integers. */

@@ -28,7 +28,7 @@ INLINE void add_to_long_sums(const tile *t, SCRATCH real *run, int row, int coun
 INLINE void sum_pairs(const kernel_job *job, const tile *t, const bundle *b, int input, int kind)
 {
     const int radius = loop_word(job, input, LOOP_RADIUS);
-    const int rows = INPUT(input).is_long ? BUNDLE(b->stage).rows : 0;
+    const int rows = IS_LONG(input) ? BUNDLE(b->stage).rows : 0;
     pair_sweep s = {sum_rows(job, t, b->stage, input, kind) + b->first,
                     LAYOUT(t)->pitch,
                     b->end - b->first,
@@ -36,14 +36,14 @@ INLINE void sum_pairs(const kernel_job *job, const tile *t, const bundle *b, int
                     loop_weights(job, input, kind),
                     radius,
                     0,
-                    !INPUT(input).is_long};
+                    !IS_LONG(input)};
     do {
         s.inner = run_end(job, input, s.outer);
         sweep_pairs(kind, INPUT(input).loop_axis == AXIS_X, &s);
         for (int row = 0; row < rows; row++)
             add_to_long_sums(t, s.to, row, s.count, s.outer == radius);
         s.outer = s.inner;
-    } while (INPUT(input).is_long && s.outer > 0);
+    } while (IS_LONG(input) && s.outer > 0);
 
     for (int row = 0; kind == SUM_EVEN && row < rows; row++) {
         SCRATCH const real *centres = along_strand(&s.from, row);
@@ -92,16 +92,16 @@ INLINE void sum_taps(const kernel_job *job, const tile *t, const bundle *b, int 
         for (GLOBAL const segment *done = s.first; done < s.end; done++)
             s.weights += done->count;
         s.goes_on = !s.end[-1].ends_run;
-        if (INPUT(input).is_long && !s.goes_on)
+        if (IS_LONG(input) && !s.goes_on)
             add_to_long_sums(t, s.to, 0, s.count, runs++ == 0);
     }
 }
 
 INLINE void run_loop(const kernel_job *job, const tile *t, const bundle *b, int input)
 {
-    if (INPUT(input).loop == LOOP_TAPS)
+    if (HAS_TAPS(input))
         sum_taps(job, t, b, input);
     FOR_EACH (kind, 0, SUM_KINDS)
-        if (INPUT(input).loop == LOOP_ROWS && has_sum(job, input, kind))
+        if (HAS_PAIRS(input) && HAS_SUM(input, kind))
             sum_pairs(job, t, b, input, kind);
 }

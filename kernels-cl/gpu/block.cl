@@ -30,8 +30,8 @@ INLINE void IN_BLOCK(load_row)(const kernel_job *job, const corner *at, int inpu
             row[x] = load_element(type, centre + x * x_stride_of(job, port));
     }
 
-    const bool constant_row = (FORM.border[AXIS_Z] == BORDER_CONSTANT && on_z.outside) ||
-                              (FORM.border[AXIS_Y] == BORDER_CONSTANT && on_y.outside);
+    const bool constant_row = (IS_BORDER(FORM.border[AXIS_Z], CONSTANT) && on_z.outside) ||
+                              (IS_BORDER(FORM.border[AXIS_Y], CONSTANT) && on_y.outside);
     FOR_EACH (x, -RADIUS_X, BLOCK_X + RADIUS_X) {
         if (!reaches(input, AXIS_X, x, BLOCK_X))
             continue;
@@ -40,7 +40,7 @@ INLINE void IN_BLOCK(load_row)(const kernel_job *job, const corner *at, int inpu
             const neighbour on_x = find_neighbour(job, at, AXIS_X, x, BLOCK_X, false);
             row[x] = load_element(type, address_in(job, port, component, at, on_z.position,
                                                    on_y.position, on_x.position));
-            is_constant |= FORM.border[AXIS_X] == BORDER_CONSTANT && on_x.outside;
+            is_constant |= IS_BORDER(FORM.border[AXIS_X], CONSTANT) && on_x.outside;
         }
         row[x] = is_constant ? border_value(job, input) : row[x];
     }
@@ -55,18 +55,18 @@ INLINE void IN_BLOCK(load_window)(const kernel_job *job, const corner *at, int i
             if (reaches(input, AXIS_Z, z, BLOCK_Z) && reaches(input, AXIS_Y, y, BLOCK_Y))
                 IN_BLOCK(load_row)(job, at, input, z, y, window + WINDOW_INDEX(z, y, 0));
 
-    if (FORM.border[AXIS_X] == BORDER_EXTRAPOLATE) {
+    if (IS_BORDER(FORM.border[AXIS_X], EXTRAPOLATE)) {
         FOR_EACH (z, -RADIUS_Z, BLOCK_Z + RADIUS_Z)
             FOR_EACH (y, -RADIUS_Y, BLOCK_Y + RADIUS_Y)
                 extrapolate_line(job, at, AXIS_X, BLOCK_X, window + WINDOW_INDEX(z, y, 0), 1);
     }
-    if (FORM.border[AXIS_Y] == BORDER_EXTRAPOLATE && !BLOCK_IS_INSIDE) {
+    if (IS_BORDER(FORM.border[AXIS_Y], EXTRAPOLATE) && !BLOCK_IS_INSIDE) {
         FOR_EACH (z, -RADIUS_Z, BLOCK_Z + RADIUS_Z)
             FOR_EACH (x, -RADIUS_X, BLOCK_X + RADIUS_X)
                 extrapolate_line(job, at, AXIS_Y, BLOCK_Y, window + WINDOW_INDEX(z, 0, x),
                                  WINDOW_X);
     }
-    if (FORM.border[AXIS_Z] == BORDER_EXTRAPOLATE && !BLOCK_IS_INSIDE) {
+    if (IS_BORDER(FORM.border[AXIS_Z], EXTRAPOLATE) && !BLOCK_IS_INSIDE) {
         FOR_EACH (y, -RADIUS_Y, BLOCK_Y + RADIUS_Y)
             FOR_EACH (x, -RADIUS_X, BLOCK_X + RADIUS_X)
                 extrapolate_line(job, at, AXIS_Z, BLOCK_Z, window + WINDOW_INDEX(0, y, x),

@@ -86,7 +86,7 @@ INLINE void load_column(const kernel_job *job, const column *c, int distance, in
         if (i >= count)
             continue;
         const real number = load_row(c, rows[i]);
-        const bool is_beyond = FORM.border[AXIS_Y] == BORDER_CONSTANT && rows[i] != first + i;
+        const bool is_beyond = IS_BORDER(FORM.border[AXIS_Y], CONSTANT) && rows[i] != first + i;
         to[i] = c->is_constant || is_beyond ? border_value(job, c->input) : number;
     }
 }

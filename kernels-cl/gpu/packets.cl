@@ -18,7 +18,7 @@
     if (size == bytes)                                                                             \
         packet.bytes_##bytes = *(GLOBAL const word *)address;
 #define LOAD_PACKET_IF_TYPE(name, word, lane, element, size, kind)                                 \
-    if (type == name) {                                                                            \
+    if (IS_TYPE(type, name)) {                                                                     \
         PACKET_OF(element) packet;                                                                 \
         FOR_PACKET_SIZE(count *size, LOAD_IF_SIZE)                                                 \
         FOR_EACH (i, 0, 16 / size)                                                                 \
@@ -32,7 +32,7 @@ INLINE void load_packet(int type, real *to, GLOBAL const char *address,
     if (size == bytes)                                                                             \
         *(GLOBAL word *)address = packet.bytes_##bytes;
 #define STORE_PACKET_IF_TYPE(name, word, lane, element, size, kind)                                \
-    if (type == name) {                                                                            \
+    if (IS_TYPE(type, name)) {                                                                     \
         PACKET_OF(element) packet;                                                                 \
         FOR_EACH (i, 0, 16 / size)                                                                 \
             packet.elements[i] = i < count ? REAL_TO(name, element, from[i]) : 0;                  \

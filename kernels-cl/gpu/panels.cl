@@ -44,7 +44,7 @@ INLINE line load_near(const kernel_job *job, const tile *t, int input, int reach
 INLINE void sum_rows_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
 {
     enum { SIDE = TILE_PITCH / 2, NEAR = (TILE_PITCH - TILE_COLUMNS) / 2 };
-    if (has_sum(job, input, SUM_CURVE)) {
+    if (HAS_SUM(input, SUM_CURVE)) {
         const line centres = load_near(job, t, input, 0);
         load_line(job, &centres, 0, SLIDE, known->centres);
     }
@@ -95,16 +95,16 @@ INLINE void sum_taps_in_panels(const kernel_job *job, const tile *t, int input, 
 
 INLINE void sum_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
 {
-    if (has_whole_window(input)) {
+    if (HAS_WHOLE_WINDOW(input)) {
         const line l = load_near(job, t, input, INPUT(input).window);
         load_window(job, input, &l, known);
         sum_line(job, input, &l, known);
         return;
     }
     start_sums(known);
-    if (INPUT(input).loop == LOOP_ROWS)
+    if (HAS_PAIRS(input))
         sum_rows_in_panels(job, t, input, known);
-    else
+    if (HAS_TAPS(input))
         sum_taps_in_panels(job, t, input, known);
     finish_sums(job, input, known);
 }

@@ -34,7 +34,7 @@ typedef struct input_sums {
     real window[LONGEST_BATCH];
     real centres[SLIDE];
     real sums[SUM_KINDS][SLIDE]; /* of the latest run, until they are finished */
-    long_sum earlier[SUM_KINDS][SLIDE];
+    long_sum earlier[SUM_KINDS][HAS_LONG_LOOPS ? SLIDE : 1];
 } input_sums;
 
 /* What point() can ask about one of those points. */
@@ -60,16 +60,18 @@ INLINE void start_sums(input_sums *known)
     FOR_EACH (i, 0, SLIDE)
         known->centres[i] = 0;
     FOR_EACH (kind, 0, SUM_KINDS)
-        FOR_EACH (i, 0, SLIDE)
-            known->sums[kind][i] = known->earlier[kind][i].total = known->earlier[kind][i].error =
-                0;
+        FOR_EACH (i, 0, SLIDE) {
+            known->sums[kind][i] = 0;
+            if (HAS_LONG_LOOPS)
+                known->earlier[kind][i].total = known->earlier[kind][i].error = 0;
+        }
 }
 
 INLINE void end_run(int input, input_sums *known)
 {
     FOR_EACH (kind, 0, SUM_KINDS)
         FOR_EACH (i, 0, SLIDE)
-            if (INPUT(input).is_long) {
+            if (IS_LONG(input)) {
                 known->earlier[kind][i] = with_run(known->earlier[kind][i], known->sums[kind][i]);
                 known->sums[kind][i] = 0;
             }
@@ -80,7 +82,7 @@ INLINE void finish_sums(const kernel_job *job, int input, input_sums *known)
     FOR_EACH (kind, 0, SUM_KINDS)
         FOR_EACH (i, 0, SLIDE) {
             real *sum = &known->sums[kind][i];
-            if (INPUT(input).is_long)
+            if (IS_LONG(input))
                 *sum = settled(known->earlier[kind][i]);
             if (INPUT(input).loop == LOOP_ROWS && kind == SUM_EVEN)
                 *sum = op_FMA(loop_weights(job, input, kind)[0], known->centres[i], *sum);
@@ -94,7 +96,7 @@ INLINE void add_pair(const kernel_job *job, int input, int distance, const real 
                      const real *ahead, input_sums *known)
 {
     FOR_EACH (kind, 0, SUM_KINDS) {
-        if (!has_sum(job, input, kind))
+        if (!HAS_SUM(input, kind))
             continue;
         const real weight = loop_weights(job, input, kind)[distance];
         FOR_EACH (i, 0, SLIDE)
@@ -104,18 +106,14 @@ INLINE void add_pair(const kernel_job *job, int input, int distance, const real 
     }
 }
 
-INLINE bool has_whole_window(int input)
-{
-    return INPUT(input).loop != LOOP_TAPS &&
-           (INPUT(input).loop == NO_LOOP || INPUT(input).window > 0);
-}
+#define HAS_WHOLE_WINDOW(input) (!HAS_TAPS(input) && !HAS_PAIRS(input))
 
 /* Loads all that the input reads, if that fits one window. It comes before sum_line(). */
 INLINE void load_window(const kernel_job *job, int input, const line *l, input_sums *known)
 {
     if (INPUT(input).loop == NO_LOOP && !l->is_in_tile)
         load_centres(job, &l->in_array, SLIDE, known->window);
-    else if (has_whole_window(input))
+    else if (HAS_WHOLE_WINDOW(input))
         load_line(job, l, -INPUT(input).window, SLIDE + 2 * INPUT(input).window, known->window);
 }
 
@@ -158,7 +156,7 @@ INLINE void add_pairs(const kernel_job *job, int input, const line *before, cons
             distance -= SLIDE_STEPS;
         }
     FOR_EACH (i, 0, SLIDE)
-        if (!has_sum(job, input, SUM_CURVE))
+        if (!HAS_SUM(input, SUM_CURVE))
             known->centres[i] = behind[i];
 }
 
@@ -180,7 +178,7 @@ INLINE void add_segment(const kernel_job *job, int input, const line *l, int ind
     enum { PACKET = PACKET_BYTES / sizeof(real) };
     const int longest = INPUT(input).window;
     const int count = loop_segments(job, input)[index].count;
-    const bool ends_run = INPUT(input).is_long && loop_segments(job, input)[index].ends_run;
+    const bool ends_run = IS_LONG(input) && loop_segments(job, input)[index].ends_run;
     GLOBAL const real *given =
         loop_weights(job, input, SUM_EVEN) + index * rounded_up(longest, PACKET);
     real window[LONGEST_BATCH], weights[WIDEST_WINDOW + PACKET];
@@ -201,10 +199,10 @@ INLINE void add_segment(const kernel_job *job, int input, const line *l, int ind
 INLINE void sum_line(const kernel_job *job, int input, const line *l, input_sums *known)
 {
     start_sums(known);
-    if (has_whole_window(input)) {
+    if (HAS_WHOLE_WINDOW(input)) {
         add_window(job, input, known);
-    } else if (INPUT(input).loop == LOOP_ROWS) {
-        if (has_sum(job, input, SUM_CURVE))
+    } else if (HAS_PAIRS(input)) {
+        if (HAS_SUM(input, SUM_CURVE))
             load_line(job, l, 0, SLIDE, known->centres);
         int outer = loop_word(job, input, LOOP_RADIUS);
         DO_NOT_UNROLL
@@ -213,8 +211,8 @@ INLINE void sum_line(const kernel_job *job, int input, const line *l, input_sums
             add_pairs(job, input, l, l, outer, inner, known);
             end_run(input, known);
             outer = inner;
-        } while (INPUT(input).is_long && outer > 0);
-    } else {
+        } while (IS_LONG(input) && outer > 0);
+    } else if (HAS_TAPS(input)) {
         DO_NOT_UNROLL
         for (int index = 0; index < loop_word(job, input, LOOP_SEGMENT_COUNT); index++)
             add_segment(job, input, l, index,

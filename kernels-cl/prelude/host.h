@@ -2,6 +2,7 @@
  * baked here: the form and the point function are data, which each launch brings. */
 #pragma once
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,6 +16,12 @@
 #define HAS_FLOAT64
 #define HAS_REDUCTIONS 1
 #define HAS_LOOPS 1
+#define HAS_PAIR_LOOPS 1
+#define HAS_TAP_LOOPS 1
+#define HAS_LONG_LOOPS 1
+#define USED_TYPES UINT_MAX
+#define USED_BORDERS UINT_MAX
+#define USED_SUMS UINT_MAX
 #define LAYOUT_IS_BAKED 0
 #define INPUT_COUNT MAX_FIELDS
 #define OUTPUT_COUNT MAX_FIELDS
@@ -115,7 +122,6 @@ DEFINE_VECTOR(double, double);
 #define CONVERT_VECTOR(element, from) __builtin_convertvector(from, VECTOR(element))
 #define LOAD_VECTOR(element, address) (*(const VECTOR(element) *)(address))
 #define STORE_VECTOR(element, address, from) (*(VECTOR(element) *)(address) = (from))
-#define KEEP_IN_REGISTER(vector)
 
 /* Without the empty statement, GCC drops a function that does nothing else. */
 static inline void prefetch_line(size_t address)

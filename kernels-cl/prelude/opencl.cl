@@ -66,7 +66,8 @@ typedef long i64;
 #define BROADCAST(element, number) ((VECTOR(element))(number))
 
 /* A compiler that targets the CPU itself, as PoCL's does, has better ways than the standard ones.
- * PoCL's vload and vstore move a vector in several pieces. */
+ * PoCL's vload and vstore move a vector in several pieces. Inline assembly is not among them, since
+ * PoCL 5.0 aborts on it when it is asked for a binary. */
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define CONVERT_VECTOR(element, from) __builtin_convertvector(from, VECTOR(element))
 #define UNALIGNED(element, address)                                                                \
@@ -92,13 +93,8 @@ typedef long i64;
 
 #if defined(__clang__) && defined(__x86_64__)
 #define STREAM_FENCE() __builtin_ia32_sfence()
-/* Or else a narrowing and its store become one instruction, which goes through the cache. */
-#define KEEP_IN_REGISTER(vector)                                                                   \
-    if (sizeof(vector) >= 16)                                                                      \
-    __asm__("" : "+x"(vector))
 #else
 #define STREAM_FENCE()
-#define KEEP_IN_REGISTER(vector)
 #endif
 
 #ifdef __NV_CL_C_VERSION

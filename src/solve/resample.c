@@ -32,8 +32,8 @@ static stencl_status find_program(stencl_context *context, bool float64, cached_
     if (*found)
         return STENCL_OK;
 
-    char sizes[64];
-    snprintf(sizes, sizeof sizes, "#define FLOAT64 %d\n%s", float64,
+    char sizes[128];
+    snprintf(sizes, sizeof sizes, "#define FLOAT64 %d\n#define USED_TYPES 0\n%s", float64,
              by_rows(context) ? "#define RESAMPLE_BY_ROWS\n" : "");
     const program_source wanted = {
         .float64 = float64,

@@ -2,20 +2,12 @@
  * designated initializers. */
 #include "stencil/generate.h"
 
-const char *type_enumerator(int type)
-{
-#define TYPE_NAME(name, word, lane, element, size, kind) [name] = #name,
-    static const char *const names[] = {ALL_TYPES(TYPE_NAME)};
-    return names[type];
-}
+#include "base/integers.h"
 
-const char *sum_enumerator(int kind)
-{
-    static const char *const names[SUM_KINDS] = {"SUM_EVEN", "SUM_ODD", "SUM_CURVE"};
-    return names[kind];
-}
-
-static const char *const BORDERS[] = {NULL,
+#define TYPE_NAME(name, word, lane, element, size, kind) #name,
+static const char *const TYPES[] = {"NO_TYPE", ALL_TYPES(TYPE_NAME)};
+static const char *const SUMS[] = {"SUM_EVEN", "SUM_ODD", "SUM_CURVE"};
+static const char *const BORDERS[] = {"NONE",
                                       "BORDER_CLAMP",
                                       "BORDER_CONSTANT",
                                       "BORDER_WRAP",
@@ -25,6 +17,16 @@ static const char *const BORDERS[] = {NULL,
 static const char *const AXES[] = {"AXIS_Z", "AXIS_Y", "AXIS_X"};
 static const char *const LOOPS[] = {"NO_LOOP", "LOOP_ROWS", "LOOP_TAPS"};
 static const char *const REDUCTIONS[] = {"NO_REDUCTION", "REDUCE_SUM"};
+
+const char *type_enumerator(int type)
+{
+    return TYPES[type];
+}
+
+const char *sum_enumerator(int kind)
+{
+    return SUMS[kind];
+}
 
 static void define(text *source, const char *name, int value)
 {
@@ -61,6 +63,44 @@ static void define_slides(text *source, const variant *chosen)
     define(source, "PANEL_PAIRS", shape->panel_pairs);
 }
 
+static void define_set(text *source, const char *name, unsigned set, const char *const *members, int count)
+{
+    text_format(source, "#define %s (0", name);
+    for (int member = 0; member < count; member++)
+        if (set >> member & 1)
+            text_format(source, " | 1 << %s", members[member]);
+    text_append(source, ")\n");
+}
+
+static void define_what_is_used(text *source, const variant *chosen)
+{
+    const kernel_form *form = &chosen->form;
+    unsigned types = 0;
+    for (int port = 0; port < form->port_count; port++)
+        types |= 1U << form->ports[port].type;
+    unsigned borders = 0;
+    for (int axis = 0; axis < STENCIL_AXES; axis++)
+        borders |= 1U << form->border[axis];
+    unsigned sums = 0;
+    bool has_pairs = false;
+    bool has_taps = false;
+    bool has_long = false;
+    for (const input_form *read = form->inputs; read < form->inputs + form->input_count; read++) {
+        sums |= (unsigned)read->sums;
+        has_pairs |= read->loop == LOOP_ROWS && read->window == 0;
+        has_taps |= read->loop == LOOP_TAPS;
+        has_long |= read->is_long != 0;
+    }
+    if (has_taps) /* whose weights come in packets */
+        types |= 1U << (chosen->float64 ? TYPE_FLOAT64 : TYPE_FLOAT32);
+    define_set(source, "USED_TYPES", types, TYPES, COUNT_OF(TYPES));
+    define_set(source, "USED_BORDERS", borders, BORDERS, COUNT_OF(BORDERS));
+    define_set(source, "USED_SUMS", sums, SUMS, COUNT_OF(SUMS));
+    define(source, "HAS_PAIR_LOOPS", has_pairs);
+    define(source, "HAS_TAP_LOOPS", has_taps);
+    define(source, "HAS_LONG_LOOPS", has_long);
+}
+
 void generate_sizes(text *source, const group *g, const variant *chosen)
 {
     const kernel_form *form = &chosen->form;
@@ -72,6 +112,7 @@ void generate_sizes(text *source, const group *g, const variant *chosen)
     define(source, "OUTPUT_COUNT", form->output_count);
     define(source, "WORD_COUNT", chosen->word_count);
     define(source, "HAS_REDUCTIONS", form->reduction_count > 0);
+    define_what_is_used(source, chosen);
     define_port_list(source, "PORT_PARAMETERS", "GLOBAL char *", form->port_count);
     define_port_list(source, "PORT_NAMES", "", form->port_count);
     if (chosen->root == ROOT_ROWS) {

@@ -95,6 +95,11 @@ static stencl_status check_driver(inquiry *asked, const stencl_device_info *info
     return STENCL_OK;
 }
 
+static bool is_pocl(const char *platform_name)
+{
+    return strstr(platform_name, "Portable Computing Language") != NULL;
+}
+
 static void read_kind(inquiry *asked, device *found)
 {
     const cl_device_type type = ask_ulong(asked, CL_DEVICE_TYPE);
@@ -107,6 +112,7 @@ static void read_kind(inquiry *asked, device *found)
     else if (!found->simulator && (type & CL_DEVICE_TYPE_CPU))
         found->info.type = STENCL_DEVICE_CPU;
     found->discrete = found->info.type == STENCL_DEVICE_GPU && !unified;
+    found->keeps_own_cache = is_pocl(found->info.platform);
     found->shares_host_memory = found->info.type == STENCL_DEVICE_CPU;
 }
 
@@ -200,11 +206,11 @@ static stencl_status explain_empty(cl_platform_id platform)
 {
     char name[256];
     TRY(platform_string(platform, CL_PLATFORM_NAME, name, sizeof name));
-    const bool pocl = strstr(name, "Portable Computing Language") != NULL;
     return FAIL(STENCL_ERROR_NO_DEVICE, "the driver \"%s\" lists no device%s", name,
-                pocl ? "; PoCL does that when it cannot write its cache, as with a read-only HOME, "
-                       "so set POCL_CACHE_DIR to a folder that you can write to"
-                     : "");
+                is_pocl(name)
+                    ? "; PoCL does that when it cannot write its cache, as with a read-only HOME, "
+                      "so set POCL_CACHE_DIR to a folder that you can write to"
+                    : "");
 }
 
 /* Adds the devices that it can describe. It fails with the reason for leaving any out. */
