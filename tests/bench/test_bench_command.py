@@ -39,11 +39,10 @@ def test_a_share_is_the_floor_over_the_time():
         )
 
 
-def test_the_host_runs_all_but_a_point_function():
+def test_the_host_runs_every_workload():
     _, rows = report("host", "all")
-    skipped = {name: row for name, row in rows.items() if row["status"] != "ok"}
-    assert list(skipped) == ["lap3-point"]
-    assert "OpenCL" in skipped["lap3-point"]["reason"]
+    assert [name for name, row in rows.items() if row["status"] != "ok"] == []
+    assert rows["lap3-point"]["of_core"] > 0
     assert sum(row["group"] == "cliffs" for row in rows.values()) == 7 * len(CORE_BYTES)
     assert rows["lap3-memory"]["arrays_mib"] == 0.25
     assert 0 < rows["poisson2-1024"]["residual"] <= 1.1e-8

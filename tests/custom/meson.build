@@ -1,10 +1,9 @@
 foreach name : ['language', 'mistakes']
-  test(
-    name,
-    executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [stencl_dep, test_support_dep]),
-    suite: 'custom',
-    timeout: 600,
-  )
+  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [stencl_dep, test_support_dep])
+  test(name, program, suite: 'custom', timeout: 600)
+  if name == 'language'
+    test(name + '-host', program, env: {'STENCL_DEVICE': 'host'}, suite: 'custom', timeout: 600)
+  endif
 endforeach
 
 # Each example checks its own result.

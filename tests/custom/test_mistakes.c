@@ -167,17 +167,6 @@ static void bad_declarations_are_refused(void **state)
     assert_fails(create(*state, NULL), STENCL_ERROR_ARGUMENT, "function is NULL");
 }
 
-static void the_host_back_end_says_how_to_get_a_compiler(void **state)
-{
-    (void)state;
-    stencl_context *host;
-    assert_ok(stencl_context_create("host", &host));
-    assert_fails(create_from(host, "p = u; next = u;"), STENCL_ERROR_UNSUPPORTED,
-                 "pocl-opencl-icd");
-    assert_fails(create_from(host, "p = u"), STENCL_ERROR_COMPILE, "expected ';'");
-    stencl_context_release(host);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,7 +176,6 @@ int main(void)
         cmocka_unit_test(any_number_of_locals_is_fine),
         cmocka_unit_test(a_damaged_source_never_does_worse_than_fail),
         cmocka_unit_test(bad_declarations_are_refused),
-        cmocka_unit_test(the_host_back_end_says_how_to_get_a_compiler),
     };
     return cmocka_run_group_tests(tests, context_setup, context_teardown);
 }

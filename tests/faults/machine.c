@@ -56,8 +56,8 @@ void change_devices(void (*change)(mock_device *))
 /* A buffer holds one work-item's rows, but not a scenario's image. */
 void shrink_memory(mock_device *small)
 {
-    small->memory = 72 << 10;
-    small->largest_buffer = 32 << 10;
+    small->memory = 144 << 10;
+    small->largest_buffer = 64 << 10;
 }
 
 int machine_check_empty(void **state)

@@ -68,6 +68,7 @@ typedef struct mock_machine {
     long objects;  /* alive */
     long failures; /* of commands */
     long waits;
+    long binary_requests;
     char options[256];          /* of the latest compile */
     const mock_nvrtc *compiler; /* likewise */
 } mock_machine;

@@ -280,6 +280,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity
     MAY_FAIL();
     const mock_program *self = (const mock_program *)handle;
     const reply to = {capacity, value, size};
+    machine.binary_requests += name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES;
     switch (name) {
     case CL_PROGRAM_NUM_DEVICES: return ANSWER(to, cl_uint, 1);
     case CL_PROGRAM_DEVICES: return ANSWER(to, cl_device_id, (cl_device_id)self->device);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { ROWS = 48, COLUMNS = 200, SIDE = 10, STREAM_BYTES = 30 << 10 };
+enum { ROWS = 96, COLUMNS = 200, SIDE = 10, STREAM_BYTES = 60 << 10 };
 
 typedef float image[ROWS][COLUMNS];
 

@@ -49,6 +49,26 @@ static void a_binary_serves_only_its_own_device_and_driver(void **state)
     assert_child_passes(change_the_driver);
 }
 
+static void run_as_pocl_and_as_another(void)
+{
+    machine.platforms[0].name = "Portable Computing Language";
+    assert_true(compiles());
+    assert_true(compiles());
+    assert_int_equal(machine.binary_requests, 0);
+    assert_int_equal(sandbox_count("*", NULL), 0);
+    machine.platforms[0].name = "Another";
+    assert_true(compiles());
+    assert_true(machine.binary_requests > 0);
+    assert_int_equal(sandbox_count("*", NULL), 1);
+}
+
+/* It would compile again to give one, and has a cache of its own. */
+static void pocl_is_not_asked_for_a_binary(void **state)
+{
+    (void)state;
+    assert_child_passes(run_as_pocl_and_as_another);
+}
+
 static void limit_files(rlim_t bytes)
 {
     assert_int_equal(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}), 0);
@@ -136,6 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_SANDBOX(a_binary_serves_only_its_own_device_and_driver),
+        IN_SANDBOX(pocl_is_not_asked_for_a_binary),
         IN_SANDBOX(a_full_disk_leaves_nothing_behind),
         IN_SANDBOX(a_killed_writer_leaves_no_entry),
         IN_SANDBOX(a_read_only_folder_still_serves_what_it_has),

@@ -23,16 +23,16 @@ MIX = stencl.PointFunction(
 )
 
 
-@pytest.fixture(autouse=True)
-def _on_opencl(_host_by_default, monkeypatch):
-    monkeypatch.setenv("STENCL_DEVICE", "opencl")
-
-
 def test_scalars_are_set_at_each_call(noise):
     u = noise(9, 11)
-    change = stencl.laplacian(u, border="wrap", device="host")
+    change = stencl.laplacian(u, border="wrap")
     for dt in (0.1, np.float32(0.25)):
         assert_allclose(pickle.loads(pickle.dumps(HEAT))(u, dt=dt), u + dt * change, atol=1e-4)
+
+
+def test_a_driver_gives_the_bits_of_the_host(noise):
+    u = noise(9, 11)
+    assert_array_equal(HEAT(u, dt=0.2, device="opencl"), HEAT(u, dt=0.2), strict=True)
 
 
 def test_several_arrays_and_one_in_place(noise):
@@ -63,8 +63,6 @@ def test_a_mistake_is_shown_in_its_line(noise):
 
 def test_wrong_calls(noise):
     u = noise(4, 5)
-    with pytest.raises(stencl.DeviceError, match="OpenCL"):
-        HEAT(u, dt=1, device="host")
     with pytest.raises(TypeError, match="2 arrays"):
         HEAT(u, u, dt=1)
     with pytest.raises(TypeError, match="step"):

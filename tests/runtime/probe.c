@@ -69,12 +69,25 @@ bool probe_works(stencl_context *context)
     return works;
 }
 
-stencl_counters probe_device(const char *selector)
+stencl_counters probe_and_release(stencl_context *context)
 {
-    stencl_context *context;
-    assert_ok(stencl_context_create(selector, &context));
     assert_true(probe_works(context));
     const stencl_counters counters = counters_of(context);
     stencl_context_release(context);
     return counters;
+}
+
+stencl_counters probe_device(const char *selector)
+{
+    stencl_context *context;
+    assert_ok(stencl_context_create(selector, &context));
+    return probe_and_release(context);
+}
+
+stencl_context *caching_context(void)
+{
+    stencl_context *context;
+    assert_ok(stencl_context_create(test_selector(), &context));
+    context->device.keeps_own_cache = false;
+    return context;
 }

@@ -18,7 +18,11 @@ stencl_status probe_add(stencl_buffer *buffer, int32_t amount);
 /* Whether the program gives the right result on the context. */
 bool probe_works(stencl_context *context);
 
-/* Asserts that it works on a new context, and gives that context's counters. */
+/* These assert that it works, on the context or on a new one, and give that context's counters. */
+stencl_counters probe_and_release(stencl_context *context);
 stencl_counters probe_device(const char *selector);
+
+/* A new context that uses the disk cache, even on a driver that has a cache of its own. */
+stencl_context *caching_context(void);
 
 #endif

@@ -150,13 +150,13 @@ static void the_environment_places_the_folder(void **state)
 
 static void expect_compile(void)
 {
-    const stencl_counters counters = probe_device(test_selector());
+    const stencl_counters counters = probe_and_release(caching_context());
     assert_true(counters.compiles == 1 && counters.disk_hits == 0);
 }
 
 static void expect_hit(void)
 {
-    const stencl_counters counters = probe_device(test_selector());
+    const stencl_counters counters = probe_and_release(caching_context());
     assert_true(counters.compiles == 0 && counters.disk_hits == 1);
 }
 
@@ -176,7 +176,7 @@ static void a_damaged_entry_is_compiled_again_and_replaced(void **state)
 
 static void run_probe(void)
 {
-    probe_device(test_selector());
+    probe_and_release(caching_context());
 }
 
 static void eight_processes_race_on_an_empty_cache(void **state)
@@ -193,10 +193,9 @@ static void eight_processes_race_on_an_empty_cache(void **state)
 
 static void launch_then_wait(void)
 {
-    stencl_context *context;
+    stencl_context *context = caching_context();
     stencl_buffer *buffer;
     cached_program *cached;
-    assert_ok(stencl_context_create(test_selector(), &context));
     assert_ok(stencl_buffer_create(context, PROBE_BYTES, &buffer));
     assert_ok(context_enter(context));
     assert_ok(probe_program(context, "", &cached));

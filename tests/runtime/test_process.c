@@ -142,8 +142,7 @@ static void filter_sizes(uint64_t compiles)
 {
     static float in[100 * 101];
     static float out[100 * 101];
-    void *context;
-    assert_int_equal(context_setup(&context), 0);
+    stencl_context *context = caching_context();
     for (int64_t rows = 1; rows <= 100; rows++) {
         const int64_t shape[] = {rows, 101 - rows};
         const stencl_array input = stencl_host_array(in, STENCL_FLOAT32, 2, shape);

@@ -277,8 +277,6 @@ static void host_and_device_inputs_mix_with_an_update_in_place(void **state)
 {
     enum { Y = 90, X = 50 };
     stencl_context *context = *state;
-    if (!compiles_kernels(context))
-        skip();
     static float ramp[Y][X];
     static float total[Y][X];
     for (int k = 0; k < Y * X; k++)
