@@ -10,6 +10,10 @@ test_support_dep = declare_dependency(
   include_directories: include_directories('support'),
 )
 
+# For programs that ask for the default device, which would leave small arrays to `host`.
+named_device = environment()
+named_device.append('STENCL_DEVICE', 'gpu,cpu', separator: ',')
+
 subdir('runtime')
 if has_opencl
   subdir('faults')

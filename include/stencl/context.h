@@ -45,6 +45,7 @@ typedef struct stencl_counters {
     uint64_t launches;    /* kernels queued */
     uint64_t allocations; /* blocks of device or pinned memory taken */
     uint64_t waits;       /* times that the host waited for the device */
+    uint64_t host_calls;  /* runs, streams and solves that "auto" gave to the host back end */
 } stencl_counters;
 
 /* The number of devices, over all back ends. It includes those that are `unusable`. */
@@ -59,7 +60,10 @@ STENCL_API stencl_status stencl_backend_check(const char *backend);
 
 /* Opens the device that `selector` chooses: "auto", "gpu", "cpu", "host", "cuda", "cuda:1",
  * "opencl", "opencl:1", "opencl:gpu", "opencl:cpu", "opencl:name=TEXT", or several with commas
- * between, tried in order. NULL or "" means the variable STENCL_DEVICE, or else "auto". */
+ * between, tried in order. NULL or "" means the variable STENCL_DEVICE, or else "auto".
+ *
+ * Where "auto" chooses a CPU driver, the host back end runs calls on host memory for as long as
+ * that is quicker than compiling. It also runs those that need a float64 which the device lacks. */
 STENCL_API stencl_status stencl_context_create(const char *selector, stencl_context **context);
 
 /* Gives up the caller's hold. The context lives on while anything made from it does. NULL is

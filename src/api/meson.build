@@ -1,1 +1,1 @@
-library_sources += files('poisson.c', 'run.c')
+library_sources += files('poisson.c', 'run.c', 'solve_estimate.c')

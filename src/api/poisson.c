@@ -1,16 +1,20 @@
 #include <stencl/poisson.h>
 
+#include "api/solve_estimate.h"
 #include "base/integers.h"
 #include "base/sized.h"
 #include "base/text.h"
 #include "ops/filters/copy.h"
 #include "runtime/overlap.h"
+#include "runtime/stand_in.h"
 #include "solve/solver.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 struct stencl_solver {
+    stencl_context *context;    /* the caller's; the core may be on its stand-in's */
+    stencl_solver *for_buffers; /* then a second on the device itself, once it is needed */
     solver_core core;
     stencl_operator *copy; /* between the caller's arrays and the solver's */
     atomic_bool is_busy;
@@ -36,21 +40,17 @@ const char *stencl_stop_name(stencl_stop stop)
     return (unsigned)stop < (unsigned)COUNT_OF(stops) ? stops[stop].name : NULL;
 }
 
-stencl_status stencl_solver_create(stencl_context *context, stencl_dtype dtype, int ndim,
-                                   const int64_t *shape, const stencl_solver_options *options,
-                                   stencl_solver **solver)
+static stencl_status open_on(stencl_context *context, stencl_context *runner, const problem *posed,
+                             stencl_solver **solver)
 {
-    CLEAR_RESULT(solver);
-    REQUIRE(context);
-    problem posed;
-    TRY(problem_read(context, dtype, ndim, shape, options, &posed));
     stencl_solver *made = calloc(1, sizeof *made);
     if (!made)
         return FAIL_MEMORY("a solver");
     context_retain(context);
-    stencl_status status = solver_open(&made->core, context, &posed);
+    made->context = context;
+    stencl_status status = solver_open(&made->core, runner, posed);
     if (status == STENCL_OK)
-        status = copy_create(context, ndim, NULL, &made->copy);
+        status = copy_create(runner, posed->mesh.ndim, NULL, &made->copy);
     if (status == STENCL_OK)
         *solver = made;
     else
@@ -58,23 +58,37 @@ stencl_status stencl_solver_create(stencl_context *context, stencl_dtype dtype, 
     return status;
 }
 
+stencl_status stencl_solver_create(stencl_context *context, stencl_dtype dtype, int ndim,
+                                   const int64_t *shape, const stencl_solver_options *options,
+                                   stencl_solver **solver)
+{
+    CLEAR_RESULT(solver);
+    REQUIRE(context);
+    stencl_context *runner;
+    TRY(solve_assign(context, dtype, ndim, shape, options, &runner));
+    problem posed;
+    TRY(problem_read(runner, dtype, ndim, shape, options, &posed));
+    return open_on(context, runner, &posed, solver);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the second solver has no third */
 void stencl_solver_release(stencl_solver *solver)
 {
     if (!solver)
         return;
-    stencl_context *context = solver->core.k.eq.store.context;
     error_mute();
+    stencl_solver_release(solver->for_buffers);
     stencl_operator_release(solver->copy);
     solver_close(&solver->core);
-    stencl_context_release(context);
+    stencl_context_release(solver->context);
     error_unmute();
     free(solver);
 }
 
-static stencl_status check_array(const equation *eq, const stencl_array *given, const char *name,
-                                 bool is_solution)
+static stencl_status check_array(const stencl_solver *solver, const stencl_array *given,
+                                 const char *name, bool is_solution, bool *has_buffers)
 {
-    const problem *posed = &eq->posed;
+    const problem *posed = &solver->core.k.eq.posed;
     stencl_array array;
     view elements;
     grid points;
@@ -87,7 +101,8 @@ static stencl_status check_array(const equation *eq, const stencl_array *given, 
             return FAIL_ARGUMENT("the shape of %s has %lld on axis %d, but the solver's has %lld",
                                  name, (long long)points.shape[axis], axis,
                                  (long long)posed->mesh.axes[axis].size);
-    TRY(view_check_memory(eq->store.context, &array, name, is_solution, &elements, &points));
+    TRY(view_check_memory(solver->context, &array, name, is_solution, &elements, &points));
+    *has_buffers |= elements.block != NULL;
     if (is_solution && elements.dtype != posed->dtype)
         return FAIL_ARGUMENT("u is %s, but the solver is for %s", stencl_dtype_name(elements.dtype),
                              stencl_dtype_name(posed->dtype));
@@ -155,23 +170,41 @@ static stencl_status solve_checked(stencl_solver *solver, const stencl_array *f,
     return explain(posed, result);
 }
 
+/* Gives the solver that serves such arrays, ready for them. */
+static stencl_status assign(stencl_solver *solver, bool has_buffers, stencl_solver **chosen)
+{
+    const equation *eq = &solver->core.k.eq;
+    *chosen = solver;
+    if (eq->store.context == solver->context)
+        return STENCL_OK;
+    if (!has_buffers)
+        return stand_in_begin(solver->context);
+    if (!solver->for_buffers)
+        TRY(open_on(solver->context, solver->context, &eq->posed, &solver->for_buffers));
+    *chosen = solver->for_buffers;
+    return STENCL_OK;
+}
+
 stencl_status stencl_solve(stencl_solver *solver, const stencl_array *f, const stencl_array *guess,
                            const stencl_array *u, stencl_solver_result *result)
 {
     REQUIRE(solver);
     REQUIRE(f);
     REQUIRE(u);
-    const equation *eq = &solver->core.k.eq;
-    TRY(check_array(eq, f, "f", false));
-    TRY(guess ? check_array(eq, guess, "guess", false) : STENCL_OK);
-    TRY(check_array(eq, u, "u", true));
+    bool has_buffers = false;
+    TRY(check_array(solver, f, "f", false, &has_buffers));
+    TRY(guess ? check_array(solver, guess, "guess", false, &has_buffers) : STENCL_OK);
+    TRY(check_array(solver, u, "u", true, &has_buffers));
     stencl_solver_result found = {.struct_size = sizeof found, .residual = NAN};
     /* Writing it now finds a wrong size before the work is done. */
     TRY(result ? sized_write(result, &found, sizeof found, "result") : STENCL_OK);
 
     if (atomic_exchange(&solver->is_busy, true))
         return FAIL_ARGUMENT("the solver is in the middle of another solve");
-    const stencl_status status = solve_checked(solver, f, guess, u, &found);
+    stencl_solver *chosen;
+    stencl_status status = assign(solver, has_buffers, &chosen);
+    if (status == STENCL_OK)
+        status = solve_checked(chosen, f, guess, u, &found);
     atomic_store(&solver->is_busy, false);
     TRY(result ? sized_write(result, &found, sizeof found, "result") : STENCL_OK);
     return status;

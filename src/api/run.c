@@ -7,12 +7,12 @@
 
 #include <stencl/filter.h>
 
-static bool has_host_arrays(const job *work)
+static int count_host_arrays(const job *work)
 {
+    int count = 0;
     for (int array = 0; array < job_array_count(work); array++)
-        if (!work->arrays[array].block)
-            return true;
-    return false;
+        count += !work->arrays[array].block;
+    return count;
 }
 
 stencl_status stencl_run(stencl_operator *op, const stencl_array *inputs,
@@ -22,11 +22,14 @@ stencl_status stencl_run(stencl_operator *op, const stencl_array *inputs,
     TRY(operator_bind(op, inputs, outputs, scalars, true, &work));
     if (grid_count(&work.points) == 0)
         return STENCL_OK;
-    TRY(context_enter(op->context));
-    const stencl_status status = has_host_arrays(&work)
-                                     ? run_with_host_arrays(op->context, &op->stencil, &work)
-                                     : stencil_run(op->context, &op->stencil, &work);
-    context_leave(op->context);
+    const int host_arrays = count_host_arrays(&work);
+    stencl_context *runner = op->context;
+    if (host_arrays == job_array_count(&work))
+        TRY(workload_assign(op, &work, &runner));
+    TRY(context_enter(runner));
+    const stencl_status status = host_arrays > 0 ? run_with_host_arrays(runner, &op->stencil, &work)
+                                                 : stencil_run(runner, &op->stencil, &work);
+    context_leave(runner);
     return status;
 }
 

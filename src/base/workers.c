@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A solver's loops follow each other within microseconds, and waking a thread takes tens. */
 enum { YIELDS_BEFORE_SLEEP = 200 };
@@ -68,6 +69,21 @@ static void post(workers *pool, bool stopping)
     pool->loops++;
     os_condition_wake_all(&pool->posted);
     os_mutex_unlock(&pool->mutex);
+}
+
+stencl_status workers_limit(int *count)
+{
+    *count = os_cpu_count();
+    const char *given = os_environment("STENCL_THREADS");
+    if (!given || !*given)
+        return STENCL_OK;
+    const long wanted = strtol(given, NULL, 10);
+    if (wanted < 1 || given[strspn(given, "0123456789")])
+        return FAIL_ARGUMENT("STENCL_THREADS is \"%s\", and must be a positive whole number",
+                             given);
+    if (wanted < *count)
+        *count = (int)wanted;
+    return STENCL_OK;
 }
 
 stencl_status workers_create(int count, workers **pool)

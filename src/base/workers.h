@@ -6,6 +6,9 @@
 
 typedef struct workers workers;
 
+/* The most threads for a pool: one for each CPU, or fewer if STENCL_THREADS says so. */
+stencl_status workers_limit(int *count);
+
 /* A pool of `count` threads, the caller's own among them. The others start at the first loop that
  * has work for them; if some cannot start, the rest do their share. */
 stencl_status workers_create(int count, workers **pool);

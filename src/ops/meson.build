@@ -20,4 +20,5 @@ library_sources += files(
   'names.c',
   'operator.c',
   'settings.c',
+  'workload.c',
 )

@@ -25,7 +25,9 @@ static stencl_status build(const operator_kind *kind, const void *data, const se
     memcpy(st->borders, chosen->borders, sizeof st->borders);
     TRY(kind->build(op, chosen, data));
     adjust_outputs(&stencil_last_stage(st)->spec, &chosen->given);
-    return stencil_finish(st);
+    TRY(stencil_finish(st));
+    op->load = workload_of(st);
+    return STENCL_OK;
 }
 
 stencl_status operator_create(const operator_kind *kind, const void *data, stencl_context *context,

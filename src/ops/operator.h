@@ -2,8 +2,7 @@
 #ifndef OPS_OPERATOR_H
 #define OPS_OPERATOR_H
 
-#include "stencil/job.h"
-#include "stencil/stencil.h"
+#include "ops/workload.h"
 
 struct stencl_operator {
     stencl_context *context;
@@ -13,7 +12,9 @@ struct stencl_operator {
     int output_count;
     /* For the inputs and then the outputs, the length of the extra axis; 0 where there is none. */
     int components[MAX_ARRAYS];
+    bool is_point_function;
     stencil stencil;
+    workload load;
 };
 
 /* The groups of options that not every operator takes. */

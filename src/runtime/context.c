@@ -5,6 +5,7 @@
 #include "base/integers.h"
 #include "base/sized.h"
 #include "runtime/programs.h"
+#include "runtime/stand_in.h"
 
 #include <stdlib.h>
 
@@ -12,16 +13,20 @@ enum { MAX_COPY_THREADS = 12 }; /* more would only queue for the memory bus */
 
 stencl_status context_wrap(const device *chosen, void *session, stencl_context **context)
 {
-    stencl_context *made = calloc(1, sizeof *made);
+    int thread_limit;
+    const stencl_status status = workers_limit(&thread_limit);
+    stencl_context *made = status == STENCL_OK ? calloc(1, sizeof *made) : NULL;
     if (!made) {
         chosen->backend->close(session);
-        return FAIL_MEMORY("a context");
+        return status == STENCL_OK ? FAIL_MEMORY("a context") : status;
     }
+    made->thread_limit = thread_limit;
     made->device = *chosen;
     made->session = session;
     made->epoch = os_process_epoch();
     atomic_init(&made->references, 1);
     os_mutex_init(&made->mutex);
+    made->turns = &made->mutex;
     *context = made;
     return STENCL_OK;
 }
@@ -42,13 +47,13 @@ stencl_status context_lock(stencl_context *context)
     if (is_inherited(context))
         return FAIL(STENCL_ERROR_DEVICE,
                     "this context was made before a fork, and works only in the parent process");
-    os_mutex_lock(&context->mutex);
+    os_mutex_lock(context->turns);
     return STENCL_OK;
 }
 
 void context_unlock(stencl_context *context)
 {
-    os_mutex_unlock(&context->mutex);
+    os_mutex_unlock(context->turns);
 }
 
 static stencl_status make_current(stencl_context *context)
@@ -78,7 +83,7 @@ static bool enter_to_release(stencl_context *context)
 {
     if (is_inherited(context))
         return false;
-    os_mutex_lock(&context->mutex);
+    os_mutex_lock(context->turns);
     error_mute();
     if (make_current(context) != STENCL_OK)
         make_current(context);
@@ -129,7 +134,7 @@ stencl_status context_check_since(const stencl_context *context, unsigned failed
 stencl_status context_workers(stencl_context *context, workers **pool)
 {
     if (!context->pool)
-        TRY(workers_create((int)min64(os_cpu_count(), MAX_COPY_THREADS), &context->pool));
+        TRY(workers_create((int)min64(context->thread_limit, MAX_COPY_THREADS), &context->pool));
     *pool = context->pool;
     return STENCL_OK;
 }
@@ -146,6 +151,7 @@ void stencl_context_release(stencl_context *context)
     context_leave(context);
     context->device.backend->close(context->session);
     error_unmute();
+    stand_in_close(context->stand_in);
     workers_destroy(context->pool);
     os_mutex_destroy(&context->mutex);
     free(context);
@@ -161,7 +167,11 @@ stencl_status stencl_context_counters(stencl_context *context, stencl_counters *
 {
     REQUIRE(context);
     TRY(context_lock(context));
-    const stencl_counters now = context->counters;
+    stencl_counters now = context->counters;
+    if (context->stand_in) {
+        now.launches += context->stand_in->host->counters.launches;
+        now.allocations += context->stand_in->host->counters.allocations;
+    }
     context_unlock(context);
     return sized_write(counters, &now, sizeof now, "counters");
 }

@@ -32,14 +32,17 @@ struct stencl_context {
     stencl_counters counters;
     memory scratch[SCRATCH_SLOT_COUNT];
     os_mutex mutex;
-    unsigned epoch;        /* of the process that made it */
-    uint64_t device_bytes; /* of MEMORY_DEVICE now held */
+    os_mutex *turns;           /* that one, or the one of the context that this stands in for */
+    struct stand_in *stand_in; /* NULL unless `auto` has given it one */
+    unsigned epoch;            /* of the process that made it */
+    uint64_t device_bytes;     /* of MEMORY_DEVICE now held */
     struct pinned_block *pinned;
     struct cached_program *programs[PROGRAM_BUCKETS];
     int unsaved_programs;
     bool is_rehearsing;
     struct wanted_program *wanted_programs; /* by the latest rehearsal */
     workers *pool;
+    int thread_limit;
     /* A wait reports a failure once, to whoever waits. Code that leaves the context with work
      * queued notes this first, for context_check_since(). */
     atomic_uint failed_waits;

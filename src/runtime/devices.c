@@ -61,7 +61,9 @@ stencl_status devices_list(const backend *source, device **devices, int *count)
     TRY(begin_discovery(source));
     const stencl_status status = end_discovery(source, source->list(devices, count));
     if (status != STENCL_OK)
-        return status == STENCL_ERROR_MEMORY ? status : STENCL_ERROR_NO_DEVICE;
+        return status == STENCL_ERROR_MEMORY || status == STENCL_ERROR_ARGUMENT
+                   ? status
+                   : STENCL_ERROR_NO_DEVICE;
     for (int index = 0; index < *count; index++)
         label(&(*devices)[index], source, (*devices)[index].number);
     return STENCL_OK;

@@ -8,5 +8,6 @@ library_sources += files(
   'programs.c',
   'rehearsal.c',
   'selector.c',
+  'stand_in.c',
   'view.c',
 )

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "runtime/context.h"
 #include "runtime/devices.h"
+#include "runtime/stand_in.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,7 @@ typedef struct term {
     stencl_device_type type;
     int index;
     span name;
+    bool is_auto;
 } term;
 
 static char lower(char letter)
@@ -80,7 +82,8 @@ static bool parse_qualifier(span rest, term *wanted)
 static bool parse_term(span rest, term *wanted)
 {
     *wanted = (term){.index = -1};
-    if (take(&rest, "auto") || take_type(&rest, wanted))
+    wanted->is_auto = take(&rest, "auto");
+    if (wanted->is_auto || take_type(&rest, wanted))
         return rest.length == 0;
     for (const backend *const *source = all_backends; *source; source++) {
         if (take(&rest, (*source)->name)) {
@@ -177,7 +180,13 @@ static stencl_status open_term(const term *wanted, stencl_context **context)
     void *session;
     TRY(choose(wanted, &chosen));
     TRY(devices_open(&chosen, &session));
-    return context_wrap(&chosen, session, context);
+    TRY(context_wrap(&chosen, session, context));
+    const stencl_status status = wanted->is_auto ? stand_in_open(*context) : STENCL_OK;
+    if (status != STENCL_OK) {
+        stencl_context_release(*context);
+        *context = NULL;
+    }
+    return status;
 }
 
 static stencl_status open_selector(const char *origin, const char *selector,

@@ -55,5 +55,6 @@ void stencil_free(stencl_context *context, stencil *st)
         spec_free(&st->stages[index]->spec);
         free(st->stages[index]);
     }
-    tables_free(context, st);
+    (void)context;
+    tables_free(st);
 }

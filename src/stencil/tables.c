@@ -10,6 +10,7 @@
 
 typedef struct device_table {
     struct device_table *next;
+    stencl_context *context; /* the stencil's own, or its stand-in's */
     hash key;
     int first_stage;
     memory block;
@@ -133,7 +134,8 @@ static stencl_status add_table(stencl_context *context, hash key, const group *g
     device_table *table = calloc(1, sizeof *table);
     if (!table)
         return FAIL_MEMORY("a stencil's weights");
-    *table = (device_table){.next = g->st->tables, .key = key, .first_stage = g->first};
+    *table = (device_table){
+        .next = g->st->tables, .context = context, .key = key, .first_stage = g->first};
     const stencl_status status = upload(context, g, chosen, table);
     if (status == STENCL_OK)
         g->st->tables = table;
@@ -149,7 +151,8 @@ stencl_status tables_find(stencl_context *context, hash key, const group *g, con
     if (!g->has_loops && first_entry_of(g, g->count) == 0)
         return STENCL_OK;
     const device_table *found = g->st->tables;
-    while (found && !(hash_equal(found->key, key) && found->first_stage == g->first))
+    while (found && !(found->context == context && hash_equal(found->key, key) &&
+                      found->first_stage == g->first))
         found = found->next;
     if (!found) {
         TRY(add_table(context, key, g, chosen));
@@ -164,12 +167,12 @@ stencl_status tables_find(stencl_context *context, hash key, const group *g, con
     return STENCL_OK;
 }
 
-void tables_free(stencl_context *context, stencil *st)
+void tables_free(stencil *st)
 {
     while (st->tables) {
         device_table *table = st->tables;
         st->tables = table->next;
-        context_enter_and_free(context, &table->block);
+        context_enter_and_free(table->context, &table->block);
         free(table);
     }
 }

@@ -10,7 +10,7 @@
 stencl_status tables_find(stencl_context *context, hash key, const group *g, const variant *chosen,
                           const memory **table, kernel_arguments *arguments);
 
-/* Needs the context not to be entered. */
-void tables_free(stencl_context *context, stencil *st);
+/* Needs their contexts not to be entered. */
+void tables_free(stencil *st);
 
 #endif

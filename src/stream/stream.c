@@ -20,6 +20,7 @@ typedef struct planes {
 
 typedef struct stream {
     stencl_operator *op;
+    stencl_context *context; /* the operator's, or its stand-in's */
     stencl_stream_options options;
     stream_plan plan;
     char *memory;
@@ -149,7 +150,7 @@ static job job_in_slot(const stream *run, const slab *part)
 /* Any stream signals a fence in the same lane, so another's later mark serves as well as ours. */
 static stencl_status filter_slab(const stream *run, const slab *part)
 {
-    stencl_context *context = run->op->context;
+    stencl_context *context = run->context;
     const job work = job_in_slot(run, part);
     loan lent;
     TRY(context_enter(context));
@@ -165,7 +166,7 @@ static stencl_status filter_slab(const stream *run, const slab *part)
 
 static stencl_status await_slab(const stream *run, const slab *part)
 {
-    stencl_context *context = run->op->context;
+    stencl_context *context = run->context;
     TRY(context_enter(context));
     const stencl_status status = context_await(context, FIRST_STREAM_FENCE + part->slot);
     context_leave(context);
@@ -217,7 +218,7 @@ static stencl_status drain(stencl_context *context, stencl_status status)
 
 static stencl_status run_slabs(stream *run)
 {
-    stencl_context *context = run->op->context;
+    stencl_context *context = run->context;
     const stream_plan *plan = &run->plan;
     void *slots;
     TRY(stencl_pinned_create(
@@ -250,10 +251,12 @@ stencl_status stencl_stream(stencl_operator *op, const stencl_array *inputs,
         if (grid_extent(points, axis) > points->shape[axis])
             return FAIL_ARGUMENT("a stream cannot be a region, but axis %d has neighbours", axis);
 
-    TRY(context_enter(op->context));
-    const stencl_status planned = stream_plan_make(&run.plan, op, run.options.max_memory);
-    run.failed_waits = op->context->failed_waits;
-    context_leave(op->context);
+    TRY(workload_assign(op, &run.plan.work, &run.context));
+    TRY(context_enter(run.context));
+    const stencl_status planned =
+        stream_plan_make(&run.plan, run.context, op, run.options.max_memory);
+    run.failed_waits = run.context->failed_waits;
+    context_leave(run.context);
     TRY(planned);
     return run_slabs(&run);
 }

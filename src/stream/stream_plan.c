@@ -110,19 +110,20 @@ static bool cut(stream_plan *plan, int slot_count, int64_t slot_bytes, int64_t b
     return true;
 }
 
-stencl_status stream_plan_make(stream_plan *plan, stencl_operator *op, uint64_t max_memory)
+stencl_status stream_plan_make(stream_plan *plan, const stencl_context *context,
+                               stencl_operator *op, uint64_t max_memory)
 {
     plan->reads = footprint_of(&op->stencil, &plan->work);
     find_tracks(plan, op);
-    const bool shared = op->context->device.shares_host_memory;
+    const bool shared = context->device.shares_host_memory;
     if (shared)
-        plan->temporaries = stencil_temporaries(op->context, &op->stencil, &plan->work);
+        plan->temporaries = stencil_temporaries(context, &op->stencil, &plan->work);
 
     const int64_t limit =
         max_memory < (uint64_t)TOO_MANY_BYTES ? (int64_t)max_memory : TOO_MANY_BYTES - 1;
     const int64_t slot_bytes = shared ? CACHED_SLOT_BYTES : COPIED_SLOT_BYTES;
     /* Elsewhere a slab is done by the time that it is queued, and a second only fills the cache. */
-    const bool overlaps = shared && op->context->device.backend->has_driver;
+    const bool overlaps = shared && context->device.backend->has_driver;
     if ((overlaps && cut(plan, 2, slot_bytes, limit)) || cut(plan, 1, slot_bytes, limit))
         return STENCL_OK;
 

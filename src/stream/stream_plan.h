@@ -30,6 +30,7 @@ typedef struct stream_plan {
 } stream_plan;
 
 /* Fills a plan that is zeroed but for `work`, which is not empty. Needs the context entered. */
-stencl_status stream_plan_make(stream_plan *plan, stencl_operator *op, uint64_t max_memory);
+stencl_status stream_plan_make(stream_plan *plan, const stencl_context *context,
+                               stencl_operator *op, uint64_t max_memory);
 
 #endif

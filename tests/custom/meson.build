@@ -11,6 +11,7 @@ foreach name : ['denoise', 'heat', 'weights']
   test(
     'example-' + name,
     executable(name, '../../docs/examples/@0@.c'.format(name), dependencies: [stencl_dep, libm]),
+    env: named_device,
     suite: 'custom',
     timeout: 600,
   )

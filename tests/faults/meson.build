@@ -11,7 +11,7 @@ mock_sources = files(
 wrapped = ['malloc', 'calloc', 'realloc', 'posix_memalign', 'free', 'pthread_create']
 wrapped += ['os_library_open', 'os_library_function']
 mock_arguments = []
-fault_tests = {'icd_loader': [], 'selectors': [], 'cache_faults': []}
+fault_tests = {'icd_loader': [], 'selectors': [], 'cache_faults': [], 'stand_in': []}
 mock_devices = ['opencl:gpu', 'opencl:cpu']
 
 if has_cuda
@@ -31,6 +31,7 @@ mocks = static_library(
   dependencies: probe_dep,
   gnu_symbol_visibility: 'hidden',
 )
+wrapping = '-Wl,--wrap=' + ',--wrap='.join(wrapped)
 
 foreach name, selectors : fault_tests
   program = executable(
@@ -38,7 +39,7 @@ foreach name, selectors : fault_tests
     'test_@0@.c'.format(name),
     dependencies: probe_dep,
     link_whole: mocks,
-    link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped),
+    link_args: wrapping,
   )
   if selectors.length() == 0
     test(name, program, suite: 'faults', timeout: 600)
@@ -47,3 +48,21 @@ foreach name, selectors : fault_tests
     test(name + '_' + selector.underscorify(), program, args: selector, suite: 'faults', timeout: 900)
   endforeach
 endforeach
+
+if build_tools
+  command_without_float64 = executable(
+    'stencl_without_float64',
+    'gpu_without_float64.c',
+    objects: stencl_command.extract_all_objects(recursive: false),
+    dependencies: [bench_dep, formats_dep, reference_dep, probe_dep],
+    link_whole: mocks,
+    link_args: wrapping,
+  )
+  test(
+    'command_without_float64',
+    find_program('command_without_float64.sh'),
+    args: command_without_float64,
+    suite: 'faults',
+    timeout: 600,
+  )
+endif

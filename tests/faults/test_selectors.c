@@ -1,6 +1,7 @@
 /* Listing and choosing devices, on machines of every kind. */
 #include "machine.h"
 #include "probe.h"
+#include "runtime/context.h"
 #include "support.h"
 
 #include <stencl/opencl.h>
@@ -226,9 +227,37 @@ static void only_rusticl_is_spared_forced_inlining(void **state)
 
 #define CROWDED(test) cmocka_unit_test_setup(test, crowded_machine)
 
+static void a_thread_limit_is_a_positive_number(void **state)
+{
+    (void)state;
+    const int cpus = chosen_by("host").compute_units;
+    setenv("STENCL_THREADS", "1", 1);
+    assert_int_equal(chosen_by("host").compute_units, 1);
+    stencl_context *context;
+    assert_ok(stencl_context_create("gpu", &context));
+    assert_int_equal(context->thread_limit, 1);
+    stencl_context_release(context);
+    setenv("STENCL_THREADS", "99999999999999999999", 1);
+    assert_int_equal(chosen_by("host").compute_units, cpus);
+
+    const char *const wrong[] = {"0", "-2", "two", "1.5", "2 ", " 2"};
+    for (int index = 0; index < 6; index++) {
+        setenv("STENCL_THREADS", wrong[index], 1);
+        int count;
+        assert_fails(stencl_device_count(&count), STENCL_ERROR_ARGUMENT, "STENCL_THREADS");
+        assert_fails(stencl_context_create("host", &context), STENCL_ERROR_ARGUMENT,
+                     "STENCL_THREADS");
+        assert_fails(stencl_context_create("gpu", &context), STENCL_ERROR_ARGUMENT,
+                     "STENCL_THREADS");
+    }
+    setenv("STENCL_THREADS", "", 1);
+    assert_int_equal(chosen_by("host").compute_units, cpus);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        ON_MACHINE(a_thread_limit_is_a_positive_number),
         CROWDED(each_selector_chooses_its_device),
         CROWDED(auto_goes_down_its_list_and_never_to_a_simulator),
         CROWDED(an_argument_beats_the_environment),

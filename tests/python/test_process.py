@@ -95,6 +95,50 @@ def test_a_forked_child_makes_its_own_contexts(python):
     assert printed == "True\nTrue\n0 True\n"
 
 
+def test_after_a_fork_the_default_device_is_host(python):
+    script = """
+        import multiprocessing, stencl
+
+        def slope(factor):
+            return float(stencl.gradient([0.0, factor, 2 * factor])[0, 1])
+
+        slope(1)
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print(pool.map(slope, [2, 3]))
+    """
+    assert python(script, STENCL_DEVICE="") == "[2.0, 3.0]\n"
+
+
+def test_auto_leaves_small_calls_to_host_and_a_named_device_does_not(python):
+    script = """
+        import numpy as np, stencl
+
+        cpu = next(device for device in stencl.devices() if device.type == "cpu")
+        image = np.eye(20, dtype=np.float32)
+        same = stencl.sobel(image, device="auto") == stencl.sobel(image, device=cpu)
+        stencl.poisson(image, device="auto")
+        auto, named = stencl.counters("auto"), stencl.counters(cpu)
+        print(same.all(), auto.host_calls, auto.compiles, named.host_calls, named.compiles)
+    """
+    if any(device.type == "gpu" for device in stencl.devices()):
+        pytest.skip("auto chooses the GPU here")
+    assert python(script, STENCL_CACHE_DIR="") == "True 2 0 0 1\n"
+
+
+@pytest.mark.parametrize("limit", [1, 2])
+def test_threads_can_be_limited(python, limit):
+    script = """
+        import os, numpy as np, stencl
+
+        before = len(os.listdir("/proc/self/task"))
+        stencl.sobel(np.ones((2000, 2000), np.float32))
+        print(1 + len(os.listdir("/proc/self/task")) - before)
+    """
+    assert int(python(script, STENCL_THREADS=str(limit))) == min(
+        limit, stencl.devices()[-1].compute_units
+    )
+
+
 def test_exit_with_work_under_way_and_to_come(python):
     printed = python("""
         import atexit, threading, numpy as np

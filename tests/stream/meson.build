@@ -13,6 +13,7 @@ endforeach
 test(
   'example-stream',
   executable('stream', '../../docs/examples/stream.c', dependencies: stencl_dep),
+  env: named_device,
   suite: 'stream',
   timeout: 600,
 )

@@ -28,4 +28,10 @@ outcome run_devices(const arguments *args);
 /* Opens --device, and says so where `auto` finds nothing but the host back end. */
 outcome open_device(const arguments *args, stencl_context **context);
 
+/* The same, but that very device runs everything, even where `auto` chose it. */
+outcome open_device_by_name(const arguments *args, stencl_context **context);
+
+/* Whether the host back end has run work for a device that lacks float64. If so, it says so. */
+bool note_float64_on_host(stencl_context *context);
+
 #endif

@@ -90,3 +90,26 @@ outcome open_device(const arguments *args, stencl_context **context)
              "'stencl devices' says why");
     return DONE;
 }
+
+outcome open_device_by_name(const arguments *args, stencl_context **context)
+{
+    stencl_device_info device = {.struct_size = sizeof device};
+    outcome result = open_device(args, context);
+    if (result == DONE)
+        result = library_outcome(stencl_context_device(*context, &device), NULL);
+    if (result != DONE)
+        return result;
+    stencl_context_release(*context);
+    return library_outcome(stencl_context_create(device.selector, context), NULL);
+}
+
+bool note_float64_on_host(stencl_context *context)
+{
+    stencl_device_info device = {.struct_size = sizeof device};
+    stencl_counters counters = {.struct_size = sizeof counters};
+    if (stencl_context_device(context, &device) != STENCL_OK || device.type == STENCL_DEVICE_CPU ||
+        stencl_context_counters(context, &counters) != STENCL_OK || counters.host_calls == 0)
+        return false;
+    note("%s has no float64, so the host back end does that work", device.name);
+    return true;
+}

@@ -11,7 +11,7 @@
 static outcome run_selftest(const arguments *args)
 {
     stencl_context *context = NULL;
-    outcome result = open_device(args, &context);
+    outcome result = open_device_by_name(args, &context);
     if (result == DONE && selftest_run(context) != 0)
         result = FAIL("the self-test failed");
     stencl_context_release(context);

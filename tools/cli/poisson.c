@@ -74,7 +74,8 @@ static outcome solver_allowance(const problem *solve, const sink *output, uint64
                     job->input, option_text(job->args, OPTION_MAX_MEMORY));
     stencl_device_info device = {.struct_size = sizeof device};
     outcome result = library_outcome(stencl_context_device(job->context, &device), NULL);
-    if (device.type != STENCL_DEVICE_GPU)
+    if (device.type != STENCL_DEVICE_GPU ||
+        (solve->values.dtype == STENCL_FLOAT64 && !device.has_float64))
         *allowance = spare - values;
     return result;
 }

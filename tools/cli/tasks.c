@@ -148,10 +148,13 @@ static outcome run_plan(const arguments *args, const plan *planned, stencl_conte
 
     outcome worst = DONE;
     int failures = 0;
+    bool has_noted_host = false;
     for (int i = 0; i < planned->count; i++) {
         progress_select(i, planned->count);
         const char *input = args->path_count > 1 ? args->paths[i] : NULL;
         outcome result = run(&(task){args, context, input, planned->outputs[i]});
+        if (context && !has_noted_host)
+            has_noted_host = note_float64_on_host(context);
         failures += result != DONE;
         worst = result > worst ? result : worst;
     }

@@ -40,6 +40,8 @@ static instruction_set find_instruction_set(void)
 
 static stencl_status host_list(device **devices, int *count)
 {
+    int threads;
+    TRY(workers_limit(&threads));
     device *only = malloc(sizeof *only);
     if (!only)
         return FAIL_MEMORY("a list of devices");
@@ -47,7 +49,7 @@ static stencl_status host_list(device **devices, int *count)
     const uint64_t memory_bytes = os_memory_bytes();
     *only = (device){
         .info.type = STENCL_DEVICE_CPU,
-        .info.compute_units = os_cpu_count(),
+        .info.compute_units = threads,
         .info.has_float64 = 1,
         .info.same_bits = 1,
         .info.memory = memory_bytes ? memory_bytes : SIZE_MAX / 2,

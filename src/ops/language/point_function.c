@@ -13,6 +13,7 @@ static stencl_status fill_spec(stencl_operator *op, const settings *chosen,
                                const stencl_point_function *function, name_table *names)
 {
     TRY(names_declare(names, function));
+    op->is_point_function = true;
     op->input_count = names->role_counts[ROLE_INPUT];
     op->output_count = names->role_counts[ROLE_OUTPUT];
 

@@ -102,7 +102,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--stencl", default="stencl", help="the command (default: on the PATH)")
-    parser.add_argument("--device", default="auto")
+    parser.add_argument("--device", default="gpu,cpu")
     parser.add_argument("--arrays", choices=("numpy", "cupy", "torch"), default="numpy")
     parser.add_argument("--only", nargs="*", choices=CORE, default=CORE)
     parser.add_argument("--rounds", type=int, default=3)

@@ -117,11 +117,21 @@ bool bytes_read(const stencl_array *array, size_t at, void *data, size_t size, o
     return true;
 }
 
+static bool open_context(rig *bench, const char *selector, outcome *result)
+{
+    stencl_context_release(bench->context);
+    return outcome_accept(result, stencl_context_create(selector, &bench->context)) &&
+           outcome_accept(result, stencl_context_device(bench->context, &bench->device));
+}
+
 bool rig_open(rig *bench, const char *selector, bool quick, outcome *result)
 {
     *bench = (rig){.device.struct_size = sizeof bench->device, .quick = quick};
-    if (!outcome_accept(result, stencl_context_create(selector, &bench->context)) ||
-        !outcome_accept(result, stencl_context_device(bench->context, &bench->device)))
+    if (!open_context(bench, selector, result))
+        return false;
+    /* Only a device that is named runs everything itself. */
+    const bool is_named = selector && strcmp(selector, bench->device.selector) == 0;
+    if (!is_named && !open_context(bench, bench->device.selector, result))
         return false;
     bench->is_cpu = bench->device.type == STENCL_DEVICE_CPU;
 #ifdef BENCH_OPENCL

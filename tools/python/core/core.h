@@ -26,6 +26,7 @@ int read_context(PyObject *capsule, void *context);
 PyObject *core_devices(PyObject *module, PyObject *unused);
 PyObject *core_open(PyObject *module, PyObject *arguments);
 PyObject *core_device_of(PyObject *module, PyObject *capsule);
+PyObject *core_counters_of(PyObject *module, PyObject *capsule);
 PyObject *core_stream_of(PyObject *module, PyObject *capsule);
 PyObject *core_set_stream(PyObject *module, PyObject *arguments);
 

@@ -79,6 +79,22 @@ PyObject *core_device_of(PyObject *Py_UNUSED(module), PyObject *capsule)
     return describe(&info);
 }
 
+PyObject *core_counters_of(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    stencl_context *context;
+    if (!read_context(capsule, &context))
+        return NULL;
+    stencl_counters now = {.struct_size = sizeof now};
+    stencl_status status;
+    WITHOUT_GIL(status = stencl_context_counters(context, &now));
+    if (!succeeded(status))
+        return NULL;
+    return Py_BuildValue("{sL sL sL sL sL sL}", "compiles", (long long)now.compiles, "disk_hits",
+                         (long long)now.disk_hits, "launches", (long long)now.launches,
+                         "allocations", (long long)now.allocations, "waits", (long long)now.waits,
+                         "host_calls", (long long)now.host_calls);
+}
+
 PyObject *core_stream_of(PyObject *Py_UNUSED(module), PyObject *capsule)
 {
     stencl_context *context;

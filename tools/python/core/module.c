@@ -49,6 +49,7 @@ static PyMethodDef functions[] = {
     {"devices", core_devices, METH_NOARGS, NULL},
     {"open", core_open, METH_VARARGS, NULL},
     {"device_of", core_device_of, METH_O, NULL},
+    {"counters_of", core_counters_of, METH_O, NULL},
     {"stream_of", core_stream_of, METH_O, NULL},
     {"set_stream", core_set_stream, METH_VARARGS, NULL},
     {"create", WITH_KEYWORDS(core_create), NULL},

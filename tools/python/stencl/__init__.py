@@ -29,7 +29,7 @@ device
 """
 
 from stencl import _core
-from stencl._devices import Device, devices
+from stencl._devices import Counters, Device, counters, devices
 from stencl._errors import CompileError, DeviceError, Error, NotConvergedError
 from stencl._filters import correlate, divergence, gaussian, gradient, laplacian, sobel
 from stencl._point_function import PointFunction
@@ -37,6 +37,7 @@ from stencl._poisson import SolveInfo, poisson
 
 __all__ = [
     "CompileError",
+    "Counters",
     "Device",
     "DeviceError",
     "Error",
@@ -44,6 +45,7 @@ __all__ = [
     "PointFunction",
     "SolveInfo",
     "correlate",
+    "counters",
     "devices",
     "divergence",
     "gaussian",

@@ -42,6 +42,25 @@ def devices() -> list[Device]:
     return [Device(**fields) for fields in _core.devices()]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Counters:
+    """What a device has done for this process."""
+
+    compiles: int
+    """Programs compiled from source; `disk_hits` were loaded from the disk cache."""
+    disk_hits: int
+    launches: int
+    allocations: int
+    waits: int
+    host_calls: int
+    """Calls that "auto" gave to the host back end, which needs no compiler."""
+
+
+def counters(device: str | Device | None = None) -> Counters:
+    """Count the work on host arrays that calls with this `device=` have done."""
+    return Counters(**_core.counters_of(session_for(selector_of(device)).context))
+
+
 class Session:
     """A context, and the operators lately made on it."""
 
@@ -82,6 +101,7 @@ class GpuSession(Session):
 
 _sessions: dict[str | None, Session] = {}
 _gpu_sessions: dict[int, GpuSession] = {}
+_IMPORTING_PROCESS = os.getpid()
 
 
 def selector_of(device: str | Device | None) -> str | None:
@@ -93,22 +113,34 @@ def selector_of(device: str | Device | None) -> str | None:
     raise TypeError(f'device must be a selector such as "gpu", or a stencl.Device, not {device!r}')
 
 
+def _terms(selector: str) -> list[str]:
+    return [term.strip() for term in selector.lower().split(",")]
+
+
+def _open_session(selector: str | None, in_force: str) -> Session:
+    is_auto = "auto" in _terms(in_force)
+    if is_auto and os.getpid() != _IMPORTING_PROCESS:
+        selector = f"{in_force},host"  # drivers that the parent started refuse to work in a fork
+    context = _core.open(selector)
+    device = _core.device_of(context)
+    # Such a context gives some calls to the host back end, which a named device must never do.
+    may_delegate = is_auto and device["backend"] == "opencl"
+    name = f"auto on {device['selector']}" if may_delegate else device["selector"]
+    return _sessions.setdefault(name, Session(context))
+
+
 def session_for(selector: str | None) -> Session:
-    """Give the session for host arrays. All selectors that choose one device share it."""
+    """Give the session for host arrays. All selectors that name one device share it."""
     key = selector or os.environ.get("STENCL_DEVICE")
     session = _sessions.get(key)
     if session is None:
-        context = _core.open(selector)
-        session = _sessions.setdefault(_core.device_of(context)["selector"], Session(context))
-        _sessions[key] = session
+        session = _sessions[key] = _open_session(selector, key or "auto")
     return session
 
 
 def gpu_session_for(selector: str | None, gpu: int) -> GpuSession:
     """Give the session for arrays on CUDA device `gpu`, if the selector allows that device."""
-    if selector and {"auto", "gpu", "cuda", f"cuda:{gpu}"}.isdisjoint(
-        term.strip() for term in selector.lower().split(",")
-    ):
+    if selector and {"auto", "gpu", "cuda", f"cuda:{gpu}"}.isdisjoint(_terms(selector)):
         raise ValueError(f'device is "{selector}", but the array is on cuda:{gpu} and stays there')
     session = _gpu_sessions.get(gpu)
     return session or _gpu_sessions.setdefault(gpu, GpuSession(_core.open(f"cuda:{gpu}")))
