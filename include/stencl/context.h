@@ -77,6 +77,19 @@ STENCL_API stencl_status stencl_context_counters(stencl_context *context,
 /* Returns once all queued work is done, and reports any of it that failed. */
 STENCL_API stencl_status stencl_wait(stencl_context *context);
 
+/* What a call is about to do that may take long. Later releases may add others. */
+typedef enum stencl_activity {
+    STENCL_ACTIVITY_COMPILE = 1, /* hand a program's source to the driver's compiler */
+    STENCL_ACTIVITY_PIECE = 2,   /* run the next piece of a long stencl_run() on host memory */
+} stencl_activity;
+
+/* It must not call the library. Non-zero ends the call with STENCL_ERROR_CANCELLED: its outputs are
+ * then undefined, and every handle still works. */
+typedef int (*stencl_watcher)(void *user, stencl_activity next);
+
+/* From now on, this thread's calls tell `watcher` before each such activity. NULL ends that. */
+STENCL_API void stencl_watch(stencl_watcher watcher, void *user);
+
 /* Takes `size` bytes on the device, with undefined contents. */
 STENCL_API stencl_status stencl_buffer_create(stencl_context *context, size_t size,
                                               stencl_buffer **buffer);

@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "ops/filters/copy.h"
+#include "runtime/watcher.h"
 #include "stream/host_arrays.h"
+#include "stream/pieces.h"
 
 #include <stencl/filter.h>
 
@@ -23,9 +25,15 @@ stencl_status stencl_run(stencl_operator *op, const stencl_array *inputs,
     if (grid_count(&work.points) == 0)
         return STENCL_OK;
     const int host_arrays = count_host_arrays(&work);
+    int64_t box[STENCL_MAX_DIMS];
+    const bool in_pieces = host_arrays > 0 && pieces_plan(op, &work, box);
+    /* A run that is stopped here has not been counted. */
+    TRY(in_pieces ? watcher_announce(STENCL_ACTIVITY_PIECE) : STENCL_OK);
     stencl_context *runner = op->context;
     if (host_arrays == job_array_count(&work))
         TRY(workload_assign(op, &work, &runner));
+    if (in_pieces)
+        return pieces_run(runner, op, &work, box);
     TRY(context_enter(runner));
     const stencl_status status = host_arrays > 0 ? run_with_host_arrays(runner, &op->stencil, &work)
                                                  : stencil_run(runner, &op->stencil, &work);

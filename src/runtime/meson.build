@@ -10,4 +10,5 @@ library_sources += files(
   'selector.c',
   'stand_in.c',
   'view.c',
+  'watcher.c',
 )

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/disk_cache.h"
 #include "runtime/rehearsal.h"
+#include "runtime/watcher.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -113,6 +114,7 @@ static stencl_status obtain(stencl_context *context, const program_source *sourc
             return STENCL_OK;
         }
     }
+    TRY(source->text ? watcher_announce(STENCL_ACTIVITY_COMPILE) : STENCL_OK);
     TRY(table->compile ? compile_and_load(context, source, cached)
                        : table->build(context->session, source, NULL, 0, &cached->built));
     context->counters.compiles += source->text != NULL;

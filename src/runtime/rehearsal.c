@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "runtime/programs.h"
+#include "runtime/watcher.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -80,7 +81,8 @@ void rehearse(stencl_context *context, stencl_status (*work)(void *data), void *
     for (const wanted_program *wanted = context->wanted_programs; wanted; wanted = wanted->next)
         count++;
     workers *pool;
-    if (count > 1 && context_workers(context, &pool) == STENCL_OK)
+    if (count > 1 && watcher_announce(STENCL_ACTIVITY_COMPILE) == STENCL_OK &&
+        context_workers(context, &pool) == STENCL_OK)
         workers_run(pool, count, compile_one, context);
     error_unmute();
 }

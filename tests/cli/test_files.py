@@ -136,6 +136,27 @@ def test_a_terminal_gets_a_progress_bar(stencl):
     assert b"\n" not in shown
 
 
+def test_a_terminal_is_told_of_a_slow_compile(stencl, tmp_path):
+    np.save("in.npy", np.ones(5, np.float32))
+    folders = {"POCL_CACHE_DIR": str(tmp_path / "pocl"), "STENCL_DUMP_DIR": "programs"}
+    environment = os.environ | folders | {"STENCL_CACHE_DIR": ""}
+    screen, terminal = pty.openpty()
+    words = stencl.words("laplacian in.npy out.npy --device opencl:cpu")
+    with subprocess.Popen(words, stderr=terminal, env=environment) as process:
+        os.close(terminal)
+        while process.poll() is None and not list(Path().glob("programs/*.cl")):
+            time.sleep(0.01)
+        # Held up like this, any compiler is slow.
+        time.sleep(0.05)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(1.1)
+        process.send_signal(signal.SIGCONT)
+        shown = os.read(screen, 256)
+        process.terminate()
+    os.close(screen)
+    assert b"stencl: compiling" in shown
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -11,7 +11,7 @@ mock_sources = files(
 wrapped = ['malloc', 'calloc', 'realloc', 'posix_memalign', 'free', 'pthread_create']
 wrapped += ['os_library_open', 'os_library_function']
 mock_arguments = []
-fault_tests = {'icd_loader': [], 'selectors': [], 'cache_faults': [], 'stand_in': []}
+fault_tests = {'icd_loader': [], 'selectors': [], 'cache_faults': [], 'stand_in': [], 'watcher': []}
 mock_devices = ['opencl:gpu', 'opencl:cpu']
 
 if has_cuda

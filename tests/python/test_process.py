@@ -76,6 +76,52 @@ def test_ctrl_c_ends_a_solve(python):
     assert printed == "True True\n"
 
 
+def test_ctrl_c_ends_a_long_filter(python):
+    printed = python("""
+        import os, signal, threading, time, numpy as np, stencl
+
+        image, kernel = np.ones((16000, 4000), np.float32), np.ones((63, 63))
+        out = np.zeros_like(image)
+
+        def interrupt_once_begun():
+            while not out[0, 0]:
+                time.sleep(0.001)
+            os.kill(os.getpid(), signal.SIGINT)
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Thread(target=interrupt_once_begun).start()
+        try:
+            stencl.correlate(image, kernel, out=out)
+        except KeyboardInterrupt:
+            launches = stencl.counters().launches
+            again = stencl.correlate(image[:9, :9], kernel)
+            print(out[0, 0], out[-1, -1], again[0, 0], stencl.counters().launches - launches)
+    """)
+    assert printed == "3969.0 0.0 3969.0 1\n"
+
+
+def test_ctrl_c_does_not_wait_for_a_compiler(python, tmp_path):
+    script = """
+        import os, signal, threading, time, stencl
+
+        def interrupt_once_compiling():
+            while not any(thread.name == "stencl" for thread in threading.enumerate()):
+                time.sleep(0.001)
+            time.sleep(0.05)
+            os.kill(os.getpid(), signal.SIGINT)
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Thread(target=interrupt_once_compiling).start()
+        try:
+            stencl.laplacian([0.0, 1.0, 0.0], device="opencl")
+        except KeyboardInterrupt:
+            print(any(thread.name == "stencl" for thread in threading.enumerate()))
+        print(stencl.laplacian([0.0, 1.0, 0.0], device="opencl"))
+    """
+    caches = {"STENCL_CACHE_DIR": "", "POCL_CACHE_DIR": str(tmp_path), "CUDA_CACHE_DISABLE": "1"}
+    assert python(script, **caches) == "True\n[ 1. -2.  1.]\n"
+
+
 def test_a_forked_child_makes_its_own_contexts(python):
     printed = python("""
         import os, numpy as np, stencl

@@ -2,6 +2,9 @@
 
 #include "clock.h"
 #include "os.h"
+#include "timer.h"
+
+#include <stencl/context.h>
 
 #include <math.h>
 #include <stdarg.h>
@@ -12,18 +15,20 @@
 #define REDRAW_SECONDS 0.1
 #define CLEAR_LINE "\r\033[K"
 
-enum { BAR_WIDTH = 24, LONGEST_LABEL = 30 };
+enum { BAR_WIDTH = 24, LONGEST_LABEL = 30, SILENT_COMPILE_SECONDS = 1 };
 
 static struct {
     int file;
     int file_count;
     bool drawn;
+    bool has_noted_compile;
     double started;
     double next_draw;
 } bar;
 
 void progress_erase(void)
 {
+    timer_stop();
     if (bar.drawn)
         fputs(CLEAR_LINE, stderr);
     bar.drawn = false;
@@ -59,18 +64,38 @@ static const char *shortened(const char *label)
     return label;
 }
 
+static void note_compile(void)
+{
+    if (!bar.has_noted_compile)
+        fputs(CLEAR_LINE "stencl: compiling for this device, which later runs need not do\n",
+              stderr);
+    bar.has_noted_compile = true;
+}
+
+/* Drivers go on compiling in a program's first launch, so only a result ends the wait. */
+static int watch_compiles(void *user, stencl_activity next)
+{
+    (void)user;
+    if (next == STENCL_ACTIVITY_COMPILE)
+        timer_start(SILENT_COMPILE_SECONDS, note_compile);
+    return 0;
+}
+
 void progress_select(int file, int file_count)
 {
     bar.file = file;
     bar.file_count = file_count;
     if (file == 0) {
         bar.started = clock_seconds();
-        bar.next_draw = system_errors_go_to_terminal() ? bar.started + PATIENCE_SECONDS : HUGE_VAL;
+        const bool is_seen = system_errors_go_to_terminal();
+        bar.next_draw = is_seen ? bar.started + PATIENCE_SECONDS : HUGE_VAL;
+        stencl_watch(is_seen ? watch_compiles : NULL, NULL);
     }
 }
 
 void progress_show(const char *label, double fraction)
 {
+    timer_stop();
     double now = clock_seconds();
     if (now < bar.next_draw || !(fraction > 0))
         return;

@@ -25,7 +25,8 @@ void note(const char *format, ...) LIKE_PRINTF;
  * refuses came from the command line, so it is wrong usage. */
 outcome library_outcome(stencl_status status, const char *subject);
 
-/* One bar covers all files. This says which of them is next. */
+/* One bar covers all files. This says which of them is next. From the first on, a terminal is told,
+ * once, if a compile takes over a second. */
 void progress_select(int file, int file_count);
 
 /* Draws the bar with `fraction` of this file done, if standard error is a terminal and the work is

@@ -10,6 +10,7 @@ core_sources = files(
   'core/module.c',
   'core/operators.c',
   'core/poisson.c',
+  'core/watch.c',
 )
 core_dependencies = [python.dependency()]
 core_link_arguments = cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL')

@@ -6,6 +6,7 @@ tools_support_dep = declare_dependency(
     'clock.c',
     'failure.c',
     'os.c',
+    'timer.c',
     'utf8.c',
     c_args: strict_warnings + system_defines,
     dependencies: threads,

@@ -57,6 +57,13 @@ int read_numbers(PyObject *sequence, void *list);
 int read_borders(PyObject *sequence, void *borders); /* fills stencl_border[MAX_LIST] */
 int read_orders(PyObject *sequence, void *orders);   /* fills int32_t[MAX_LIST] */
 
+/* watch.c: `stop` is a byte that Python code may set at any time, or NULL. */
+int read_stop(PyObject *flag, void *stop); /* for "O&", from None or a bytearray */
+bool is_stopped(const char *stop);
+/* Between these, the library looks at it before each long activity on this thread. */
+void watch_call(const char *stop, const views *held, int input_count);
+void watch_end(void);
+
 /* operators.c */
 PyObject *core_create(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *core_radius(PyObject *module, PyObject *capsule);

@@ -140,24 +140,28 @@ static bool trim(stencl_array *input, const number_list *margins)
     return succeeded(stencl_array_region(input, start, shape));
 }
 
-static bool run(stencl_operator *op, views *held, int input_count, const number_list *scalars,
-                const number_list *margins)
+static PyObject *run(stencl_operator *op, views *held, int input_count, const number_list *scalars,
+                     const number_list *margins, const char *stop)
 {
     stencl_operator_info info = {.struct_size = sizeof info};
     if (!succeeded(stencl_operator_describe(op, &info)))
-        return false;
+        return NULL;
     if (input_count != info.input_count || held->count - input_count != info.output_count ||
         scalars->count != info.scalar_count) {
         PyErr_Format(PyExc_TypeError, "the operator takes %d inputs, %d outputs and %d scalars",
                      info.input_count, info.output_count, info.scalar_count);
-        return false;
+        return NULL;
     }
     for (int index = 0; margins->given && index < input_count; index++)
         if (!trim(&held->arrays[index], margins))
-            return false;
+            return NULL;
     stencl_status status;
+    watch_call(stop, held, input_count);
     WITHOUT_GIL(status = stencl_run(op, held->arrays, held->arrays + input_count, scalars->given));
-    return succeeded(status);
+    watch_end();
+    if (status == STENCL_ERROR_CANCELLED)
+        return Py_NewRef(Py_False);
+    return succeeded(status) ? Py_NewRef(Py_True) : NULL;
 }
 
 PyObject *core_run(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -168,15 +172,17 @@ PyObject *core_run(PyObject *Py_UNUSED(module), PyObject *arguments)
     PyObject *outputs;
     number_list scalars;
     number_list margins;
-    if (!PyArg_ParseTuple(arguments, "O&O&O!O!O&O&", read_context, &context, read_operator, &op,
+    const char *stop;
+    if (!PyArg_ParseTuple(arguments, "O&O&O!O!O&O&O&", read_context, &context, read_operator, &op,
                           &PyList_Type, &inputs, &PyList_Type, &outputs, read_numbers, &scalars,
-                          read_numbers, &margins))
+                          read_numbers, &margins, read_stop, &stop))
         return NULL;
     views held;
     held.count = 0;
-    const bool done = views_add_all(&held, context, inputs, false) &&
-                      views_add_all(&held, context, outputs, true) &&
-                      run(op, &held, (int)PyList_Size(inputs), &scalars, &margins);
+    const bool ready = views_add_all(&held, context, inputs, false) &&
+                       views_add_all(&held, context, outputs, true);
+    PyObject *finished =
+        ready ? run(op, &held, (int)PyList_Size(inputs), &scalars, &margins, stop) : NULL;
     views_release(&held);
-    return done ? Py_NewRef(Py_None) : NULL;
+    return finished;
 }

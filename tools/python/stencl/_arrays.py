@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from stencl._devices import Session, gpu_session_for, session_for
+from stencl._interrupts import STOP_AT_ONCE, run_long
 from stencl._libraries import NUMPY, Array, is_instance, library_of
 
 NATIVE = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "float32", "float64")
@@ -21,8 +22,6 @@ READ_AS = {name: name for name in NATIVE} | {
 }
 NEED_FLOAT64 = frozenset(("uint32", "int32", "int64", "uint64", "float64"))
 DLPACK_HOST_DEVICES = (1, 3)  # ordinary and pinned memory
-
-T = TypeVar("T")
 
 
 @functools.lru_cache(maxsize=64)
@@ -141,10 +140,16 @@ class Arrays:
         array = library.empty(self.first, [shape[axis] for axis in order], dtype)
         return library.permute(array, [order.index(axis) for axis in range(len(order))])
 
-    def on_device(self, work: Callable[[Session], T]) -> T:
-        """Call `work` with the session that serves these arrays."""
+    def on_device(self, work: Callable[[Session, bytearray | None], Any], out: object) -> Any:
+        """Call `work` with the session that serves these arrays, and a flag that stops it.
+
+        It gives something false only if that stopped it. `out` is the caller's argument.
+        """
         if self._gpu is None:
-            return work(session_for(self._selector))
+            host = session_for(self._selector)
+            return work(host, STOP_AT_ONCE) or run_long(
+                functools.partial(work, host), may_abandon=out is None
+            )
         # In the library's own stream, its allocator may reuse memory as after its own operations.
         session = gpu_session_for(self._selector, self._gpu)
-        return session.in_stream(self._library.stream(self.first), lambda: work(session))
+        return session.in_stream(self._library.stream(self.first), lambda: work(session, None))

@@ -18,7 +18,8 @@ def create(context: Context, name: str, ndim: int, /, **settings: object) -> Ope
 def radius(operator: Operator, /) -> list[int]: ...
 
 # `margins` counts, for each axis in turn, the elements at the inputs' start and at their end that
-# are only neighbours.
+# are only neighbours. If the byte in `stop` is set before a compile or a piece of a long run, it
+# ends there and gives False.
 def run(
     context: Context,
     operator: Operator,
@@ -26,15 +27,18 @@ def run(
     outputs: list[object],
     scalars: Sequence[float],
     margins: Sequence[int] | None,
+    stop: bytearray | None,
     /,
-) -> None: ...
+) -> bool: ...
 
-# `inputs` has f and perhaps a guess. Gives why it did not converge, if so, and the result's fields.
+# `inputs` has f and perhaps a guess. Gives why it did not converge, if so, and the result's fields;
+# or None if `stop` ended it.
 def poisson(
     context: Context,
     inputs: list[object],
     u: object,
     progress: Callable[[int, float], object] | None,
+    stop: bytearray | None,
     /,
     **settings: object,
-) -> tuple[str | None, dict[str, Any]]: ...
+) -> tuple[str | None, dict[str, Any]] | None: ...

@@ -128,9 +128,10 @@ def run(
             outputs[index] = _new_output(plan, index, arrays, request.dtype, margins)
         written.append(arrays.writable(outputs[index], request.dtype))
     arrays.on_device(
-        lambda session: _core.run(
-            session.context, plan.operator(session), read, written, request.scalars, margins
-        )
+        lambda session, stop: _core.run(
+            session.context, plan.operator(session), read, written, request.scalars, margins, stop
+        ),
+        out,
     )
     arrays.finish()
     return tuple(outputs) if plan.gives_tuple else outputs[0]

@@ -91,8 +91,12 @@ def poisson(
         u = arrays.empty(arrays.first.shape, name, arrays.memory_order())
     written = arrays.writable(u, dtype)
 
+    # A callback belongs on the caller's thread, so such a solve is never moved to another.
     failure, fields = arrays.on_device(
-        lambda session: _core.poisson(session.context, read, written, progress, **settings)
+        lambda session, stop: _core.poisson(
+            session.context, read, written, progress, stop if progress is None else None, **settings
+        ),
+        out,
     )
     info = SolveInfo(**fields)
     if math.isnan(info.residual):

@@ -24,6 +24,7 @@ python_sources = [
   '_devices.py',
   '_errors.py',
   '_filters.py',
+  '_interrupts.py',
   '_libraries.py',
   '_operators.py',
   '_options.py',
