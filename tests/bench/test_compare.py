@@ -14,6 +14,7 @@ from scipy import ndimage
 import chart
 import sweep_chart
 import tables
+from first_calls import COMMANDS
 from peers.errors import WrongResultError
 from peers.problems import problem_named
 from peers.registry import GROUPS
@@ -74,6 +75,27 @@ def test_one_failure_loses_nothing_else(tmp_path):
     assert results.speedup("host", "poisson2-1024") is None  # the fastest peer is unknown
     assert "Failed: stencl on opencl:99: exit status 1" in done.stdout
     assert "no-such-compiler" in results.row("ViennaCL", "poisson2-1024")["reason"]
+
+
+def test_first_calls_are_whole_processes_with_empty_caches(tmp_path):
+    cache = tmp_path / "cache"
+    arguments = (
+        "--only",
+        "first-sobel,first-auto-*",
+        "--device",
+        "opencl:cpu",
+        "--device",
+        "cuda:99",
+    )
+    done, results = compare(tmp_path, *arguments, POCL_CACHE_DIR=str(cache))
+    assert results.failures() == [
+        'cuda:99, first-sobel: stencl: no device matches the selector "cuda:99"'
+    ]
+    assert not cache.exists()
+    assert results.figure("opencl:cpu", "first-sobel", "of_one_line") > 0
+    assert results.workloads("first")[1:] == [f"first-auto-{name}" for name in COMMANDS]
+    verdicts = [line for line in done.stdout.splitlines() if line.endswith(("met |", "MISSED |"))]
+    assert len(verdicts) == 2
 
 
 def test_a_peer_that_computes_something_else_is_caught():

@@ -71,12 +71,12 @@ static void check_pieces(stencl_context *context, const stencl_options *options)
     assert_int_equal(kept.heard[STENCL_ACTIVITY_COMPILE], 0);
     assert_memory_equal(in_pieces, whole, sizeof whole);
     assert_fails(watched_run(op, &(diary){.stops_at = 1}), STENCL_ERROR_CANCELLED, "a piece");
-    assert_true(in_pieces[0][0] == 0);
+    assert_true(in_pieces[1][1] == 0);
     assert_int_equal(counters_of(context).host_calls, host_calls + 2);
 
     assert_fails(watched_run(op, &(diary){.stops_at = 2}), STENCL_ERROR_CANCELLED, "a piece");
-    assert_true(whole[0][0] != 0 && in_pieces[0][0] == whole[0][0]);
-    assert_true(whole[ROWS - 1][0] != 0 && in_pieces[ROWS - 1][0] == 0);
+    assert_true(whole[1][1] != 0 && in_pieces[1][1] == whole[1][1]);
+    assert_true(whole[ROWS - 1][1] != 0 && in_pieces[ROWS - 1][1] == 0);
     stencl_operator_release(op);
 }
 

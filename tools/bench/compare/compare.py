@@ -15,6 +15,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+import first_calls
 from peers.registry import ALL_WIDE, GROUPS, SUITES, Peer
 from results import Results
 from tables import document
@@ -79,9 +80,17 @@ def chosen_workloads(peer: Peer, only: str) -> list[str]:
     ]
 
 
-def run_stencl(options: argparse.Namespace, device: str) -> dict[str, Any]:
-    """Give stencl's report, or as much of it as came before a crash."""
-    command = stencl_command(options, device, options.only) + ["--quick"] * options.quick
+def bench_words(options: argparse.Namespace) -> list[str]:
+    """Give the words of --only that are for `stencl bench`."""
+    return [word for word in options.only.split(",") if not word.startswith(first_calls.GROUP)]
+
+
+def run_bench(options: argparse.Namespace, device: str) -> dict[str, Any]:
+    """Give the report of `stencl bench`, or as much of it as came before a crash."""
+    only = ",".join(bench_words(options))
+    if not only:
+        return {"workloads": [], "trouble": ""}
+    command = stencl_command(options, device, only) + ["--quick"] * options.quick
     output, trouble = execute(command, options.timeout)
     for ending in ("", "]}"):
         try:
@@ -89,6 +98,15 @@ def run_stencl(options: argparse.Namespace, device: str) -> dict[str, Any]:
         except json.JSONDecodeError:
             continue
     return {"workloads": [], "trouble": trouble or "its output is not JSON"}
+
+
+def run_stencl(options: argparse.Namespace, device: str) -> dict[str, Any]:
+    """Give all of stencl's figures on a device."""
+    report = run_bench(options, device)
+    report["workloads"] += first_calls.measure(
+        options.stencl, device, options.only, quick=options.quick, timeout=options.timeout
+    )
+    return report
 
 
 def run_peer(options: argparse.Namespace, peer: Peer) -> dict[str, Any]:
@@ -114,7 +132,7 @@ def warm_ups(options: argparse.Namespace, peer: Peer) -> list[list[str]]:
 def fill_caches(options: argparse.Namespace, peers: Sequence[Peer]) -> None:
     """Compile on all cores first, so that the timed runs, one by one, find their programs made."""
     commands = [command for peer in peers if peer.caches for command in warm_ups(options, peer)]
-    parts = [part for word in options.only.split(",") for part in WARM_UP_PARTS.get(word, [word])]
+    parts = [part for word in bench_words(options) for part in WARM_UP_PARTS.get(word, [word])]
     ours = [
         [*stencl_command(options, device, part), "--quick"]
         for device in options.devices
@@ -133,7 +151,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("suite", choices=SUITES)
     parser.add_argument("--stencl", default="stencl", help="the command (default: on the PATH)")
     parser.add_argument("--json", type=Path, help="a file for the results, saved after each step")
-    parser.add_argument("--only", default="all", help="as for stencl bench (default: all)")
+    parser.add_argument(
+        "--only", default="all", help="as for stencl bench, or first (default: all)"
+    )
     parser.add_argument("--device", action="append", dest="devices", help="may be repeated")
     parser.add_argument("--peers", help="names with commas between, or none (default: all)")
     parser.add_argument("--quick", action="store_true", help="tiny sizes, as a smoke test")

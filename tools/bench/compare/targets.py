@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import first_calls
 from peers.registry import CORE, GAUSSIAN, NARROW, VOLUMES
 from results import Results
 
@@ -13,6 +14,7 @@ FIGURES = {
     "share": "share of the floor",
     "of_core": "rate over the core workload's",
     "of_bare": "time over a bare launch's",
+    "of_one_line": "time over a process's that runs a one-line kernel",
     "of_slower_copy": "time over the slower one-way copy's",
     "speedup": "speed over plain upload, run, download",
     "growth_mib": "resident growth in MiB",
@@ -62,6 +64,23 @@ _NO_COPIES = Target("memory", "growth_mib", 16, at_most=True)
 _NARROW = Target([name for name in NARROW if name.startswith("narrow")], "of_core", 1 / 3)
 _EVERY_CPU = [_NO_COPIES, _NARROW, *(Target(g, "SciPy", 1) for g in ("wide", "sigma", "kernel"))]
 
+# Whole processes with empty caches. A bound applies once its command is in first_calls.COMMANDS.
+_OF_ONE_LINE = {"sobel": 1.7, "gauss-grad": 3, "poisson": 7, "frangi": 5}
+_FIRST_ON_CPU = [
+    Target(
+        [first_calls.name_of(name, auto=True) for name in first_calls.COMMANDS],
+        "ms",
+        500,
+        at_most=True,
+    ),
+    *(
+        Target([first_calls.name_of(name)], "of_one_line", bound, at_most=True)
+        for name, bound in _OF_ONE_LINE.items()
+        if name in first_calls.COMMANDS
+    ),
+]
+_FIRST_ON_CUDA = Target([first_calls.name_of("poisson")], "ms", 3000, at_most=True)
+
 _OPENCL_CPU = [
     *_shares(lap2=0.85, sob2=0.75, lap3=0.75, grad3=0.70, sob2u8=0.60, sob3=0.45),
     Target(CORE, "Halide", 1),
@@ -78,6 +97,7 @@ _OPENCL_CPU = [
     Target(["blur3-2"], "DIPlib", 8),
     Target(GAUSSIAN, "SciPy", 20),
     Target(["poisson2-1024"], "ViennaCL", 25),
+    *_FIRST_ON_CPU,
 ]
 
 _HOST = [Target(VOLUMES, "SciPy", 20), Target(["sob2", "lap2"], "OpenCV", 1), *_EVERY_CPU]
@@ -125,5 +145,5 @@ def _wide_on_gpu(device: str) -> list[Target]:
 def targets_for(suite: str, device: str) -> list[Target]:
     """List the targets of a device."""
     if suite == "gpu":
-        return _GPU + _wide_on_gpu(device)
+        return _GPU + _wide_on_gpu(device) + [_FIRST_ON_CUDA] * device.startswith("cuda")
     return _HOST if device == "host" else _OPENCL_CPU
