@@ -68,10 +68,10 @@ static void compile_one(void *data, size_t index)
                                            &wanted->size);
 }
 
-void rehearse(stencl_context *context, stencl_status (*work)(void *data), void *data)
+stencl_status rehearse(stencl_context *context, stencl_status (*work)(void *data), void *data)
 {
     if (!context->device.backend->compile || context->is_rehearsing)
-        return;
+        return STENCL_OK;
     rehearsal_clear(context);
     error_mute();
     context->is_rehearsing = true;
@@ -80,9 +80,14 @@ void rehearse(stencl_context *context, stencl_status (*work)(void *data), void *
     size_t count = 0;
     for (const wanted_program *wanted = context->wanted_programs; wanted; wanted = wanted->next)
         count++;
+    error_unmute();
+    if (count < 2)
+        return STENCL_OK;
+    TRY(watcher_announce(STENCL_ACTIVITY_COMPILE));
+    error_mute();
     workers *pool;
-    if (count > 1 && watcher_announce(STENCL_ACTIVITY_COMPILE) == STENCL_OK &&
-        context_workers(context, &pool) == STENCL_OK)
+    if (context_workers(context, &pool) == STENCL_OK)
         workers_run(pool, count, compile_one, context);
     error_unmute();
+    return STENCL_OK;
 }

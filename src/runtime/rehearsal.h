@@ -7,8 +7,8 @@
 #include "runtime/context.h"
 
 /* Does nothing on a device that compiles one program at a time. Failures are left for the work
- * itself to meet. Needs the context entered. */
-void rehearse(stencl_context *context, stencl_status (*work)(void *data), void *data);
+ * itself to meet, unless the thread's watcher stops it. Needs the context entered. */
+stencl_status rehearse(stencl_context *context, stencl_status (*work)(void *data), void *data);
 
 static inline bool is_rehearsing(const stencl_context *context)
 {

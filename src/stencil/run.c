@@ -215,7 +215,6 @@ stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
     TRY(context_scratch(context, SCRATCH_TEMPORARIES, bytes, &r.temporary.block));
     if (!st->has_run)
         rehearse(context, run_boxes, &r);
-    TRY(run_boxes(&r));
     st->has_run = true;
-    return STENCL_OK;
+    return run_boxes(&r);
 }

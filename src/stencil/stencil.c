@@ -55,6 +55,5 @@ void stencil_free(stencl_context *context, stencil *st)
         spec_free(&st->stages[index]->spec);
         free(st->stages[index]);
     }
-    (void)context;
-    tables_free(st);
+    tables_free(context, st);
 }

@@ -167,8 +167,9 @@ stencl_status tables_find(stencl_context *context, hash key, const group *g, con
     return STENCL_OK;
 }
 
-void tables_free(stencil *st)
+void tables_free(stencl_context *context, stencil *st)
 {
+    (void)context;
     while (st->tables) {
         device_table *table = st->tables;
         st->tables = table->next;

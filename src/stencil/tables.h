@@ -10,7 +10,7 @@
 stencl_status tables_find(stencl_context *context, hash key, const group *g, const variant *chosen,
                           const memory **table, kernel_arguments *arguments);
 
-/* Needs their contexts not to be entered. */
-void tables_free(stencil *st);
+/* Needs the context not to be entered. */
+void tables_free(stencl_context *context, stencil *st);
 
 #endif
