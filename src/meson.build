@@ -2,10 +2,12 @@ library_sources = [embedded_kernels]
 library_objects = []
 library_dependencies = [libm, threads]
 vendor_headers = []
-library_arguments = ['-DSTENCL_VERSION="@0@"'.format(meson.project_version())]
+version_argument = '-DSTENCL_VERSION="@0@"'.format(meson.project_version())
+library_arguments = [version_argument]
 library_includes = [public_includes, include_directories('.'), kernel_includes]
 
 subdir('base')
+subdir('prebuild')
 subdir('backend')
 subdir('runtime')
 subdir('stencil')

@@ -20,12 +20,14 @@ INLINE void gather_row(const kernel_job *job, const pixel_run *r, SCRATCH real *
 
 INLINE void fill_run(SCRATCH real *to, int count, real number)
 {
+    KEEP_SMALL
     for (int i = 0; i < count; i++)
         to[i] = number;
 }
 
 INLINE void turn_run(SCRATCH real *to, SCRATCH const real *edge, int count)
 {
+    KEEP_SMALL
     for (int i = 0; i < count; i++)
         to[i] = turn_about(edge[i], to[i]);
 }

@@ -41,11 +41,26 @@ enum {
     PASSING_ROWS = 4
 };
 
+enum { MAX_PREBUILT_ROWS = 28, MAX_PREBUILT_NUMBERS = 8, MAX_PREBUILT_OUTPUTS = 6 };
+
+/* The first nodes of a stage, where the library has a compiled loop for them. Its rows and scalars
+ * are those that the nodes fetch, in their order. See stencil/prebuilt.h. */
+typedef struct prebuilt_use {
+    int loop; /* or NONE */
+    int row_count;
+    int scalar_count;
+    int output_count;
+    operand rows[MAX_PREBUILT_ROWS];
+    int scalars[MAX_PREBUILT_NUMBERS];
+    operand outputs[MAX_PREBUILT_OUTPUTS];
+} prebuilt_use;
+
 typedef struct bytecode {
     kernel_form form;
     rows_form rows;
     int has_layout;
     tile_layout layout;
+    prebuilt_use prebuilt[MAX_GROUP_STAGES];
     /* The instructions that fill the kept numbers come first, and then each stage's. */
     int stage_starts[MAX_GROUP_STAGES + 1];
     instruction code[];

@@ -1,5 +1,4 @@
-/* Computes a bundle with the generated point function, a vector at a time. The compiler shares
- * loads and partial sums between the rows. */
+/* Computes a row with the generated point function, a vector at a time. */
 #pragma once
 
 #include "cpu/neighbourhood.cl"
@@ -10,32 +9,40 @@ INLINE void prepare_task(const kernel_job *job, const tile *t)
 {
 }
 
-/* The next rows come in among the arithmetic, so that memory is busy all the while. */
-INLINE void prefetch_upcoming(const kernel_job *job, const bundle *b, int row, i64 x)
+INLINE void compute_vector(const kernel_job *job, const tile *t, const current_row *r, i64 x,
+                           value *results)
 {
-    FOR_EACH (input, 0, FORM.input_count)
-        if (is_gathered(job, input))
-            PREFETCH(b->upcoming_inputs[input][row] + x * type_size(PORT(INPUT(input).port).type));
-    FOR_EACH (output, STAGE(LAST_STAGE).first_output, FIRST_REDUCTION)
-        if (prefetches_output(job, output))
-            PREFETCH(b->upcoming_outputs[output][row] +
-                     x * type_size(PORT(OUTPUT(output).port).type));
+    FOR_EACH (input, 0, STAGE(0).end_input)
+        if (prefetches_input(job, r->stage, input))
+            PREFETCH(r->upcoming_inputs[input] + x * type_size(PORT(INPUT(input).port).type));
+    const neighbourhood n = {job, t, r, x};
+    point(r->stage, &n, results);
 }
 
-INLINE void compute_bundle(const kernel_job *job, const tile *t, const bundle *b)
+INLINE void compute_span(const kernel_job *job, const tile *t, const current_row *r, int first,
+                         int end)
 {
-    const int stage = b->stage;
     DO_NOT_UNROLL
-    for (i64 x = b->first; x < b->end; x += LANES) {
-        value results[MAX_BUNDLE_ROWS][OUTPUT_COUNT];
-        FOR_EACH (row, 0, BUNDLE(stage).rows) {
-            if (stage == LAST_STAGE)
-                prefetch_upcoming(job, b, row, x);
-            const neighbourhood n = {job, t, stage, b->z, b->y, row, x};
-            point(stage, &n, results[row]);
+    for (i64 x = first; x < end; x += LANES) {
+        value results[OUTPUT_COUNT];
+        compute_vector(job, t, r, x, results);
+        FOR_EACH (output, STAGE(r->stage).first_output, STAGE(r->stage).end_output) {
+            if (IS_STORED(output))
+                PREFETCH(r->upcoming_outputs[output] +
+                         x * type_size(PORT(OUTPUT(output).port).type));
+            if (!IS_SUMMED(output))
+                STORE_VECTOR(REAL, r->outputs[output] + x, results[output]);
         }
-        FOR_EACH (row, 0, BUNDLE(stage).rows)
-            FOR_EACH (output, STAGE(stage).first_output, STAGE(stage).end_output)
-                STORE_VECTOR(REAL, output_row(job, t, b, output, row) + x, results[row][output]);
+    }
+}
+
+INLINE void stream_span(const kernel_job *job, const tile *t, const current_row *r, sink to)
+{
+    const int type = PORT(FORM.port_count - 1).type;
+    DO_NOT_UNROLL
+    for (i64 x = to.first; x < to.end; x += LANES) {
+        value results[OUTPUT_COUNT];
+        compute_vector(job, t, r, x, results);
+        store_vector(type, to.array + x * type_size(type), results[OUTPUT_COUNT - 1], true);
     }
 }

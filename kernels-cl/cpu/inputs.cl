@@ -11,6 +11,7 @@ INLINE void gather_beyond(const kernel_job *job, const pixel_run *r, SCRATCH rea
                           GLOBAL const char *row, int first, int end)
 {
     const bool are_alike = !border_repeats(FORM.border[AXIS_X]) && FORM.channels == 1;
+    KEEP_SMALL
     for (i64 pixel = first; pixel < (are_alike ? smaller(first + 1, end) : end); pixel++)
         gather_pixel(job, r->input, to + pixel * FORM.channels, row, r->x + pixel);
     if (are_alike && first + 1 < end)
@@ -34,8 +35,10 @@ INLINE void gather_row(const kernel_job *job, const pixel_run *r, SCRATCH real *
                                             row + (r->x + first) * stride_of(job, port, AXIS_X),
                                             PORT(port).step, (end - first) * FORM.channels))
     }
-    gather_beyond(job, r, to, row, 0, first);
-    gather_beyond(job, r, to, row, end, r->pixels);
+    if (first > 0)
+        gather_beyond(job, r, to, row, 0, first);
+    if (end < r->pixels)
+        gather_beyond(job, r, to, row, end, r->pixels);
 }
 
 /* Gathers a row of the tile, from `first` to `beyond` pixels past its width. */
@@ -50,6 +53,8 @@ INLINE void gather_tile_row(const kernel_job *job, const tile *t, int input, SCR
                          LAYOUT(t)->pitch};
     gather(job, &r, to, t->z + z, t->y + y);
 }
+
+#define IS_GATHERED(input) (INPUT(input).port != NONE && !ROWS.gathers_taps)
 
 /* The row of an array that comes a little more than a step after row `y` of plane `z`, where rows
  * go `margin` beyond the tile. It may be out of bounds, as a hint may. */
@@ -70,17 +75,18 @@ INLINE size_t upcoming_row(const kernel_job *job, const tile *t, int port, int c
                     x * stride_of(job, port, AXIS_X));
 }
 
-/* The same for the row of an input that a step gathers with the tile's row `y` of plane `z`. It
+/* The same for the row of an input that a step gathers with the first stage's row `y` of plane `z`. It
  * prefetches that row's two margins. */
 INLINE size_t upcoming_input(const kernel_job *job, const tile *t, int input, int z, int y)
 {
     const int port = INPUT(input).port;
-    const int margin_y = LAYOUT(t)->rings[input].margin[AXIS_Y];
-    const size_t start =
-        upcoming_row(job, t, port, INPUT(input).component,
-                     z + LAYOUT(t)->rings[input].margin[AXIS_Z], y + margin_y, margin_y);
+    const int margin_y = RING(t, input)->margin[AXIS_Y];
+    z += RING(t, input)->margin[AXIS_Z] - LAYOUT(t)->stage_margins[0][AXIS_Z];
+    y += margin_y - LAYOUT(t)->stage_margins[0][AXIS_Y];
+    const size_t start = upcoming_row(job, t, port, INPUT(input).component, z, y, margin_y);
     const size_t pixel = (size_t)FORM.channels * (size_t)type_size(PORT(port).type);
-    const size_t margin = (size_t)smaller(LAYOUT(t)->rings[input].margin[AXIS_X], t->width) * pixel;
+    const size_t margin = (size_t)smaller(RING(t, input)->margin[AXIS_X], t->width) * pixel;
+    KEEP_SMALL
     for (size_t at = 0; at <= margin; at += CACHE_LINE) {
         PREFETCH(start - 1 - at);
         PREFETCH(start + (size_t)t->width * pixel + at);
@@ -88,27 +94,32 @@ INLINE size_t upcoming_input(const kernel_job *job, const tile *t, int input, in
     return start;
 }
 
-/* Gathers a step's rows of one input. The last stage prefetches among its arithmetic, so that is
- * only done here until that stage has started. */
-INLINE void gather_block(const kernel_job *job, const tile *t, int input, int step_y)
+/* Gathers a step's rows of one input. The first stage prefetches among its arithmetic, so that
+ * memory is busy all the while. It is only done here until that stage has started. */
+INLINE void gather_block(const kernel_job *job, const tile *t, int input)
 {
-    const int margin_z = LAYOUT(t)->rings[input].margin[AXIS_Z];
-    const int margin_y = LAYOUT(t)->rings[input].margin[AXIS_Y];
-    const int margin_x = LAYOUT(t)->rings[input].margin[AXIS_X];
+    const int margin_z = RING(t, input)->margin[AXIS_Z];
+    const int margin_y = RING(t, input)->margin[AXIS_Y];
+    const int margin_x = RING(t, input)->margin[AXIS_X];
     const int bytes = t->width * FORM.channels * type_size(PORT(INPUT(input).port).type);
-    const int top = step_y + margin_y;
+    const int top = t->step_y + margin_y;
     const int front = t->step_z + margin_z;
     const int end_z = smaller(front + ROWS.block[AXIS_Z], t->depth + margin_z);
     const int end_y = smaller(top + ROWS.block[AXIS_Y], t->height + margin_y);
+    const int stage_z = LAYOUT(t)->stage_margins[0][AXIS_Z];
+    const int stage_y = LAYOUT(t)->stage_margins[0][AXIS_Y];
+    const bool has_started = t->step_z + ROWS.block[AXIS_Z] > -2 * stage_z &&
+                             t->step_y + ROWS.block[AXIS_Y] > -2 * stage_y;
     DO_NOT_UNROLL
     for (int z = LARGER(front, -margin_z); z < end_z; z++) {
         DO_NOT_UNROLL
         for (int y = LARGER(top, -margin_y); y < end_y; y++) {
             SCRATCH real *to = input_row(t, input, z, y) - (i64)margin_x * FORM.channels;
             gather_tile_row(job, t, input, to, z, y, -margin_x, margin_x);
-            if (t->step_z >= 0 && step_y >= 0)
+            if (has_started)
                 continue;
-            const size_t start = upcoming_input(job, t, input, z - margin_z, y - margin_y);
+            const size_t start = upcoming_input(job, t, input, z - margin_z + stage_z, y - margin_y + stage_y);
+            KEEP_SMALL
             for (int at = 0; at < bytes; at += CACHE_LINE)
                 PREFETCH(start + (size_t)at);
         }

@@ -1,9 +1,10 @@
-/* Computes a bundle by following its stage's bytecode. Each chain, and each other instruction, is a
+/* Computes a row by following its stage's bytecode. Each chain, and each other instruction, is a
  * loop over rows that are in the cache. */
 #pragma once
 
 #include "common/arithmetic.cl"
 #include "cpu/chains.cl"
+#include "cpu/prebuilt.cl"
 #include "cpu/steps.cl"
 
 INLINE real number_of(const kernel_job *job, const instruction *step)
@@ -22,37 +23,35 @@ INLINE void prepare_task(const kernel_job *job, const tile *t)
     }
 }
 
-/* One row of a bundle. */
-typedef struct current_row {
+/* Some numbers of a row. */
+typedef struct span {
     const kernel_job *job;
     const tile *t;
-    const bundle *b;
-    int row;
-    int z, y;
-} current_row;
+    const current_row *r;
+    int first;
+    int count;
+} span;
 
-INLINE real *operand_row(const current_row *at, const operand *from)
+INLINE real *operand_row(const span *at, const operand *from)
 {
     const tile *t = at->t;
     const kernel_job *job = at->job;
+    const current_row *r = at->r;
+    if (from->kind == IN_RING)
+        return input_row(t, from->index, r->z + from->offset[AXIS_Z], r->y + from->offset[AXIS_Y]) +
+               (i64)from->offset[AXIS_X] * FORM.channels;
     switch (from->kind) {
     case IN_REGISTER: return scratch_row(t, LAYOUT(t)->first_register + from->index);
-    case IN_RING:
-        return input_row(t, from->index, at->z + from->offset[AXIS_Z],
-                         at->y + from->offset[AXIS_Y]) +
-               (i64)from->offset[AXIS_X] * FORM.channels;
-    case IN_SUM:
-        return sum_rows(job, t, at->b->stage, from->index, from->offset[0]) +
-               (i64)at->row * LAYOUT(t)->pitch;
+    case IN_SUM: return sum_row(job, t, from->index, from->offset[0], r->index, r->z, r->y);
     case IN_PLACE: return scratch_row(t, LAYOUT(t)->place);
-    default: return output_row(job, t, at->b, from->index, at->row);
+    default: return r->outputs[from->index];
     }
 }
 
-INLINE void find_operands(const current_row *at, const instruction *step, const real **rows)
+INLINE void find_operands(const span *at, const instruction *step, const real **rows)
 {
     for (int which = 0; which < step->operand_count; which++)
-        rows[which] = operand_row(at, &step->operands[which]) + at->b->first;
+        rows[which] = operand_row(at, &step->operands[which]) + at->first;
 }
 
 #define ARGUMENTS_1 a[i]
@@ -71,12 +70,12 @@ INLINE void copy_fitted(int type, real *RESTRICT to, const real *from, int count
         to[i] = type_kind(type) == KIND_FLOAT ? from[i] : fit_to_type(type, from[i]);
 }
 
-INLINE void apply(const current_row *at, const instruction *step, real *RESTRICT to, int count)
+INLINE void apply(const span *at, const instruction *step, real *RESTRICT to, int count)
 {
     const real *operands[4] = {NULL};
     find_operands(at, step, operands);
     const real *a = operands[0], *b = operands[1], *c = operands[2], *d = operands[3];
-    const i64 position = step->index == AXIS_Z ? at->t->z + at->z : at->t->y + at->y;
+    const i64 position = step->index == AXIS_Z ? at->t->z + at->r->z : at->t->y + at->r->y;
     switch (step->op) {
         OPERATIONS(OPERATION_CASE)
     case OP_READ: WITH_TYPE(step->index, copy_fitted(type, to, a, count)) break;
@@ -85,51 +84,82 @@ INLINE void apply(const current_row *at, const instruction *step, real *RESTRICT
     }
 }
 
-INLINE void run_chain(const current_row *at, const instruction *first, int count)
+INLINE void run_chain(const span *at, const instruction *first)
 {
     const real *operands[MAX_CHAIN][4];
     for (int link = 0; link < first->chain_length; link++)
         find_operands(at, first + link, operands[link]);
-    apply_chain(first, operand_row(at, &first[first->chain_length - 1].target) + at->b->first,
-                operands, count);
+    apply_chain(first, operand_row(at, &first[first->chain_length - 1].target) + at->first,
+                operands, at->count);
 }
 
-INLINE void prefetch_share(const current_row *at, int first, int end)
+INLINE void prefetch_share(const span *at, int first_input, int first, int end)
 {
     const kernel_job *job = at->job;
-    for (int input = 0; input < FORM.input_count; input++) {
-        if (!is_gathered(job, input))
+    for (int input = first_input; input < STAGE(0).end_input; input++) {
+        if (!prefetches_input(job, at->r->stage, input))
             continue;
         const size_t size = (size_t)type_size(PORT(INPUT(input).port).type);
-        const size_t start = at->b->upcoming_inputs[input][at->row];
+        const size_t start = at->r->upcoming_inputs[input] + (size_t)at->first * size;
         for (size_t byte = (size_t)first * size; byte < (size_t)end * size; byte += CACHE_LINE)
             PREFETCH(start + byte);
     }
 }
 
-INLINE void compute_row(const current_row *at)
+/* With `streamed_to`, that takes the place of its output's row. */
+INLINE void run_prebuilt(const span *at, char *streamed_to)
 {
     const kernel_job *job = at->job;
-    const int *starts = &job->program->stage_starts[at->b->stage];
-    const int count = at->b->end - at->b->first;
+    const prebuilt_use *use = &job->program->prebuilt[at->r->stage];
+    prebuilt_call call;
+    for (int index = 0; index < use->row_count; index++)
+        call.rows[index] = operand_row(at, &use->rows[index]);
+    for (int index = 0; index < use->scalar_count; index++)
+        call.scalars[index] = scalar(job, use->scalars[index]);
+    for (int index = 0; index < use->output_count; index++) {
+        const operand *output = &use->outputs[index];
+        call.outputs[index] = streamed_to ? (real *)streamed_to : operand_row(at, output);
+        call.upcoming_outputs[index] = output->kind == IN_OUTPUT
+                                           ? at->r->upcoming_outputs[output->index]
+                                           : (size_t)call.outputs[index];
+    }
+    const bool prefetches = prefetches_input(job, at->r->stage, 0);
+    call.upcoming = prefetches ? at->r->upcoming_inputs[0] : (size_t)at;
+    call.upcoming_size = prefetches ? type_size(PORT(INPUT(0).port).type) : 0;
+    call.first = at->first;
+    call.end = at->first + at->count;
+    call.streams = streamed_to != NULL;
+    prefetch_share(at, 1, 0, at->count);
+    prebuilt_loops[use->loop](&call);
+}
+
+INLINE void compute_span(const kernel_job *job, const tile *t, const current_row *r, int first,
+                         int end)
+{
+    const span at = {job, t, r, first, end - first};
+    const bool has_prebuilt = job->program->prebuilt[r->stage].loop != NONE;
+    if (has_prebuilt)
+        run_prebuilt(&at, NULL);
     /* Each instruction asks for a share of the upcoming rows, so memory is busy all the while. */
+    const int *starts = &job->program->stage_starts[r->stage];
     const int shares = starts[1] - starts[0];
-    const int share = (count + shares * CACHE_LINE - 1) / (shares * CACHE_LINE) * CACHE_LINE;
-    for (int index = 0, end = 0; index < shares; index = end) {
+    if (shares == 0)
+        return;
+    const int share = rounded_up((at.count + shares - 1) / shares, CACHE_LINE / sizeof(real));
+    for (int index = 0, next = 0; index < shares; index = next) {
         const instruction *step = &job->program->code[starts[0] + index];
-        end = index + LARGER(step->chain_length, 1);
-        if (at->b->stage == LAST_STAGE)
-            prefetch_share(at, index * share, smaller(end * share, count));
+        next = index + LARGER(step->chain_length, 1);
+        if (r->stage == 0 && !has_prebuilt)
+            prefetch_share(&at, 0, index * share, smaller(next * share, at.count));
         if (step->chain_length > 0)
-            run_chain(at, step, count);
+            run_chain(&at, step);
         else
-            apply(at, step, operand_row(at, &step->target) + at->b->first, count);
+            apply(&at, step, operand_row(&at, &step->target) + first, at.count);
     }
 }
 
-INLINE void compute_bundle(const kernel_job *job, const tile *t, const bundle *b)
+/* Only a stage that is one prebuilt loop is asked to. */
+INLINE void stream_span(const kernel_job *job, const tile *t, const current_row *r, sink to)
 {
-    for (int row = 0; row < BUNDLE(b->stage).rows; row++)
-        compute_row(&(current_row){job, t, b, row, b->z + row_offset(job, b->stage, AXIS_Z, row),
-                                   b->y + row_offset(job, b->stage, AXIS_Y, row)});
+    run_prebuilt(&(span){job, t, r, to.first, to.end - to.first}, to.array);
 }

@@ -12,6 +12,8 @@ typedef struct ring_layout {
     int margin[STENCIL_AXES]; /* how far beyond the tile it is read */
     int first_row;
     int planes;
+    int plane_rows;
+    int rows_above; /* a plane's first row of the tile; NONE where it has only the step's rows */
     int oldest; /* the first plane that it holds, counted from the step's */
 } ring_layout;
 
@@ -22,8 +24,6 @@ typedef struct tile_layout {
     int height; /* in rows */
     int pitch;
     int lead; /* numbers before a row's first pixel */
-    int plane_rows;
-    int rows_above; /* a plane's first row of the tile */
     int first_result;
     int first_sum;
     int first_long_sum;
@@ -37,7 +37,7 @@ typedef struct tile_layout {
     ring_layout rings[MAX_FIELDS];
 } tile_layout;
 
-/* The rows that a stage computes together, so that they share their loads. */
+/* The rows whose loops a stage runs together, so that they share their loads. */
 typedef struct bundle_form {
     int axis; /* z or y */
     int rows;
@@ -46,5 +46,10 @@ typedef struct bundle_form {
 typedef struct rows_form {
     int block[2];     /* a step's planes and rows */
     int gathers_taps; /* they lie too far apart for a ring, so each segment is gathered */
+    int streams_directly; /* the last stage has one output, which the engine can stream itself */
+    /* A sum that a later stage reads as it is goes straight into that stage's ring. These have a bit
+     * for each such output, and the output for each kind of sum or NONE. */
+    int summed_outputs;
     bundle_form bundles[MAX_GROUP_STAGES];
+    int sum_outputs[MAX_FIELDS][SUM_KINDS];
 } rows_form;

@@ -5,22 +5,42 @@
 #include "common/reductions.cl"
 #include "cpu/inputs.cl"
 
-INLINE void store_adjacent(const kernel_job *job, const tile *t, int port, GLOBAL char *to,
-                           SCRATCH const real *from, int count)
+INLINE sink sink_in(const kernel_job *job, int port, GLOBAL char *array, SCRATCH real *scratch,
+                    int count)
 {
-    if (!job->arguments->streaming) {
-        WITH_TYPE(PORT(port).type, store_run(type, to, from, count))
+    sink made = {0};
+    WITH_TYPE(PORT(port).type,
+              made = sink_for(type, array, scratch, count, job->arguments->streaming))
+    return made;
+}
+
+/* Stores a row's `count` numbers, but for its middle if that is done. */
+INLINE void drain(const kernel_job *job, const tile *t, int port, sink from, int count,
+                  bool lacks_middle)
+{
+    if (lacks_middle && from.streaming)
+        WITH_TYPE(PORT(port).type, store_middle(type, from, true))
+    else if (lacks_middle)
+        WITH_TYPE(PORT(port).type, store_middle(type, from, false))
+    if (from.end - from.first == count)
         return;
-    }
-    WITH_TYPE(PORT(port).type, stream_run(type, to, from, count))
+    WITH_TYPE(PORT(port).type, store_ends(type, from, count))
     /* A row's ends share cache lines with its neighbours, and go through the cache. */
     const int axis = LAYOUT(t)->height == 1 ? AXIS_Z : AXIS_Y;
-    const size_t next = (size_t)to + (size_t)((ROWS.block[axis] + 1) * stride_of(job, port, axis));
+    const size_t next =
+        (size_t)from.array + (size_t)((ROWS.block[axis] + 1) * stride_of(job, port, axis));
     const size_t next_end = next + (size_t)count * (size_t)type_size(PORT(port).type);
     if (next % CACHE_LINE != 0)
         PREFETCH(next);
     if (next_end % CACHE_LINE != 0)
         PREFETCH(next_end);
+}
+
+INLINE sink sink_of(const kernel_job *job, const tile *t, const current_row *r, int output)
+{
+    const int port = OUTPUT(output).port;
+    return sink_in(job, port, array_row(job, t, port, OUTPUT(output).component, r->z, r->y),
+                   r->outputs[output], t->width * FORM.channels);
 }
 
 INLINE void interleave(SCRATCH real *RESTRICT to, SCRATCH const real *RESTRICT rows, int row_count,
@@ -44,25 +64,24 @@ INLINE void store_scattered(const kernel_job *job, int type, int port, GLOBAL ch
                           results[pixel * FORM.channels + channel]);
 }
 
-INLINE void store_row(const kernel_job *job, const tile *t, int output, SCRATCH const real *results,
-                      int z, int y)
+INLINE void store_row(const kernel_job *job, const tile *t, const current_row *r, int output)
 {
     const int port = OUTPUT(output).port;
     const int count = t->width * FORM.channels;
-    GLOBAL char *to = array_row(job, t, port, OUTPUT(output).component, z, y);
-    if (PORT(port).interleaved) {
-        if (OUTPUT(output).component > 0)
-            return;
+    GLOBAL char *to = array_row(job, t, port, OUTPUT(output).component, r->z, r->y);
+    if (PORT(port).step == 1) {
+        drain(job, t, port, sink_in(job, port, to, r->outputs[output], count), count, true);
+    } else if (!PORT(port).interleaved) {
+        WITH_TYPE(PORT(port).type,
+                  store_scattered(job, type, port, to, r->outputs[output], t->width))
+    } else if (OUTPUT(output).component == 0) {
         SCRATCH real *mixed = scratch_row(t, LAYOUT(t)->first_spare) - LAYOUT(t)->lead;
+        const int total = count * PORT(port).components;
         if (PORT(port).components == 2)
-            interleave(mixed, results, 2, LAYOUT(t)->pitch, count);
+            interleave(mixed, r->outputs[output], 2, LAYOUT(t)->pitch, count);
         else
-            interleave(mixed, results, 3, LAYOUT(t)->pitch, count);
-        store_adjacent(job, t, port, to, mixed, count * PORT(port).components);
-    } else if (PORT(port).step == 1) {
-        store_adjacent(job, t, port, to, results, count);
-    } else {
-        WITH_TYPE(PORT(port).type, store_scattered(job, type, port, to, results, t->width))
+            interleave(mixed, r->outputs[output], 3, LAYOUT(t)->pitch, count);
+        drain(job, t, port, sink_in(job, port, to, mixed, total), total, true);
     }
 }
 
@@ -83,6 +102,7 @@ INLINE void reduce_row(int reduction, SCRATCH real *RESTRICT totals,
             part = REDUCED(reduction, part, LOAD_VECTOR(REAL, from + i));
         STORE_VECTOR(REAL, totals, REDUCED(reduction, LOAD_VECTOR(REAL, totals), part));
     }
+    KEEP_SMALL
     for (int i = whole; i < count; i++)
         totals[i - whole] = REDUCED(reduction, totals[i - whole], from[i]);
 }
@@ -92,7 +112,11 @@ INLINE void reduce_row(int reduction, SCRATCH real *RESTRICT totals,
 INLINE void pad_with_constant(const kernel_job *job, const tile *t, int input, SCRATCH real *row,
                               int z, int y)
 {
-    const int margin = LAYOUT(t)->rings[input].margin[AXIS_X];
+    if (INPUT(input).border_scalar == NONE ||
+        !(IS_BORDER(FORM.border[AXIS_Z], CONSTANT) || IS_BORDER(FORM.border[AXIS_Y], CONSTANT) ||
+          IS_BORDER(FORM.border[AXIS_X], CONSTANT)))
+        return;
+    const int margin = RING(t, input)->margin[AXIS_X];
     const int pixels = t->width + 2 * margin;
     const i64 index = job->arguments->before[AXIS_X] + t->x - margin;
     int first = 0;
@@ -110,16 +134,13 @@ INLINE void pad_with_constant(const kernel_job *job, const tile *t, int input, S
              border_value(job, input));
 }
 
-INLINE void finish_row(const kernel_job *job, const tile *t, const bundle *b, int output, int row)
+INLINE void finish_row(const kernel_job *job, const tile *t, const current_row *r, int output)
 {
-    SCRATCH real *results = output_row(job, t, b, output, row);
-    const int z = b->z + row_offset(job, b->stage, AXIS_Z, row);
-    const int y = b->y + row_offset(job, b->stage, AXIS_Y, row);
     if (OUTPUT(output).feeds != NONE)
-        pad_with_constant(job, t, OUTPUT(output).feeds, results, z, y);
+        pad_with_constant(job, t, OUTPUT(output).feeds, r->outputs[output], r->z, r->y);
     else if (output >= FIRST_REDUCTION)
-        reduce_row(OUTPUT(output).reduction, reduced_lanes(job, t, output), results,
+        reduce_row(OUTPUT(output).reduction, reduced_lanes(job, t, output), r->outputs[output],
                    t->width * FORM.channels);
     else
-        store_row(job, t, output, results, z, y);
+        store_row(job, t, r, output);
 }

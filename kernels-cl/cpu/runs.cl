@@ -49,9 +49,8 @@ INLINE real_vector load_vector(int type, GLOBAL const char *address)
     }
 
 /* For any type but the wide integers. */
-INLINE void store_vector(int type, GLOBAL char *address, SCRATCH const real *from, bool streaming)
+INLINE void store_vector(int type, GLOBAL char *address, real_vector numbers, bool streaming)
 {
-    const real_vector numbers = LOAD_VECTOR(REAL, from);
     FLOAT_TYPES(STORE_FLOATS_IF_TYPE)
     NARROW_TYPES(STORE_INTEGERS_IF_TYPE)
 }
@@ -61,47 +60,58 @@ INLINE void load_run(int type, SCRATCH real *RESTRICT to, GLOBAL const char *fro
                      int count)
 {
     const i64 size = type_size(type);
-    if (step != 1 || count < LANES) {
+    if (step != 1) {
+        VECTORISE
         for (i64 i = 0; i < count; i++)
             to[i] = load_element(type, from + i * step * size);
-        return;
-    }
-    /* The first and last vectors overlap the others, so that those are stored aligned. */
-    const i64 aligned = LANES - (i64)((size_t)to / sizeof(real) % LANES);
-    const i64 last = count - LANES;
-    STORE_VECTOR(REAL, to, load_vector(type, from));
-    for (i64 i = aligned; i < last; i += LANES)
-        STORE_VECTOR(REAL, to + i, load_vector(type, from + i * size));
-    STORE_VECTOR(REAL, to + last, load_vector(type, from + last * size));
-}
-
-/* Stores adjacent elements, through the cache. */
-INLINE void store_run(int type, GLOBAL char *to, SCRATCH const real *RESTRICT from, int count)
-{
-    const i64 size = type_size(type);
-    if (count < LANES || type_is_wide(type)) {
+    } else if (count < LANES) {
+        KEEP_SMALL
         for (i64 i = 0; i < count; i++)
-            store_element(type, to + i * size, from[i]);
-        return;
+            to[i] = load_element(type, from + i * size);
+    } else {
+        /* The first and last vectors overlap the others, so that those are stored aligned. */
+        const i64 aligned = LANES - (i64)((size_t)to / sizeof(real) % LANES);
+        const i64 last = count - LANES;
+        STORE_VECTOR(REAL, to, load_vector(type, from));
+        for (i64 i = aligned; i < last; i += LANES)
+            STORE_VECTOR(REAL, to + i, load_vector(type, from + i * size));
+        STORE_VECTOR(REAL, to + last, load_vector(type, from + last * size));
     }
-    const i64 last = count - LANES;
-    for (i64 i = 0; i < last; i += LANES)
-        store_vector(type, to + i * size, from + i, false);
-    store_vector(type, to + last * size, from + last, false);
 }
 
-/* Stores adjacent elements. Whole cache lines go past the cache, which saves reading them first. */
-INLINE void stream_run(int type, GLOBAL char *to, SCRATCH const real *from, int count)
+/* A row on its way to adjacent elements of an array. From `first` to `end` it is whole vectors, and
+ * whole cache lines if they go past the cache, which saves reading them first. */
+typedef struct sink {
+    GLOBAL char *array;
+    SCRATCH real *scratch;
+    int first, end;
+    bool streaming;
+} sink;
+
+INLINE sink sink_for(int type, GLOBAL char *array, SCRATCH real *scratch, int count, bool streaming)
 {
     const int size = type_size(type);
-    const int line = CACHE_LINE / size;
-    const bool can_stream = !type_is_wide(type);
-    const int head = can_stream ? smaller((int)(-(size_t)to % CACHE_LINE) / size, count) : count;
-    const int tail = head + (count - head) / line * line;
-    if (head > 0)
-        store_run(type, to, from, head);
-    if (tail < count)
-        store_run(type, to + (i64)tail * size, from + tail, count - tail);
-    for (i64 i = head; i < tail; i += LANES)
-        store_vector(type, to + i * size, from + i, true);
+    const int first = streaming ? smaller((int)(-(size_t)array % CACHE_LINE) / size, count) : 0;
+    const int unit = streaming ? CACHE_LINE / size : LANES;
+    const int end = type_is_wide(type) ? first : first + ((count - first) & -unit);
+    const sink made = {array, scratch, first, end, streaming};
+    return made;
+}
+
+INLINE void store_middle(int type, sink from, bool streaming)
+{
+    DO_NOT_UNROLL
+    for (i64 i = from.first; i < from.end; i += LANES)
+        store_vector(type, from.array + i * type_size(type), LOAD_VECTOR(REAL, from.scratch + i),
+                     streaming);
+}
+
+INLINE void store_ends(int type, sink from, int count)
+{
+    KEEP_SMALL
+    for (i64 i = 0; i < from.first; i++)
+        store_element(type, from.array + i * type_size(type), from.scratch[i]);
+    KEEP_SMALL
+    for (i64 i = from.end; i < count; i++)
+        store_element(type, from.array + i * type_size(type), from.scratch[i]);
 }

@@ -7,56 +7,88 @@
 #include "cpu/sums.cl"
 #endif
 
-/* An engine has these two: generated code, or the interpreter. */
+/* An engine has these three: generated code, or the interpreter. The second computes some numbers
+ * of a row, to a whole vector. The third streams the middle of the last stage's only output. */
 INLINE void prepare_task(const kernel_job *job, const tile *t);
-INLINE void compute_bundle(const kernel_job *job, const tile *t, const bundle *b);
+INLINE void compute_span(const kernel_job *job, const tile *t, const current_row *r, int first,
+                         int end);
+INLINE void stream_span(const kernel_job *job, const tile *t, const current_row *r, sink to);
 
-/* A store to a line that is not in the cache holds up those to scratch memory behind it, so outputs
- * are prefetched too. */
-INLINE bool prefetches_output(const kernel_job *job, int output)
-{
-    return output < FIRST_REDUCTION && !job->arguments->streaming;
-}
-
-INLINE bool is_gathered(const kernel_job *job, int input)
+/* A sweep of pairs prefetches its own input. */
+INLINE bool prefetches_input(const kernel_job *job, int stage, int input)
 {
     (void)job;
-    return INPUT(input).port != NONE && !ROWS.gathers_taps;
+    return stage == 0 && IS_GATHERED(input) && !HAS_PAIRS(input);
 }
 
-/* Notes the rows for the last stage to prefetch. */
-INLINE void note_upcoming(const kernel_job *job, const tile *t, bundle *b)
+#define IS_STORED(output) (OUTPUT(output).feeds == NONE && (output) < FIRST_REDUCTION)
+
+/* A store to a line that is not in the cache holds up those behind it, so outputs that go through
+ * the cache are prefetched too. */
+INLINE size_t upcoming_output(const kernel_job *job, const tile *t, const current_row *r,
+                              int output)
 {
-    FOR_EACH (row, 0, BUNDLE(LAST_STAGE).rows) {
-        const int z = b->z + row_offset(job, LAST_STAGE, AXIS_Z, row);
-        const int y = b->y + row_offset(job, LAST_STAGE, AXIS_Y, row);
-        FOR_EACH (input, 0, FORM.input_count)
-            if (is_gathered(job, input))
-                b->upcoming_inputs[input][row] = upcoming_input(job, t, input, z, y);
-        FOR_EACH (output, STAGE(LAST_STAGE).first_output, FIRST_REDUCTION)
-            b->upcoming_outputs[output][row] =
-                upcoming_row(job, t, OUTPUT(output).port, OUTPUT(output).component, z, y, 0);
-    }
+    return IS_STORED(output) && !job->arguments->streaming
+               ? upcoming_row(job, t, OUTPUT(output).port, OUTPUT(output).component, r->z, r->y, 0)
+               : (size_t)r->outputs[output];
 }
 
-INLINE void run_bundle(const kernel_job *job, const tile *t, bundle *b, int rows_wanted)
+/* One output can go to memory while it is computed. Several would leave too many lines half
+ * written. */
+INLINE void stream_row(const kernel_job *job, const tile *t, const current_row *r, int count)
+{
+    const int output = FORM.output_count - 1;
+    const sink to = sink_of(job, t, r, output);
+    if (to.streaming)
+        stream_span(job, t, r, to);
+    DO_NOT_UNROLL
+    for (int side = 0; side <= to.streaming; side++) {
+        const int first = side == 0 ? 0 : to.end;
+        const int end = side < to.streaming ? to.first : count;
+        if (first < end)
+            compute_span(job, t, r, first, end);
+    }
+    drain(job, t, OUTPUT(output).port, to, count, !to.streaming);
+}
+
+INLINE void run_row(const kernel_job *job, const tile *t, const bundle *b, int index)
+{
+    const int stage = b->stage;
+    current_row r;
+    r.stage = stage;
+    r.index = index;
+    r.z = b->z + row_offset(job, stage, AXIS_Z, index);
+    r.y = b->y + row_offset(job, stage, AXIS_Y, index);
+    FOR_EACH (input, 0, STAGE(0).end_input)
+        if (prefetches_input(job, stage, input))
+            r.upcoming_inputs[input] = upcoming_input(job, t, input, r.z, r.y);
+    FOR_EACH (output, STAGE(stage).first_output, STAGE(stage).end_output) {
+        r.outputs[output] = output_row(job, t, output, r.z, r.y);
+        r.upcoming_outputs[output] = upcoming_output(job, t, &r, output);
+    }
+    if (stage == LAST_STAGE && ROWS.streams_directly) {
+        stream_row(job, t, &r, b->end);
+        return;
+    }
+    compute_span(job, t, &r, b->first, b->end);
+    FOR_EACH (output, STAGE(stage).first_output, STAGE(stage).end_output)
+        finish_row(job, t, &r, output);
+}
+
+INLINE void run_bundle(const kernel_job *job, const tile *t, const bundle *b, int rows_wanted)
 {
 #if HAS_LOOPS
     FOR_EACH (input, STAGE(b->stage).first_input, STAGE(b->stage).end_input)
         run_loop(job, t, b, input);
 #endif
-    if (b->stage == LAST_STAGE)
-        note_upcoming(job, t, b);
-    compute_bundle(job, t, b);
     DO_NOT_UNROLL
-    for (int row = 0; row < rows_wanted; row++)
-        FOR_EACH (output, STAGE(b->stage).first_output, STAGE(b->stage).end_output)
-            finish_row(job, t, b, output, row);
+    for (int index = 0; index < rows_wanted; index++)
+        run_row(job, t, b, index);
 }
 
 /* Computes a step's rows of one stage. A bundle may begin before the stage's margin, or end after
  * it, and its rows out there are of no use. */
-INLINE void run_stage(const kernel_job *job, const tile *t, int stage, int step_y)
+INLINE void run_stage(const kernel_job *job, const tile *t, int stage)
 {
     const int margin_z = LAYOUT(t)->stage_margins[stage][AXIS_Z];
     const int margin_y = LAYOUT(t)->stage_margins[stage][AXIS_Y];
@@ -73,7 +105,7 @@ INLINE void run_stage(const kernel_job *job, const tile *t, int stage, int step_
         DO_NOT_UNROLL
         for (int y = 0; y < ROWS.block[AXIS_Y]; y += height) {
             b.z = t->step_z + z + margin_z;
-            b.y = step_y + y + margin_y;
+            b.y = t->step_y + y + margin_y;
             const int planes_left = t->depth + margin_z - b.z;
             const int rows_left = t->height + margin_y - b.y;
             if (b.z + depth > -margin_z && b.y + height > -margin_y && planes_left > 0 &&
@@ -90,13 +122,14 @@ INLINE void turn_rings(const kernel_job *job, tile *t)
     t->step_z += ROWS.block[AXIS_Z];
     FOR_EACH (input, 0, FORM.input_count) {
         const int slot = t->oldest_slots[input] + ROWS.block[AXIS_Z];
-        const int planes = LAYOUT(t)->rings[input].planes;
+        const int planes = RING(t, input)->planes;
         t->oldest_slots[input] = slot < planes ? slot : slot - planes;
     }
 }
 
 INLINE void run_tile(const kernel_job *job, tile *t)
 {
+    KEEP_SMALL
     for (int i = 0; FORM.uses_place && i < t->width * FORM.channels; i++)
         scratch_row(t, LAYOUT(t)->place)[i] = place_on(job, AXIS_X, t->x + i / FORM.channels);
     FOR_EACH (input, 0, FORM.input_count)
@@ -106,12 +139,12 @@ INLINE void run_tile(const kernel_job *job, tile *t)
     t->step_z = -rounded_up(2 * LAYOUT(t)->margin[AXIS_Z], ROWS.block[AXIS_Z]);
     for (; t->step_z < t->depth; turn_rings(job, t)) {
         DO_NOT_UNROLL
-        for (int y = first_y; y < t->height; y += ROWS.block[AXIS_Y]) {
+        for (t->step_y = first_y; t->step_y < t->height; t->step_y += ROWS.block[AXIS_Y]) {
             FOR_EACH (input, 0, FORM.input_count)
-                if (is_gathered(job, input))
-                    gather_block(job, t, input, y);
+                if (IS_GATHERED(input))
+                    gather_block(job, t, input);
             FOR_EACH (stage, 0, FORM.stage_count)
-                run_stage(job, t, stage, y);
+                run_stage(job, t, stage);
         }
     }
 }

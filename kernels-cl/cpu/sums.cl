@@ -8,20 +8,20 @@
 INLINE strand strand_of(const kernel_job *job, const tile *t, const bundle *b, int input, int axis)
 {
     (void)job;
-    const i64 plane = (i64)LAYOUT(t)->plane_rows * LAYOUT(t)->pitch;
-    SCRATCH const real *ring = scratch_row(t, LAYOUT(t)->rings[input].first_row) - LAYOUT(t)->lead;
+    const i64 plane = (i64)RING(t, input)->plane_rows * LAYOUT(t)->pitch;
+    SCRATCH const real *ring = scratch_row(t, RING(t, input)->first_row) - LAYOUT(t)->lead;
     const strand found = {input_row(t, input, b->z, b->y) + b->first,
                           axis == AXIS_Z   ? plane
                           : axis == AXIS_Y ? LAYOUT(t)->pitch
                                            : FORM.channels,
-                          ring, ring + LAYOUT(t)->rings[input].planes * plane};
+                          ring, ring + RING(t, input)->planes * plane};
     return found;
 }
 
 INLINE void add_to_long_sums(const tile *t, SCRATCH real *run, int row, int count, bool is_first)
 {
     SCRATCH real *totals = scratch_row(t, LAYOUT(t)->first_long_sum + 2 * row) - LAYOUT(t)->lead;
-    sweep_long_sums(run + (i64)row * LAYOUT(t)->pitch, totals, totals + LAYOUT(t)->pitch, count,
+    sweep_long_sums(run, totals, totals + LAYOUT(t)->pitch, count,
                     is_first);
 }
 
@@ -29,25 +29,32 @@ INLINE void sum_pairs(const kernel_job *job, const tile *t, const bundle *b, int
 {
     const int radius = loop_word(job, input, LOOP_RADIUS);
     const int rows = IS_LONG(input) ? BUNDLE(b->stage).rows : 0;
-    pair_sweep s = {sum_rows(job, t, b->stage, input, kind) + b->first,
-                    LAYOUT(t)->pitch,
-                    b->end - b->first,
-                    strand_of(job, t, b, input, INPUT(input).loop_axis),
-                    loop_weights(job, input, kind),
-                    radius,
-                    0,
-                    !IS_LONG(input)};
+    const bool prefetches = b->stage == 0 && (INPUT(input).sums & ((1 << kind) - 1)) == 0;
+    pair_sweep s;
+    FOR_EACH (row, 0, BUNDLE(b->stage).rows) {
+        const int z = b->z + row_offset(job, b->stage, AXIS_Z, row);
+        const int y = b->y + row_offset(job, b->stage, AXIS_Y, row);
+        s.to[row] = sum_row(job, t, input, kind, row, z, y) + b->first;
+        s.upcoming[row] = prefetches ? upcoming_input(job, t, input, z, y) : (size_t)s.to[row];
+    }
+    s.upcoming_size = prefetches ? type_size(PORT(INPUT(input).port).type) : 0;
+    s.count = b->end - b->first;
+    s.from = strand_of(job, t, b, input, INPUT(input).loop_axis);
+    s.weights = loop_weights(job, input, kind);
+    s.outer = radius;
+    s.adds_centre = !IS_LONG(input);
     do {
         s.inner = run_end(job, input, s.outer);
         sweep_pairs(kind, INPUT(input).loop_axis == AXIS_X, &s);
         for (int row = 0; row < rows; row++)
-            add_to_long_sums(t, s.to, row, s.count, s.outer == radius);
+            add_to_long_sums(t, s.to[row], row, s.count, s.outer == radius);
         s.outer = s.inner;
     } while (IS_LONG(input) && s.outer > 0);
 
     for (int row = 0; kind == SUM_EVEN && row < rows; row++) {
         SCRATCH const real *centres = along_strand(&s.from, row);
-        SCRATCH real *sums = s.to + (i64)row * s.pitch;
+        SCRATCH real *sums = s.to[row];
+        VECTORISE
         for (int i = 0; i < s.count; i++)
             sums[i] = FUSED_MULTIPLY_ADD(s.weights[0], centres[i], sums[i]);
     }
@@ -71,7 +78,7 @@ INLINE void sum_taps(const kernel_job *job, const tile *t, const bundle *b, int 
 {
     GLOBAL const segment *segments = loop_segments(job, input);
     GLOBAL const segment *last = segments + loop_word(job, input, LOOP_SEGMENT_COUNT);
-    tap_sweep s = {sum_rows(job, t, b->stage, input, SUM_EVEN) + b->first,
+    tap_sweep s = {sum_row(job, t, input, SUM_EVEN, 0, b->z, b->y) + b->first,
                    b->end - b->first,
                    false,
                    strand_of(job, t, b, input, AXIS_Z),

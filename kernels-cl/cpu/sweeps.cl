@@ -29,8 +29,9 @@ INLINE SCRATCH const real *along_strand(const strand *s, int distance)
 
 /* One run of a sum of rows: the pairs from distance `outer` down to just beyond `inner`. */
 typedef struct pair_sweep {
-    SCRATCH real *to;
-    int pitch; /* of the rows there */
+    SCRATCH real *to[MAX_BUNDLE_ROWS];
+    size_t upcoming[MAX_BUNDLE_ROWS]; /* rows to prefetch meanwhile */
+    int upcoming_size;                /* of their elements */
     int count;
     strand from;
     GLOBAL const real *weights;
@@ -53,6 +54,8 @@ INLINE void sweep_across(int kind, pair_sweep s)
         SCRATCH const real *centre = s.from.centre + x;
         real_vector sums[ACROSS_VECTORS], centres[ACROSS_VECTORS];
         FOR_FIXED (v, ACROSS_VECTORS) {
+            if (v * (int)sizeof(real_vector) % CACHE_LINE == 0)
+                PREFETCH(s.upcoming[0] + (size_t)((x + v * LANES) * s.upcoming_size));
             sums[v] = BROADCAST(REAL, 0);
             centres[v] = LOAD_VECTOR(REAL, centre + v * LANES);
         }
@@ -67,7 +70,7 @@ INLINE void sweep_across(int kind, pair_sweep s)
         FOR_FIXED (v, ACROSS_VECTORS) {
             if (kind == SUM_EVEN && s.adds_centre)
                 sums[v] = fuse_vectors(BROADCAST(REAL, s.weights[0]), centres[v], sums[v]);
-            STORE_VECTOR(REAL, s.to + x + v * LANES, sums[v]);
+            STORE_VECTOR(REAL, s.to[0] + x + v * LANES, sums[v]);
         }
     }
 }
@@ -77,13 +80,18 @@ INLINE void sweep_across(int kind, pair_sweep s)
 INLINE void sweep_down(int kind, pair_sweep s)
 {
     enum { SIZE = MAX_BUNDLE_ROWS };
-    SCRATCH const real *centre_rows[SIZE], *behind_rows[SIZE], *ahead_rows[SIZE];
-    FOR_FIXED (row, SIZE) {
+    /* The rows in the order that each window takes them, so that no step has to mind the ring. */
+    SCRATCH const real *centre_rows[SIZE];
+    SCRATCH const real *behind_rows[LONGEST_SHORT_RADIUS + SIZE];
+    SCRATCH const real *ahead_rows[LONGEST_SHORT_RADIUS + SIZE];
+    const i64 steps = s.outer - s.inner;
+    FOR_FIXED (row, SIZE)
         centre_rows[row] = along_strand(&s.from, row);
-        behind_rows[row] = along_strand(&s.from, row - s.outer);
-        ahead_rows[row] = along_strand(&s.from, row + s.outer);
+    KEEP_SMALL
+    for (int index = 0; index < steps + SIZE; index++) {
+        behind_rows[index] = along_strand(&s.from, index - s.outer);
+        ahead_rows[index] = along_strand(&s.from, s.outer + SIZE - 1 - index);
     }
-    const i64 span = s.from.ring_end - s.from.ring;
     for (i64 x = 0; x < s.count; x += (i64)DOWN_VECTORS * LANES) {
         real_vector sums[SIZE][DOWN_VECTORS], centres[SIZE][DOWN_VECTORS];
         real_vector behind[SIZE][DOWN_VECTORS], ahead[SIZE][DOWN_VECTORS];
@@ -92,20 +100,21 @@ INLINE void sweep_down(int kind, pair_sweep s)
                 sums[row][v] = BROADCAST(REAL, 0);
                 centres[row][v] = LOAD_VECTOR(REAL, centre_rows[row] + x + v * LANES);
                 behind[row][v] = LOAD_VECTOR(REAL, behind_rows[row] + x + v * LANES);
-                ahead[row][v] = LOAD_VECTOR(REAL, ahead_rows[row] + x + v * LANES);
+                ahead[row][v] = LOAD_VECTOR(REAL, ahead_rows[SIZE - 1 - row] + x + v * LANES);
             }
-        SCRATCH const real *newest_behind = behind_rows[SIZE - 1], *newest_ahead = ahead_rows[0];
+        if (s.upcoming_size > 0)
+            FOR_FIXED (row, SIZE)
+                FOR_FIXED (v, DOWN_VECTORS)
+                    PREFETCH(s.upcoming[row] + (size_t)((x + v * LANES) * s.upcoming_size));
         /* The windows turn in their registers, and are back in place after SIZE steps. */
         DO_NOT_UNROLL
-        for (int first = s.outer; first > s.inner; first -= SIZE)
+        for (i64 done = 0; done < steps; done += SIZE)
             FOR_FIXED (turn, SIZE) {
-                if (first - turn == s.inner)
+                if (done + turn == steps)
                     break;
-                const real_vector weight = BROADCAST(REAL, s.weights[first - turn]);
-                newest_behind += s.from.step;
-                newest_behind -= newest_behind >= s.from.ring_end ? span : 0;
-                newest_ahead += newest_ahead < s.from.ring + s.from.step ? span : 0;
-                newest_ahead -= s.from.step;
+                const real_vector weight = BROADCAST(REAL, s.weights[s.outer - done - turn]);
+                SCRATCH const real *newest_behind = behind_rows[SIZE + done + turn];
+                SCRATCH const real *newest_ahead = ahead_rows[SIZE + done + turn];
                 FOR_FIXED (v, DOWN_VECTORS) {
                     FOR_FIXED (row, SIZE)
                         sums[row][v] = add_pair(kind, sums[row][v], weight,
@@ -121,7 +130,7 @@ INLINE void sweep_down(int kind, pair_sweep s)
                     sums[row][v] = fuse_vectors(BROADCAST(REAL, s.weights[0]),
                                                 LOAD_VECTOR(REAL, centre_rows[row] + x + v * LANES),
                                                 sums[row][v]);
-                STORE_VECTOR(REAL, s.to + (i64)row * s.pitch + x + v * LANES, sums[row][v]);
+                STORE_VECTOR(REAL, s.to[row] + x + v * LANES, sums[row][v]);
             }
     }
 }

@@ -32,6 +32,7 @@ INLINE void run_task(const kernel_job *job, tile *t, u32 task)
 
     FOR_EACH (output, FIRST_REDUCTION, FORM.output_count) {
         real total = reduction_start(OUTPUT(output).reduction);
+        KEEP_SMALL
         for (int i = 0; i < LANES; i++)
             total = REDUCED(OUTPUT(output).reduction, total, reduced_lanes(job, t, output)[i]);
         partials_of(job, output)[task] = total;
@@ -45,7 +46,12 @@ INLINE void run_task(const kernel_job *job, tile *t, u32 task)
 NOINLINE void run_tasks(const kernel_job *given, SCRATCH real *scratch, GLOBAL u32 *ticket,
                         u32 item, u32 item_count)
 {
-    const kernel_job own = *given;
+    kernel_job own = *given;
+#ifndef HOST
+    /* No store can reach a copy, so its numbers need not be read again. */
+    const kernel_arguments arguments = *given->arguments;
+    own.arguments = &arguments;
+#endif
     const kernel_job *const job = &own;
     tile t;
 #ifdef HOST

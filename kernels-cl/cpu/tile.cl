@@ -11,7 +11,7 @@ typedef struct tile {
     SCRATCH real *scratch;
     i64 batch, z, y, x;       /* its corner in the region */
     int depth, height, width; /* in pixels */
-    int step_z;               /* of the last stage */
+    int step_z, step_y;       /* of the last stage */
     int oldest_slots[MAX_FIELDS];
 #if !LAYOUT_IS_BAKED
     tile_layout layout;
@@ -24,15 +24,25 @@ typedef struct tile {
 #define LAYOUT(t) (&(t)->layout)
 #endif
 
-/* Rows that a stage computes together. */
+/* Rows whose loops a stage runs together. */
 typedef struct bundle {
     int stage;
     int z, y;       /* of the first, in the tile */
-    int first, end; /* the numbers of each to compute; `first` is a whole number of vectors */
-    /* For each row, an address in each input and output that will be wanted soon. */
-    size_t upcoming_inputs[LARGER(INPUT_COUNT, 1)][MAX_BUNDLE_ROWS];
-    size_t upcoming_outputs[OUTPUT_COUNT][MAX_BUNDLE_ROWS];
+    int first, end; /* the numbers of each to compute */
 } bundle;
+
+/* The one of them whose points are being computed. */
+typedef struct current_row {
+    int stage;
+    int index;      /* in the bundle */
+    int z, y;       /* in the tile */
+    SCRATCH real *outputs[OUTPUT_COUNT];
+    /* An address in each input and output that will be wanted soon. */
+    size_t upcoming_inputs[LARGER(INPUT_COUNT, 1)];
+    size_t upcoming_outputs[OUTPUT_COUNT];
+} current_row;
+
+#define RING(t, input) (&LAYOUT(t)->rings[input])
 
 /* How far one of a stage's bundled rows is from the first, on an axis. */
 INLINE int row_offset(const kernel_job *job, int stage, int axis, int row)
@@ -46,42 +56,36 @@ INLINE SCRATCH real *scratch_row(const tile *t, int row)
     return t->scratch + (i64)row * LAYOUT(t)->pitch + LAYOUT(t)->lead;
 }
 
-INLINE int ring_slot(const tile *t, int input, int z)
-{
-    const int slot = t->oldest_slots[input] + (z - t->step_z - LAYOUT(t)->rings[input].oldest);
-    return slot < LAYOUT(t)->rings[input].planes ? slot : slot - LAYOUT(t)->rings[input].planes;
-}
-
-INLINE SCRATCH real *slot_row(const tile *t, int input, int slot, int y)
-{
-    return scratch_row(t, LAYOUT(t)->rings[input].first_row + slot * LAYOUT(t)->plane_rows +
-                              LAYOUT(t)->rows_above) +
-           (i64)y * LAYOUT(t)->pitch;
-}
-
 INLINE SCRATCH real *input_row(const tile *t, int input, int z, int y)
 {
-    return slot_row(t, input, ring_slot(t, input, z), y);
-}
-
-/* What an input's loop gives for the first row of a bundle. The others follow. */
-INLINE SCRATCH real *sum_rows(const kernel_job *job, const tile *t, int stage, int input, int kind)
-{
-    (void)job;
-    const int index = (input - STAGE(stage).first_input) * SUM_KINDS + kind;
-    return scratch_row(t, LAYOUT(t)->first_sum + index * MAX_BUNDLE_ROWS);
+    const int planes = RING(t, input)->planes;
+    const int slot = t->oldest_slots[input] + (z - t->step_z - RING(t, input)->oldest);
+    const int row = RING(t, input)->rows_above == NONE
+                        ? y - t->step_y - RING(t, input)->margin[AXIS_Y]
+                        : y + RING(t, input)->rows_above;
+    return scratch_row(t, RING(t, input)->first_row + row +
+                              (slot < planes ? slot : slot - planes) * RING(t, input)->plane_rows);
 }
 
 /* Where a stage puts a row of one output: in the next stage's ring, or where it waits to be stored.
  */
-INLINE SCRATCH real *output_row(const kernel_job *job, const tile *t, const bundle *b, int output,
-                                int row)
+INLINE SCRATCH real *output_row(const kernel_job *job, const tile *t, int output, int z, int y)
 {
-    if (OUTPUT(output).feeds == NONE)
-        return scratch_row(t, LAYOUT(t)->first_result + row * FORM.output_count + output);
-    return input_row(t, OUTPUT(output).feeds, b->z + row_offset(job, b->stage, AXIS_Z, row),
-                     b->y + row_offset(job, b->stage, AXIS_Y, row));
+    (void)job;
+    return OUTPUT(output).feeds == NONE ? scratch_row(t, LAYOUT(t)->first_result + output)
+                                        : input_row(t, OUTPUT(output).feeds, z, y);
 }
+
+/* What an input's loop gives for row number `index` of a bundle, which is at `z` and `y`. */
+INLINE SCRATCH real *sum_row(const kernel_job *job, const tile *t, int input, int kind, int index,
+                             int z, int y)
+{
+    if (ROWS.sum_outputs[input][kind] != NONE)
+        return output_row(job, t, ROWS.sum_outputs[input][kind], z, y);
+    return scratch_row(t, LAYOUT(t)->first_sum + (input * SUM_KINDS + kind) * MAX_BUNDLE_ROWS + index);
+}
+
+#define IS_SUMMED(output) (HAS_LOOPS && (ROWS.summed_outputs >> (output)&1) != 0)
 
 /* An array's element for the first pixel of a row of the tile. */
 INLINE GLOBAL char *array_row(const kernel_job *job, const tile *t, int port, int component, int z,

@@ -17,6 +17,7 @@ typedef long long i64;
 #define NOINLINE static __device__ __noinline__
 #define UNROLL _Pragma("unroll")
 #define DO_NOT_UNROLL _Pragma("unroll 1")
+#define KEEP_SMALL
 #define RARELY(condition) __builtin_expect(condition, 0)
 #define GLOBAL
 #define RESTRICT __restrict__

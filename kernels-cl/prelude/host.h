@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <tgmath.h>
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 #define HOST
@@ -41,6 +41,12 @@ typedef int64_t i64;
 #define UNROLL
 #define DO_NOT_UNROLL
 #define UNROLL_FIXED _Pragma("GCC unroll 8")
+#ifdef __clang__
+#define ONE_VECTOR _Pragma("clang loop unroll(disable) vectorize_width(LANES)")
+#else
+#define ONE_VECTOR _Pragma("GCC unroll 1")
+#endif
+#define KEEP_SMALL
 #define VECTORISE
 #define RARELY(condition) __builtin_expect(condition, 0)
 #define GLOBAL
@@ -134,6 +140,18 @@ static inline void prefetch_line(size_t address)
 #ifdef __SSE2__
 static inline void stream_bytes(char *to, const void *from, size_t size)
 {
+#ifdef __AVX512F__
+    if (size == sizeof(__m512i)) {
+        _mm512_stream_si512((__m512i *)to, _mm512_loadu_si512(from));
+        return;
+    }
+#endif
+#ifdef __AVX__
+    if (size == sizeof(__m256i)) {
+        _mm256_stream_si256((__m256i *)to, _mm256_loadu_si256(from));
+        return;
+    }
+#endif
     if (size < sizeof(__m128i))
         __builtin_memcpy(to, from, size);
     for (size_t at = 0; at < size / sizeof(__m128i); at++)

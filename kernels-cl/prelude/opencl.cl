@@ -27,7 +27,9 @@ typedef long i64;
 #define UNROLL _Pragma("unroll")
 #define UNROLL_FIXED UNROLL
 #define DO_NOT_UNROLL _Pragma("unroll 1")
-#define VECTORISE _Pragma("clang loop vectorize_width(LANES) interleave_count(1)")
+#define VECTORISE _Pragma("clang loop vectorize_width(LANES) interleave_count(1) unroll(disable)")
+/* For a loop that is too short or too rare to repay a longer compile. */
+#define KEEP_SMALL _Pragma("clang loop vectorize(disable) unroll(disable)")
 #ifdef __clang__
 #define RARELY(condition) __builtin_expect(condition, 0)
 #else

@@ -1,5 +1,6 @@
 library_sources += files(
   'bind.c',
+  'build.c',
   'filters/bell.c',
   'filters/copy.c',
   'filters/differences.c',

@@ -3,32 +3,8 @@
 
 #include "base/error.h"
 #include "base/sized.h"
-#include "ops/filters/results.h"
 
 #include <stdlib.h>
-
-stencl_status add_main_stage(stencl_operator *op, const settings *chosen, spec **added)
-{
-    TRY(stencil_add_stage(&op->stencil, added));
-    spec_add_input(*added, 0, spec_add_scalar(*added, chosen->given.border_value));
-    return STENCL_OK;
-}
-
-static stencl_status build(const operator_kind *kind, const void *data, const settings *chosen,
-                           stencl_operator *op)
-{
-    stencil *st = &op->stencil;
-    op->layout = chosen->given.layout;
-    op->input_count = op->output_count = 1;
-    st->axis_count = chosen->axis_count;
-    memcpy(st->axes, chosen->axes, sizeof st->axes);
-    memcpy(st->borders, chosen->borders, sizeof st->borders);
-    TRY(kind->build(op, chosen, data));
-    adjust_outputs(&stencil_last_stage(st)->spec, &chosen->given);
-    TRY(stencil_finish(st));
-    op->load = workload_of(st);
-    return STENCL_OK;
-}
 
 stencl_status operator_create(const operator_kind *kind, const void *data, stencl_context *context,
                               int ndim, const stencl_options *options, stencl_operator **op)
@@ -43,12 +19,14 @@ stencl_status operator_create(const operator_kind *kind, const void *data, stenc
     context_retain(context);
     made->context = context;
     made->ndim = ndim;
-    const stencl_status status = build(kind, data, &chosen, made);
-    if (status == STENCL_OK)
-        *op = made;
-    else
+    const stencl_status status = operator_build(kind, data, &chosen, made);
+    if (status != STENCL_OK) {
         stencl_operator_release(made);
-    return status;
+        return status;
+    }
+    made->load = workload_of(&made->stencil);
+    *op = made;
+    return STENCL_OK;
 }
 
 void stencl_operator_release(stencl_operator *op)

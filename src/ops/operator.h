@@ -56,7 +56,11 @@ stencl_status settings_read(const operator_kind *kind, int ndim, const stencl_op
 /* Appends a stage whose input 0 is the operator's first, with the options' border value. */
 stencl_status add_main_stage(stencl_operator *op, const settings *chosen, spec **added);
 
-/* Also applies scale, offset, max and threshold to the outputs that `build` made. */
+/* Fills a zeroed operator. It also applies scale, offset, max and threshold to the outputs that
+ * `build` made. */
+stencl_status operator_build(const operator_kind *kind, const void *data, const settings *chosen,
+                             stencl_operator *op);
+
 stencl_status operator_create(const operator_kind *kind, const void *data, stencl_context *context,
                               int ndim, const stencl_options *options, stencl_operator **op);
 

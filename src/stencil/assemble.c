@@ -3,6 +3,7 @@
 #include "stencil/assemble.h"
 
 #include "base/integers.h"
+#include "stencil/prebuilt.h"
 
 #include "cpu/bytecode.h"
 
@@ -146,18 +147,42 @@ static void assemble_operation(assembler *a, node_id id)
     link_chain(a, step, id);
 }
 
+/* Gives the first node that it leaves. */
+static node_id use_prebuilt(assembler *a)
+{
+    prebuilt_use *use = &a->program->prebuilt[a->stage];
+    const prebuilt_spec *loop = find_prebuilt(a->spec);
+    use->loop = loop ? (int)(loop - prebuilt_specs) : NONE;
+    if (!loop)
+        return 0;
+    for (node_id id = 0; id < loop->node_count; id++) {
+        const node *n = &a->spec->nodes[id];
+        if (n->op == OP_READ || n->op == OP_SUM)
+            use->rows[use->row_count++] = a->nodes[id].where;
+        else if (n->op == OP_SCALAR)
+            use->scalars[use->scalar_count++] = first_scalar_of(a->group, a->stage) + n->index;
+    }
+    for (; use->output_count < loop->output_count; use->output_count++) {
+        const node_id id = loop->outputs[use->output_count];
+        use->outputs[use->output_count] = a->nodes[id].where = target_of(a, id);
+    }
+    return loop->node_count;
+}
+
 static void assemble_stage(assembler *a)
 {
     a->program->stage_starts[a->stage] = a->count;
     a->chain = NULL;
-    for (node_id id = 0; id < a->spec->node_count; id++)
+    for (node_id id = use_prebuilt(a); id < a->spec->node_count; id++)
         if (a->spec->slots[id] != NONE)
             assemble_operation(a, id);
     for (int own = 0; own < a->spec->output_count; own++) {
         const int output = a->chosen->form.stages[a->stage].first_output + own;
         const int type = a->chosen->fitted_types[output];
         const operand value = fetch(a, a->spec->outputs[own].value, 0);
-        if (value.kind != IN_OUTPUT || value.index != output)
+        const bool is_there = (value.kind == IN_OUTPUT && value.index == output) ||
+ (a->chosen->rows.summed_outputs >> output & 1);
+        if (!is_there)
             emit(a, OP_READ, type == NO_TYPE ? TYPE_FLOAT64 : type,
                  (operand){.kind = IN_OUTPUT, .index = output})
                 ->operands[0] = value;
@@ -173,6 +198,16 @@ static void for_each_stage(assembler *a, node_state *nodes, void (*visit)(assemb
         visit(a);
         nodes += a->spec->node_count;
     }
+}
+
+/* The interpreter streams only what a prebuilt loop gives, as it is. */
+static bool ends_in_one_loop(const bytecode *made, const variant *chosen)
+{
+    const int last = made->form.stage_count - 1;
+    return made->prebuilt[last].loop != NONE && made->prebuilt[last].output_count == 1 &&
+           made->stage_starts[last] == made->stage_starts[last + 1] &&
+           made->form.ports[made->form.port_count - 1].type ==
+               (chosen->float64 ? TYPE_FLOAT64 : TYPE_FLOAT32);
 }
 
 void *assemble_bytecode(const group *g, const variant *chosen, size_t *size)
@@ -195,6 +230,7 @@ void *assemble_bytecode(const group *g, const variant *chosen, size_t *size)
         a.program->layout = chosen->layout;
         for_each_stage(&a, nodes, place_leaves);
         for_each_stage(&a, nodes, assemble_stage);
+        a.program->rows.streams_directly &= ends_in_one_loop(a.program, chosen);
         *size = sizeof(bytecode) + (size_t)a.count * sizeof(instruction);
     } else {
         free(a.program);

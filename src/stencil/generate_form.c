@@ -194,6 +194,12 @@ static void write_bundle(text *source, const variant *chosen, int index)
     FIELD(&chosen->rows.bundles[index], rows);
 }
 
+static void write_sum_outputs(text *source, const variant *chosen, int index)
+{
+    for (int kind = 0; kind < SUM_KINDS; kind++)
+        write_number(source, SUMS[kind], chosen->rows.sum_outputs[index][kind]);
+}
+
 static void write_stage_margin(text *source, const variant *chosen, int index)
 {
     const int *margin = chosen->layout.stage_margins[index];
@@ -206,6 +212,8 @@ static void write_ring(text *source, const variant *chosen, int index)
     AXES_FIELD(ring, margin);
     FIELD(ring, first_row);
     FIELD(ring, planes);
+    FIELD(ring, plane_rows);
+    FIELD(ring, rows_above);
     FIELD(ring, oldest);
 }
 
@@ -229,8 +237,6 @@ static void write_layout(text *source, const variant *chosen)
     FIELD(layout, height);
     FIELD(layout, pitch);
     FIELD(layout, lead);
-    FIELD(layout, plane_rows);
-    FIELD(layout, rows_above);
     text_append(source, "\n    ");
     FIELD(layout, first_result);
     FIELD(layout, first_sum);
@@ -273,7 +279,10 @@ void generate_form(text *source, const group *g, const variant *chosen)
     text_format(source, "BAKED rows_form ROWS = {\n    /* block */ {%d, %d}, ",
                 chosen->rows.block[AXIS_Z], chosen->rows.block[AXIS_Y]);
     FIELD(&chosen->rows, gathers_taps);
+    FIELD(&chosen->rows, streams_directly);
+    FIELD(&chosen->rows, summed_outputs);
     write_list(source, chosen, "bundles", form->stage_count, write_bundle);
+    write_list(source, chosen, "sum_outputs", form->input_count, write_sum_outputs);
     text_append(source, "\n};\n");
     if (!g->has_loops)
         write_layout(source, chosen);

@@ -63,14 +63,12 @@ static void declare(const point_writer *w, node_id id)
 
 static void write_operation(const point_writer *w, node_id id)
 {
-#define FUNCTION_NAME(name, operands, meaning) [OP_##name] = "op_" #name,
-    static const char *const functions[OPERATION_COUNT] = {OPERATIONS(FUNCTION_NAME)};
     const node *n = &w->spec->nodes[id];
     const int operand_count = operation_operand_count(n->op);
     for (int which = 0; which < operand_count; which++)
         declare(w, n->operands[which]);
     w->latest_parts[id] = w->part;
-    text_format(w->source, "    const value v%d = %s(", id, functions[n->op]);
+    text_format(w->source, "    const value v%d = op_%s(", id, operation_name(n->op));
     for (int which = 0; which < operand_count; which++)
         text_format(w->source, "%sv%d", which > 0 ? ", " : "", n->operands[which]);
     text_append(w->source, ");\n");

@@ -63,11 +63,21 @@ static bool fits_a_launch(const group *g)
            words + ports * PORT_COMPONENT_STRIDE <= WORD_COUNT;
 }
 
+/* The stages before it would mostly compute its borders. */
+static bool outreaches_job(const grouping *planned, const stage *next)
+{
+    for (int own = 0; own < STENCIL_AXES; own++)
+        if (planned->is_large && next->spec.extent.on[own] > 0 &&
+            next->spec.extent.on[own] >= planned->sizes[own])
+            return true;
+    return false;
+}
+
 static bool try_to_grow(const grouping *planned, const device *target, group *g)
 {
     const int next = g->first + g->count;
     if (!planner_fuses || next == g->st->stage_count || g->count == MAX_GROUP_STAGES ||
-        !takes_over(g->st, next) || !borders_carry_over(g, g->st->stages[next]))
+        !takes_over(g->st, next) || !borders_carry_over(g, g->st->stages[next]) || outreaches_job(planned, g->st->stages[next]))
         return false;
     const group grown = group_of(g->st, g->first, g->count + 1);
     if (!fits_a_launch(&grown) || !schedule_for(target, &grown)->gains(target, &grown, planned))
@@ -80,7 +90,14 @@ void plan_groups(grouping *planned, const device *target, stencil *st, const job
 {
     planned->order = axis_order_of(st, work);
     planned->float64 = job_is_float64(work);
+    for (int own = 0; own < st->axis_count; own++)
+        planned->sizes[own] = work->points.shape[st->axes[own]];
+    planned->is_large = grid_count(&work->points) >= LARGE_JOB_POINTS;
     planned->count = 0;
+    if (planner_fuses && st->split && target->info.type == STENCL_DEVICE_CPU) {
+        planned->groups[planned->count++] = group_of(st->split, 0, st->split->stage_count);
+        return;
+    }
     for (int first = 0; first < st->stage_count;) {
         group *g = &planned->groups[planned->count++];
         *g = group_of(st, first, 1);

@@ -18,6 +18,8 @@ typedef struct group {
 typedef struct grouping {
     axis_order order;
     bool float64;
+    bool is_large;
+    int64_t sizes[STENCIL_AXES]; /* of the job, on the operator's axes */
     int count;
     group groups[MAX_STAGES];
 } grouping;

@@ -8,6 +8,7 @@
 #include "stencil/boxes.h"
 #include "stencil/footprint.h"
 #include "stencil/launch.h"
+#include "stencil/tables.h"
 
 enum {
     CPU_TEMPORARY_BYTES = 24 << 20,
@@ -155,7 +156,7 @@ static stencl_status run_group(const runner *r, const job *box, const grid *held
     work->first_entry = box->first_entry;
     bind_inputs(r, box, held, g, &own);
     view *outputs = &work->arrays[work->input_count];
-    if (last_stage_of(g) == r->st->stage_count - 1) {
+    if (last_stage_of(g) == g->st->stage_count - 1) {
         work->output_count = box->output_count;
         memcpy(outputs, &box->arrays[box->input_count], (size_t)box->output_count * sizeof(view));
         return launch_group(r->context, &r->planned, g, &own);
@@ -217,4 +218,10 @@ stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
         rehearse(context, run_boxes, &r);
     st->has_run = true;
     return run_boxes(&r);
+}
+
+void stencil_free(stencl_context *context, stencil *st)
+{
+    tables_free(context, st);
+    stencil_free_stages(st);
 }

@@ -20,6 +20,7 @@ enum {
     MAX_TAP_RING_BYTES = 1 << 20, /* of the narrowest tile */
     MAX_SCRATCH_BYTES = 256 << 20,
     MAX_WHOLE_NODES = 1024,
+    MAX_COPIED_NODES = 96,
     /* Fusing saves a trip through memory, and costs the earlier stages their margins. */
     MAX_FUSED_RADIUS = 48,
     MAX_FUSED_RADIUS_3D = 12,
@@ -64,8 +65,14 @@ static void lay_out_rings(const group *g, variant *chosen)
             memcpy(ring->margin, margin.on, sizeof margin.on);
             ring->oldest = own.on[AXIS_Z] - extent.on[AXIS_Z];
             ring->planes = margin.on[AXIS_Z] + chosen->rows.block[AXIS_Z] - ring->oldest;
+            /* A stage starts on a whole block, which may be before its margin. Rows that it reads
+             * only along x are used up within their step. */
+            const int block = chosen->rows.block[AXIS_Y];
+            const bool passes = ring->oldest == margin.on[AXIS_Z] && margin.on[AXIS_Y] == own.on[AXIS_Y];
+            ring->rows_above = passes ? NONE : margin.on[AXIS_Y] + (g->count > 1) * (block - 1);
+            ring->plane_rows = passes ? block : ring->rows_above + layout->height + margin.on[AXIS_Y];
             ring->first_row = layout->first_result;
-            layout->first_result += ring->planes * layout->plane_rows;
+            layout->first_result += ring->planes * ring->plane_rows;
         }
     }
 }
@@ -80,18 +87,16 @@ static int64_t lay_out(const group *g, const engine_traits *engine, variant *cho
     const offsets margin = chosen->rows.gathers_taps ? CENTRE : variant_offsets(chosen, g->extent);
     memcpy(layout->margin, margin.on, sizeof margin.on);
 
-    /* A stage with a margin starts on a whole vector and a whole block, which may be before it. */
+    /* A stage with a margin starts on a whole vector, and any may end a vector late. */
     const bool fuses = g->count > 1;
     const int beyond = chosen->rows.gathers_taps ? RUN_TERMS : margin.on[AXIS_X];
-    layout->lead = (int)round_up((int64_t)beyond * form->channels, line) + fuses * line;
+    layout->lead = (int)round_up((int64_t)beyond * form->channels, line) + line;
     const int length = (int)round_up((int64_t)layout->width * form->channels, step) + fuses * step;
     /* An odd number of cache lines spreads the rows over all of the cache's sets. */
     layout->pitch = ((length + 2 * layout->lead) / line | 1) * line;
-    layout->rows_above = margin.on[AXIS_Y] + fuses * (chosen->rows.block[AXIS_Y] - 1);
-    layout->plane_rows = layout->rows_above + layout->height + margin.on[AXIS_Y];
     lay_out_rings(g, chosen);
 
-    layout->first_sum = layout->first_result + MAX_BUNDLE_ROWS * form->output_count;
+    layout->first_sum = layout->first_result + form->output_count;
     layout->first_long_sum =
         layout->first_sum + g->has_loops * form->input_count * SUM_KINDS * MAX_BUNDLE_ROWS;
     layout->first_spare = layout->first_long_sum + g->has_loops * 2 * MAX_BUNDLE_ROWS;
@@ -117,22 +122,46 @@ static bool taps_outgrow_ring(const group *g, const variant *chosen)
                MAX_TAP_RING_BYTES;
 }
 
-static bundle_form choose_bundle(const group *g, int index, const variant *chosen, bool shares_sums,
-                                 int vector_bytes)
+static bundle_form choose_bundle(const kernel_form *form, int index)
 {
-    const stage_form *own = &chosen->form.stages[index];
+    const stage_form *own = &form->stages[index];
     for (int input = own->first_input; input < own->end_input; input++) {
-        const input_form *read = &chosen->form.inputs[input];
+        const input_form *read = &form->inputs[input];
         if (read->loop == LOOP_ROWS && read->loop_axis != AXIS_X)
             return (bundle_form){read->loop_axis, MAX_BUNDLE_ROWS};
     }
-    /* Rows that are computed together share their loads, if their sums fit in registers. */
-    const spec *s = group_spec(g, index);
-    const int radius_y = variant_offsets(chosen, s->extent).on[AXIS_Y];
-    if (!shares_sums || s->has_loops || !s->reads_corners || radius_y > 1)
-        return (bundle_form){AXIS_Z, 1};
-    return radius_y == 0 ? (bundle_form){AXIS_Z, 2}
-                         : (bundle_form){AXIS_Y, vector_bytes == 64 ? 4 : 2};
+    return (bundle_form){AXIS_Z, 1};
+}
+
+static void choose_summed_outputs(const group *g, variant *chosen)
+{
+    rows_form *rows = &chosen->rows;
+    for (int input = 0; input < chosen->form.input_count; input++)
+        for (int kind = 0; kind < SUM_KINDS; kind++)
+            rows->sum_outputs[input][kind] = NONE;
+    for (int index = 0; index < g->count - 1; index++) {
+        const spec *s = group_spec(g, index);
+        const stage_form *own = &chosen->form.stages[index];
+        for (int output = own->first_output; output < own->end_output; output++) {
+            const node *value = &s->nodes[s->outputs[output - own->first_output].value];
+            if (value->op != OP_SUM)
+                continue;
+            int *taker = &rows->sum_outputs[own->first_input + value->index][value->sum_kind];
+            if (*taker == NONE) {
+                *taker = output;
+                rows->summed_outputs |= 1 << output;
+            }
+        }
+    }
+}
+
+/* It takes a second copy of the last stage's code. */
+static bool can_stream_directly(const group *g, const variant *chosen)
+{
+    const spec *last = group_spec(g, g->count - 1);
+    const port_form *port = &chosen->form.ports[chosen->form.port_count - 1];
+    return last->output_count == 1 && last->reduction_count == 0 && port->step == 1 &&
+           !type_is_wide(port->type) && last->node_count <= MAX_COPIED_NODES;
 }
 
 static void choose_tile(const group *g, const engine_traits *engine, variant *chosen)
@@ -145,7 +174,7 @@ static void choose_tile(const group *g, const engine_traits *engine, variant *ch
                                   NARROWEST_TILE);
     layout->height = is_3d ? TUNE(TILE_HEIGHT) : 1;
     /* A margin in y costs a fused stage more than its loads, so those tiles stay high. */
-    const int lowest = g->count > 1 ? TUNE(TILE_HEIGHT) : 2 * MAX_BUNDLE_ROWS;
+    const int lowest = g->count > 1 && g->has_loops ? TUNE(TILE_HEIGHT) : 2 * MAX_BUNDLE_ROWS;
     const int narrowest = (int)max64(NARROWEST_TILE, g->count > 1 ? TUNE(NARROWEST_TILE) * 4 : 0);
     for (;;) {
         const bool is_cached = lay_out(g, engine, chosen) <= TUNE(RING_BYTES);
@@ -175,11 +204,12 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     rows->gathers_taps = taps_outgrow_ring(g, chosen);
     rows->block[AXIS_Z] = rows->block[AXIS_Y] = 1;
     for (int index = 0; index < g->count; index++) {
-        const bundle_form own =
-            choose_bundle(g, index, chosen, engine.specialises && !chosen->in_parts, vector_bytes);
+        const bundle_form own = choose_bundle(&chosen->form, index);
         rows->bundles[index] = own;
         rows->block[own.axis] = (int)max64(rows->block[own.axis], own.rows);
     }
+    rows->streams_directly = can_stream_directly(g, chosen);
+    choose_summed_outputs(g, chosen);
     choose_tile(g, &engine, chosen);
 }
 

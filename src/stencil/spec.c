@@ -25,6 +25,13 @@ int operation_operand_count(operation op)
     return counts[op];
 }
 
+const char *operation_name(operation op)
+{
+#define SPELLING(name, operands, meaning) [OP_##name] = #name,
+    static const char *const names[OPERATION_COUNT] = {OPERATIONS(SPELLING)};
+    return names[op];
+}
+
 /* Gives index 0, which is safe to build on until spec_finish() reports the failure. */
 static int give_up(spec *s, stencl_status status)
 {

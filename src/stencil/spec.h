@@ -50,7 +50,7 @@ static inline bool loop_is_long(const spec_loop *loop)
 
 typedef struct spec_input {
     field_id source;
-    int border_scalar; /* the scalar that is its constant border */
+    int border_scalar; /* the scalar that is its constant border; NONE if it has no borders */
     offsets radius;    /* of its OP_READ nodes */
     /* How far programs look, its loop included; and how far that matters, where some weights are 0.
      * Only the first shapes a program, so zeros can move. */
@@ -139,6 +139,9 @@ uint64_t real_bits(double value, bool float64);
 
 /* 0 for a node that only fetches a number. */
 int operation_operand_count(operation op);
+
+/* As common/operations.h spells it; NULL for those. */
+const char *operation_name(operation op);
 
 /* Whether it is one of BASIC_OPERATIONS. */
 bool operation_is_basic(operation op);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "stencil/footprint.h"
-#include "stencil/tables.h"
+#include "stencil/split.h"
 
 #include <stdlib.h>
 
@@ -46,14 +46,21 @@ stencl_status stencil_finish(stencil *st)
     st->radius = find_margins(st, 0, st->stage_count, BY_REACH, st->margins);
     for (int index = 0; index < st->stage_count; index++)
         note_stage(st, index);
-    return STENCL_OK;
+    return stencil_split(st);
 }
 
-void stencil_free(stencl_context *context, stencil *st)
+static void free_own_stages(stencil *st)
 {
     for (int index = 0; index < st->stage_count; index++) {
         spec_free(&st->stages[index]->spec);
         free(st->stages[index]);
     }
-    tables_free(context, st);
+}
+
+void stencil_free_stages(stencil *st)
+{
+    free_own_stages(st);
+    if (st->split)
+        free_own_stages(st->split);
+    free(st->split);
 }

@@ -32,6 +32,8 @@ typedef struct stencil {
     bool wraps[STENCIL_AXES];
     bool has_halo[MAX_FIELDS]; /* that component of its inputs matters off centre */
 
+    struct stencil *split;     /* the same in two stages, or NULL; see split.h */
+
     bool has_run;
     struct device_table *tables; /* see tables.h */
 } stencil;
@@ -60,6 +62,9 @@ static inline int field_index(field_id field)
 }
 
 stencl_status stencil_finish(stencil *st);
+
+/* For a stencil that has never run. */
+void stencil_free_stages(stencil *st);
 
 /* Needs the context not to be entered. */
 void stencil_free(stencl_context *context, stencil *st);

@@ -75,7 +75,7 @@ static void describe_input(variant *chosen, const group *g, int stage_index,
     input_form *described = &form->inputs[form->input_count];
     described->port = place.array;
     described->component = place.component;
-    described->border_scalar = first_scalar_of(g, stage_index) + input->border_scalar;
+    described->border_scalar = input->border_scalar == NONE ? NONE : first_scalar_of(g, stage_index) + input->border_scalar;
     const offsets radius = variant_offsets(chosen, input->radius);
     memcpy(described->radius, radius.on, sizeof radius.on);
     if (place.array == NONE) {
@@ -151,6 +151,7 @@ hash variant_key(const variant *chosen, const group *g)
         hash_add(&key, &group_spec(g, index)->identity, sizeof(hash));
     hash_add(&key, chosen,
              offsetof(variant, form.ports) + (size_t)form->port_count * sizeof(port_form));
+    if (!g->has_loops) hash_add(&key, &chosen->layout, 8); /*TUNE*/
     hash_add(&key, form->inputs, (size_t)form->input_count * sizeof(input_form));
     hash_add(&key, form->outputs, (size_t)form->output_count * sizeof(output_form));
     return key;

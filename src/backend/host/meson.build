@@ -23,6 +23,7 @@ foreach set : instruction_sets
     library_objects += static_library(
       name,
       'kernels.c',
+      prebuilt[1],
       c_args: strict_warnings + kernel_arguments + set[2] + [
         '-DKERNEL_LIST=' + name,
         '-DFLOAT64=@0@'.format(bits / 64),

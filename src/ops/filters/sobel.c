@@ -41,20 +41,22 @@ typedef struct component {
     int axis; /* of the difference */
 } component;
 
-/* Filters `axis` and those after it around `at`. The fastest axis is summed first, so that points
- * above and below one another have partial sums in common. */
+/* Filters around `at`, on the axes that `done` outer sums leave. An image's rows are summed first,
+ * which a GPU thread shares between its rows. A volume's are summed last, so that a CPU shares the
+ * rest along a row (see stencil/split.h). */
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each axis */
-static node_id filter_from(const component *c, int axis, offsets at)
+static node_id filter_from(const component *c, int done, offsets at)
 {
-    if (axis == c->axis_count || axis == STENCIL_AXES)
+    if (done == c->axis_count || done == STENCIL_AXES)
         return spec_read(c->s, 0, at);
+    const int axis = c->axis_count == STENCIL_AXES ? STENCIL_AXES - 1 - done : done;
     const bool is_difference = axis == c->axis;
     const double *weights = is_difference ? c->rows->difference : c->rows->smoothing;
     node_id sum = NO_NODE;
     for (int k = c->rows->radius; k >= (is_difference ? 1 : 0); k--) {
-        node_id term = filter_from(c, axis + 1, along(at, axis, k));
+        node_id term = filter_from(c, done + 1, along(at, axis, k));
         if (k > 0) {
-            const node_id mirrored = filter_from(c, axis + 1, along(at, axis, -k));
+            const node_id mirrored = filter_from(c, done + 1, along(at, axis, -k));
             term = SPEC_OP(c->s, is_difference ? OP_SUBTRACT : OP_ADD, term, mirrored);
         }
         sum = add_weighted(c->s, fixed_weight(c->s, weights[k]), term, sum);

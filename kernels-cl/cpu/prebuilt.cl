@@ -1,0 +1,54 @@
+/* Runs the loops that are generated for the built-in filters when the library is built. They know
+ * nothing of types, borders or strides, so a few serve every form. */
+#pragma once
+
+#include "common/arithmetic.cl"
+#include "cpu/bytecode.h"
+#include "cpu/runs.cl"
+
+typedef struct prebuilt_call {
+    const real *rows[MAX_PREBUILT_ROWS];
+    real scalars[MAX_PREBUILT_NUMBERS];
+    real *outputs[MAX_PREBUILT_OUTPUTS];
+    i64 first, end;
+    bool streams;    /* its one output */
+    size_t upcoming; /* a row to prefetch meanwhile */
+    i64 upcoming_size;
+    size_t upcoming_outputs[MAX_PREBUILT_OUTPUTS];
+} prebuilt_call;
+
+typedef void prebuilt_point(const prebuilt_call *call, i64 x, real *results);
+
+/* The compiler makes one vector operation of each of the point's. */
+INLINE void sweep_points(prebuilt_point *point, int output_count, bool streams,
+                         const prebuilt_call *call)
+{
+    for (i64 x = call->first; x < call->end; x += LANES) {
+        real lanes[MAX_PREBUILT_OUTPUTS][LANES];
+        PREFETCH(call->upcoming + (size_t)(x * call->upcoming_size));
+        ONE_VECTOR
+        for (int lane = 0; lane < LANES; lane++) {
+            real results[MAX_PREBUILT_OUTPUTS];
+            point(call, x + lane, results);
+            FOR_FIXED (output, output_count)
+                lanes[output][lane] = results[output];
+        }
+        FOR_FIXED (output, output_count) {
+            if (!streams)
+                PREFETCH(call->upcoming_outputs[output] + (size_t)x * sizeof(real));
+            store_vector(FLOAT64 ? TYPE_FLOAT64 : TYPE_FLOAT32, (char *)(call->outputs[output] + x),
+                         LOAD_VECTOR(REAL, lanes[output]), streams);
+        }
+    }
+}
+
+#define DEFINE_PREBUILT(name, point, output_count)                                                 \
+    NOINLINE __attribute__((flatten)) void name(const prebuilt_call *RESTRICT call)                \
+    {                                                                                              \
+        if ((output_count) == 1 && call->streams)                                                  \
+            sweep_points(point, 1, true, call);                                                    \
+        else                                                                                       \
+            sweep_points(point, output_count, false, call);                                        \
+    }
+
+#include "prebuilt_loops.h"
