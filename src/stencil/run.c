@@ -215,7 +215,7 @@ stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
     const size_t bytes = (size_t)lay_out(&r, box);
     TRY(context_scratch(context, SCRATCH_TEMPORARIES, bytes, &r.temporary.block));
     if (!st->has_run)
-        rehearse(context, run_boxes, &r);
+        TRY(rehearse(context, run_boxes, &r));
     st->has_run = true;
     return run_boxes(&r);
 }

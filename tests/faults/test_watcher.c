@@ -38,6 +38,22 @@ static void a_compile_can_be_refused_and_done_later(void **state)
     stencl_context_release(context);
 }
 
+static void so_can_several_that_would_compile_side_by_side(void **state)
+{
+    (void)state;
+    stencl_context *context;
+    assert_ok(stencl_context_create("gpu", &context));
+    const stencl_array input = stencl_host_array(in, STENCL_FLOAT32, STENCL_SHAPE(8, 8, 8));
+    const stencl_array output = stencl_host_array(whole, STENCL_FLOAT32, STENCL_SHAPE(8, 8, 8));
+    stencl_watch(listen, &(diary){.stops_at = 1});
+    const stencl_status status =
+        stencl_laplacian(context, &input, &output, STENCL_OPTIONS(.sigma = 2));
+    stencl_watch(NULL, NULL);
+    assert_fails(status, STENCL_ERROR_CANCELLED, "before a compile");
+    assert_int_equal(counters_of(context).compiles, 0);
+    stencl_context_release(context);
+}
+
 static stencl_array array_of(const void *data)
 {
     return stencl_host_array(data, STENCL_FLOAT32, STENCL_SHAPE(ROWS, COLUMNS));
@@ -100,6 +116,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_MACHINE(a_compile_can_be_refused_and_done_later),
+        ON_MACHINE(so_can_several_that_would_compile_side_by_side),
         ON_MACHINE(pieces_keep_the_bits_and_can_be_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
