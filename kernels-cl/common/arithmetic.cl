@@ -36,14 +36,19 @@ INLINE float root_without_branches(float square)
 #define DEFINE_OPERATION(name, operands, meaning)                                                  \
     INLINE value op_##name(OPERANDS_##operands)                                                    \
     {                                                                                              \
-        return meaning;                                                                            \
+        return (value)(meaning);                                                                   \
     }
 
 #ifdef INT16
-BASIC_OPERATIONS(DEFINE_OPERATION)
+#define DEFINED_OPERATIONS BASIC_OPERATIONS
 #else
-OPERATIONS(DEFINE_OPERATION)
+#define DEFINED_OPERATIONS OPERATIONS
+#endif
+DEFINED_OPERATIONS(DEFINE_OPERATION)
 
+#ifdef INT16
+#define fit_to_type(type, number) (number) /* it is chosen only where all results fit */
+#else
 /* Makes a result fit an integer type: rounded half to even and saturated, with 0 for NaN. */
 INLINE value fit_to_type(int type, value number)
 {

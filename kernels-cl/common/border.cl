@@ -51,6 +51,11 @@ typedef struct folded {
     bool was_low;
 } folded;
 
+INLINE bool is_inside(const kernel_job *job, int axis, i64 position)
+{
+    return (u64)(job->arguments->before[axis] + position) < (u64)job->arguments->length[axis];
+}
+
 INLINE folded fold(const kernel_job *job, int axis, i64 position)
 {
     const int border = FORM.border[axis];
@@ -58,7 +63,7 @@ INLINE folded fold(const kernel_job *job, int axis, i64 position)
     const i64 length = job->arguments->length[axis];
     i64 index = before + position;
     folded result = {position, 0, index < 0};
-    if (!RARELY((u64)index >= (u64)length))
+    if (!RARELY(!is_inside(job, axis, position)))
         return result;
     result.folds = 1;
     const i64 beyond = index < 0 ? -index : index - (length - 1);

@@ -5,14 +5,17 @@
 
 #if FLOAT64
 #define REAL double
+#define REAL_TYPE TYPE_FLOAT64
 #define REAL_FROM_BITS(bits) DOUBLE_FROM_BITS((u64)(bits))
 #define FUSED_MULTIPLY_ADD FLOAT_FMA
 #elif defined(INT16)
 #define REAL short
+#define REAL_TYPE TYPE_INT16
 #define REAL_FROM_BITS(bits) (short)FLOAT_FROM_BITS((u32)(bits))
 #define FUSED_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #else
 #define REAL float
+#define REAL_TYPE TYPE_FLOAT32
 #define REAL_FROM_BITS(bits) FLOAT_FROM_BITS((u32)(bits))
 #define FUSED_MULTIPLY_ADD FLOAT_FMA
 #endif

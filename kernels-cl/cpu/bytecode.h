@@ -43,14 +43,22 @@ enum {
 
 enum { MAX_PREBUILT_ROWS = 28, MAX_PREBUILT_NUMBERS = 8, MAX_PREBUILT_OUTPUTS = 6 };
 
+/* Rows in one plane of a ring are found from one base. */
+typedef struct prebuilt_row {
+    int base;
+    int y, x;
+} prebuilt_row;
+
 /* The first nodes of a stage, where the library has a compiled loop for them. Its rows and scalars
  * are those that the nodes fetch, in their order. See stencil/prebuilt.h. */
 typedef struct prebuilt_use {
     int loop; /* or NONE */
+    int base_count;
     int row_count;
     int scalar_count;
     int output_count;
-    operand rows[MAX_PREBUILT_ROWS];
+    operand bases[MAX_PREBUILT_ROWS];
+    prebuilt_row rows[MAX_PREBUILT_ROWS];
     int scalars[MAX_PREBUILT_NUMBERS];
     operand outputs[MAX_PREBUILT_OUTPUTS];
 } prebuilt_use;

@@ -10,12 +10,9 @@
 INLINE void gather_beyond(const kernel_job *job, const pixel_run *r, SCRATCH real *to,
                           GLOBAL const char *row, int first, int end)
 {
-    const bool are_alike = !border_repeats(FORM.border[AXIS_X]) && FORM.channels == 1;
     KEEP_SMALL
-    for (i64 pixel = first; pixel < (are_alike ? smaller(first + 1, end) : end); pixel++)
+    for (i64 pixel = first; pixel < end; pixel++)
         gather_pixel(job, r->input, to + pixel * FORM.channels, row, r->x + pixel);
-    if (are_alike && first + 1 < end)
-        fill_run(to + first + 1, end - first - 1, to[first]);
 }
 
 INLINE void gather_row(const kernel_job *job, const pixel_run *r, SCRATCH real *to,
@@ -35,31 +32,40 @@ INLINE void gather_row(const kernel_job *job, const pixel_run *r, SCRATCH real *
                                             row + (r->x + first) * stride_of(job, port, AXIS_X),
                                             PORT(port).step, (end - first) * FORM.channels))
     }
-    if (first > 0)
+    if (!border_repeats(FORM.border[AXIS_X]) && FORM.channels == 1 && first < end) {
+        const bool clamps = IS_BORDER(FORM.border[AXIS_X], CLAMP);
+        fill_run(to, first, clamps ? to[first] : border_value(job, r->input));
+        fill_run(to + end, r->pixels - end, clamps ? to[end - 1] : border_value(job, r->input));
+    } else {
         gather_beyond(job, r, to, row, 0, first);
-    if (end < r->pixels)
         gather_beyond(job, r, to, row, end, r->pixels);
+    }
 }
 
 /* Gathers a row of the tile, from `first` to `beyond` pixels past its width. */
 INLINE void gather_tile_row(const kernel_job *job, const tile *t, int input, SCRATCH real *to,
                             int z, int y, int first, int beyond)
 {
+    const int port = INPUT(input).port;
     const pixel_run r = {input,
-                         first_point(job, INPUT(input).port, INPUT(input).component, t->batch),
+                         t->input_corners[input] - bytes_to(job, port, t->z, t->y, t->x),
                          t->x + first,
                          t->width + beyond - first,
                          scratch_row(t, LAYOUT(t)->first_spare) - LAYOUT(t)->lead,
                          LAYOUT(t)->pitch};
-    gather(job, &r, to, t->z + z, t->y + y);
+    /* Where the form is data, most rows gain by skipping the borders. */
+    if (!FORM_IS_BAKED && is_inside(job, AXIS_Z, t->z + z) && is_inside(job, AXIS_Y, t->y + y))
+        gather_row(job, &r, to, t->input_corners[input] + bytes_to(job, port, z, y, -t->x));
+    else
+        gather(job, &r, to, t->z + z, t->y + y);
 }
 
 #define IS_GATHERED(input) (INPUT(input).port != NONE && !ROWS.gathers_taps)
 
-/* The row of an array that comes a little more than a step after row `y` of plane `z`, where rows
- * go `margin` beyond the tile. It may be out of bounds, as a hint may. */
-INLINE size_t upcoming_row(const kernel_job *job, const tile *t, int port, int component, int z,
-                           int y, int margin)
+/* From the tile's corner in an array to the row that comes a little more than a step after row `y`
+ * of plane `z`, where rows go `margin` beyond the tile. It may be out of bounds, as a hint may. */
+INLINE size_t upcoming_offset(const kernel_job *job, const tile *t, int port, int z, int y,
+                              int margin)
 {
     i64 x = 0;
     if (t->depth == 1 && t->height == 1 && LAYOUT(t)->margin[AXIS_Z] == 0) {
@@ -70,20 +76,19 @@ INLINE size_t upcoming_row(const kernel_job *job, const tile *t, int port, int c
         y -= t->height + 2 * margin;
         z += ROWS.block[AXIS_Z];
     }
-    return (size_t)array_row(job, t, port, component, 0, 0) +
-           (size_t)(z * stride_of(job, port, AXIS_Z) + y * stride_of(job, port, AXIS_Y) +
-                    x * stride_of(job, port, AXIS_X));
+    return (size_t)bytes_to(job, port, z, y, x);
 }
 
-/* The same for the row of an input that a step gathers with the first stage's row `y` of plane `z`. It
- * prefetches that row's two margins. */
+/* That row's address, for the row of an input that a step gathers with the first stage's row `y` of
+ * plane `z`. It prefetches that row's two margins. */
 INLINE size_t upcoming_input(const kernel_job *job, const tile *t, int input, int z, int y)
 {
     const int port = INPUT(input).port;
     const int margin_y = RING(t, input)->margin[AXIS_Y];
     z += RING(t, input)->margin[AXIS_Z] - LAYOUT(t)->stage_margins[0][AXIS_Z];
     y += margin_y - LAYOUT(t)->stage_margins[0][AXIS_Y];
-    const size_t start = upcoming_row(job, t, port, INPUT(input).component, z, y, margin_y);
+    const size_t start =
+        (size_t)t->input_corners[input] + upcoming_offset(job, t, port, z, y, margin_y);
     const size_t pixel = (size_t)FORM.channels * (size_t)type_size(PORT(port).type);
     const size_t margin = (size_t)smaller(RING(t, input)->margin[AXIS_X], t->width) * pixel;
     KEEP_SMALL
@@ -118,7 +123,8 @@ INLINE void gather_block(const kernel_job *job, const tile *t, int input)
             gather_tile_row(job, t, input, to, z, y, -margin_x, margin_x);
             if (has_started)
                 continue;
-            const size_t start = upcoming_input(job, t, input, z - margin_z + stage_z, y - margin_y + stage_y);
+            const size_t start =
+                upcoming_input(job, t, input, z - margin_z + stage_z, y - margin_y + stage_y);
             KEEP_SMALL
             for (int at = 0; at < bytes; at += CACHE_LINE)
                 PREFETCH(start + (size_t)at);

@@ -75,9 +75,10 @@ INLINE void apply(const span *at, const instruction *step, real *RESTRICT to, in
     const real *operands[4] = {NULL};
     find_operands(at, step, operands);
     const real *a = operands[0], *b = operands[1], *c = operands[2], *d = operands[3];
+    (void)d; /* which no basic operation has */
     const i64 position = step->index == AXIS_Z ? at->t->z + at->r->z : at->t->y + at->r->y;
     switch (step->op) {
-        OPERATIONS(OPERATION_CASE)
+        DEFINED_OPERATIONS(OPERATION_CASE)
     case OP_READ: WITH_TYPE(step->index, copy_fitted(type, to, a, count)) break;
     case OP_PLACE: fill_run(to, count, place_on(at->job, step->index, position)); break;
     default: fill_run(to, count, number_of(at->job, step));
@@ -112,8 +113,15 @@ INLINE void run_prebuilt(const span *at, char *streamed_to)
     const kernel_job *job = at->job;
     const prebuilt_use *use = &job->program->prebuilt[at->r->stage];
     prebuilt_call call;
-    for (int index = 0; index < use->row_count; index++)
-        call.rows[index] = operand_row(at, &use->rows[index]);
+    const real *bases[MAX_PREBUILT_ROWS];
+    const i64 pitch = LAYOUT(at->t)->pitch;
+    const i64 channels = FORM.channels;
+    for (int index = 0; index < use->base_count; index++)
+        bases[index] = operand_row(at, &use->bases[index]);
+    for (int index = 0; index < use->row_count; index++) {
+        const prebuilt_row *row = &use->rows[index];
+        call.rows[index] = bases[row->base] + row->y * pitch + row->x * channels;
+    }
     for (int index = 0; index < use->scalar_count; index++)
         call.scalars[index] = scalar(job, use->scalars[index]);
     for (int index = 0; index < use->output_count; index++) {

@@ -14,7 +14,7 @@ typedef struct ring_layout {
     int planes;
     int plane_rows;
     int rows_above; /* a plane's first row of the tile; NONE where it has only the step's rows */
-    int oldest; /* the first plane that it holds, counted from the step's */
+    int oldest;     /* the first plane that it holds, counted from the step's */
 } ring_layout;
 
 /* Scratch memory is rows of `pitch` numbers. A loop's length changes all of this, so a group with
@@ -37,17 +37,17 @@ typedef struct tile_layout {
     ring_layout rings[MAX_FIELDS];
 } tile_layout;
 
-/* The rows whose loops a stage runs together, so that they share their loads. */
+/* The rows that a stage takes at once. Their loops share loads. */
 typedef struct bundle_form {
     int axis; /* z or y */
     int rows;
 } bundle_form;
 
 typedef struct rows_form {
-    int block[2];     /* a step's planes and rows */
-    int gathers_taps; /* they lie too far apart for a ring, so each segment is gathered */
+    int block[2];         /* a step's planes and rows */
+    int gathers_taps;     /* they lie too far apart for a ring, so each segment is gathered */
     int streams_directly; /* the last stage has one output, which the engine can stream itself */
-    /* A sum that a later stage reads as it is goes straight into that stage's ring. These have a bit
+    /* A sum that is an output as it is goes straight into that output's row. These have a bit
      * for each such output, and the output for each kind of sum or NONE. */
     int summed_outputs;
     bundle_form bundles[MAX_GROUP_STAGES];

@@ -39,8 +39,8 @@ INLINE void drain(const kernel_job *job, const tile *t, int port, sink from, int
 INLINE sink sink_of(const kernel_job *job, const tile *t, const current_row *r, int output)
 {
     const int port = OUTPUT(output).port;
-    return sink_in(job, port, array_row(job, t, port, OUTPUT(output).component, r->z, r->y),
-                   r->outputs[output], t->width * FORM.channels);
+    return sink_in(job, port, stored_row(job, t, output, r->z, r->y), r->outputs[output],
+                   t->width * FORM.channels);
 }
 
 INLINE void interleave(SCRATCH real *RESTRICT to, SCRATCH const real *RESTRICT rows, int row_count,
@@ -68,7 +68,7 @@ INLINE void store_row(const kernel_job *job, const tile *t, const current_row *r
 {
     const int port = OUTPUT(output).port;
     const int count = t->width * FORM.channels;
-    GLOBAL char *to = array_row(job, t, port, OUTPUT(output).component, r->z, r->y);
+    GLOBAL char *to = stored_row(job, t, output, r->z, r->y);
     if (PORT(port).step == 1) {
         drain(job, t, port, sink_in(job, port, to, r->outputs[output], count), count, true);
     } else if (!PORT(port).interleaved) {

@@ -21,8 +21,10 @@ typedef void prebuilt_point(const prebuilt_call *call, i64 x, real *results);
 
 /* The compiler makes one vector operation of each of the point's. */
 INLINE void sweep_points(prebuilt_point *point, int output_count, bool streams,
-                         const prebuilt_call *call)
+                         const prebuilt_call *given)
 {
+    const prebuilt_call copy = *given; /* which no store can reach */
+    const prebuilt_call *call = &copy;
     for (i64 x = call->first; x < call->end; x += LANES) {
         real lanes[MAX_PREBUILT_OUTPUTS][LANES];
         PREFETCH(call->upcoming + (size_t)(x * call->upcoming_size));
@@ -36,14 +38,14 @@ INLINE void sweep_points(prebuilt_point *point, int output_count, bool streams,
         FOR_FIXED (output, output_count) {
             if (!streams)
                 PREFETCH(call->upcoming_outputs[output] + (size_t)x * sizeof(real));
-            store_vector(FLOAT64 ? TYPE_FLOAT64 : TYPE_FLOAT32, (char *)(call->outputs[output] + x),
+            store_vector(REAL_TYPE, (char *)(call->outputs[output] + x),
                          LOAD_VECTOR(REAL, lanes[output]), streams);
         }
     }
 }
 
 #define DEFINE_PREBUILT(name, point, output_count)                                                 \
-    NOINLINE __attribute__((flatten)) void name(const prebuilt_call *RESTRICT call)                \
+    NOINLINE __attribute__((flatten)) void name(const prebuilt_call *call)                         \
     {                                                                                              \
         if ((output_count) == 1 && call->streams)                                                  \
             sweep_points(point, 1, true, call);                                                    \

@@ -12,6 +12,13 @@
 
 typedef VECTOR(REAL) real_vector;
 
+/* Narrow integers are converted by way of this. */
+#ifdef INT16
+#define WHOLE short
+#else
+#define WHOLE int
+#endif
+
 INLINE real_vector fuse_vectors(real_vector a, real_vector b, real_vector c)
 {
 #ifdef HOST
@@ -27,10 +34,15 @@ INLINE real_vector fuse_vectors(real_vector a, real_vector b, real_vector c)
 #define LOAD_VECTOR_IF_TYPE(name, word, lane, element, size, kind)                                 \
     if (IS_TYPE(type, name))                                                                       \
         numbers = CONVERT_VECTOR(REAL, LOAD_VECTOR(lane, address));
+#define WIDEN_IF_TYPE(name, word, lane, element, size, kind)                                       \
+    if (IS_TYPE(type, name))                                                                       \
+        numbers = CONVERT_VECTOR(REAL, LOAD_WIDENED(WHOLE, lane, element, address));
 INLINE real_vector load_vector(int type, GLOBAL const char *address)
 {
     real_vector numbers = BROADCAST(REAL, 0);
-    DEVICE_TYPES(LOAD_VECTOR_IF_TYPE)
+    NARROW_TYPES(WIDEN_IF_TYPE)
+    WIDE_TYPES(LOAD_VECTOR_IF_TYPE)
+    FLOAT_TYPES(LOAD_VECTOR_IF_TYPE)
     return numbers;
 }
 
@@ -45,19 +57,17 @@ INLINE real_vector load_vector(int type, GLOBAL const char *address)
     }
 #define STORE_INTEGERS_IF_TYPE(name, word, lane, element, size, kind)                              \
     if (IS_TYPE(type, name)) {                                                                     \
-        STORE_OR_STREAM(lane, CONVERT_VECTOR(lane, CONVERT_VECTOR(int, numbers)))                  \
+        STORE_OR_STREAM(                                                                           \
+            lane, CONVERT_VECTOR(lane, CONVERT_VECTOR(short, CONVERT_VECTOR(WHOLE, numbers))))     \
     }
 
 /* For any type but the wide integers. */
-INLINE void store_vector(int type, GLOBAL char *address, real_vector numbers, bool streaming)
-{
-    FLOAT_TYPES(STORE_FLOATS_IF_TYPE)
-    NARROW_TYPES(STORE_INTEGERS_IF_TYPE)
-}
+INLINE void store_vector(int type, GLOBAL char *address, real_vector numbers, bool streaming){
+    FLOAT_TYPES(STORE_FLOATS_IF_TYPE) NARROW_TYPES(STORE_INTEGERS_IF_TYPE)}
 
 /* Loads `count` elements that lie `step` elements apart. */
-INLINE void load_run(int type, SCRATCH real *RESTRICT to, GLOBAL const char *from, int step,
-                     int count)
+INLINE
+    void load_run(int type, SCRATCH real *RESTRICT to, GLOBAL const char *from, int step, int count)
 {
     const i64 size = type_size(type);
     if (step != 1) {

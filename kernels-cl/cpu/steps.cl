@@ -29,7 +29,8 @@ INLINE size_t upcoming_output(const kernel_job *job, const tile *t, const curren
                               int output)
 {
     return IS_STORED(output) && !job->arguments->streaming
-               ? upcoming_row(job, t, OUTPUT(output).port, OUTPUT(output).component, r->z, r->y, 0)
+               ? (size_t)t->output_corners[output] +
+                     upcoming_offset(job, t, OUTPUT(output).port, r->z, r->y, 0)
                : (size_t)r->outputs[output];
 }
 
@@ -79,7 +80,8 @@ INLINE void run_bundle(const kernel_job *job, const tile *t, const bundle *b, in
 {
 #if HAS_LOOPS
     FOR_EACH (input, STAGE(b->stage).first_input, STAGE(b->stage).end_input)
-        run_loop(job, t, b, input);
+        if (INPUT(input).loop != NO_LOOP)
+            run_loop(job, t, b, input);
 #endif
     DO_NOT_UNROLL
     for (int index = 0; index < rows_wanted; index++)
@@ -134,13 +136,18 @@ INLINE void run_tile(const kernel_job *job, tile *t)
         scratch_row(t, LAYOUT(t)->place)[i] = place_on(job, AXIS_X, t->x + i / FORM.channels);
     FOR_EACH (input, 0, FORM.input_count)
         t->oldest_slots[input] = 0;
+    FOR_EACH (input, 0, STAGE(0).end_input)
+        t->input_corners[input] = corner_in(job, t, INPUT(input).port, INPUT(input).component);
+    FOR_EACH (output, STAGE(LAST_STAGE).first_output, FIRST_REDUCTION)
+        t->output_corners[output] =
+            corner_in(job, t, OUTPUT(output).port, OUTPUT(output).component);
 
     const int first_y = -rounded_up(2 * LAYOUT(t)->margin[AXIS_Y], ROWS.block[AXIS_Y]);
     t->step_z = -rounded_up(2 * LAYOUT(t)->margin[AXIS_Z], ROWS.block[AXIS_Z]);
     for (; t->step_z < t->depth; turn_rings(job, t)) {
         DO_NOT_UNROLL
         for (t->step_y = first_y; t->step_y < t->height; t->step_y += ROWS.block[AXIS_Y]) {
-            FOR_EACH (input, 0, FORM.input_count)
+            FOR_EACH (input, 0, STAGE(0).end_input)
                 if (IS_GATHERED(input))
                     gather_block(job, t, input);
             FOR_EACH (stage, 0, FORM.stage_count)

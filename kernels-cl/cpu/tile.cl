@@ -12,7 +12,10 @@ typedef struct tile {
     i64 batch, z, y, x;       /* its corner in the region */
     int depth, height, width; /* in pixels */
     int step_z, step_y;       /* of the last stage */
-    int oldest_slots[MAX_FIELDS];
+    int oldest_slots[LARGER(INPUT_COUNT, 1)];
+    /* Its corner in the array of each input and output that has one. */
+    GLOBAL const char *input_corners[LARGER(INPUT_COUNT, 1)];
+    GLOBAL char *output_corners[OUTPUT_COUNT];
 #if !LAYOUT_IS_BAKED
     tile_layout layout;
 #endif
@@ -34,8 +37,8 @@ typedef struct bundle {
 /* The one of them whose points are being computed. */
 typedef struct current_row {
     int stage;
-    int index;      /* in the bundle */
-    int z, y;       /* in the tile */
+    int index; /* in the bundle */
+    int z, y;  /* in the tile */
     SCRATCH real *outputs[OUTPUT_COUNT];
     /* An address in each input and output that will be wanted soon. */
     size_t upcoming_inputs[LARGER(INPUT_COUNT, 1)];
@@ -82,15 +85,26 @@ INLINE SCRATCH real *sum_row(const kernel_job *job, const tile *t, int input, in
 {
     if (ROWS.sum_outputs[input][kind] != NONE)
         return output_row(job, t, ROWS.sum_outputs[input][kind], z, y);
-    return scratch_row(t, LAYOUT(t)->first_sum + (input * SUM_KINDS + kind) * MAX_BUNDLE_ROWS + index);
+    return scratch_row(t,
+                       LAYOUT(t)->first_sum + (input * SUM_KINDS + kind) * MAX_BUNDLE_ROWS + index);
 }
 
 #define IS_SUMMED(output) (HAS_LOOPS && (ROWS.summed_outputs >> (output)&1) != 0)
 
-/* An array's element for the first pixel of a row of the tile. */
-INLINE GLOBAL char *array_row(const kernel_job *job, const tile *t, int port, int component, int z,
-                              int y)
+/* How far a point of the tile lies from its corner in an array, in bytes. */
+INLINE i64 bytes_to(const kernel_job *job, int port, i64 z, i64 y, i64 x)
 {
-    return first_point(job, port, component, t->batch) + (t->z + z) * stride_of(job, port, AXIS_Z) +
-           (t->y + y) * stride_of(job, port, AXIS_Y) + t->x * stride_of(job, port, AXIS_X);
+    return z * stride_of(job, port, AXIS_Z) + y * stride_of(job, port, AXIS_Y) +
+           x * stride_of(job, port, AXIS_X);
+}
+
+INLINE GLOBAL char *corner_in(const kernel_job *job, const tile *t, int port, int component)
+{
+    return first_point(job, port, component, t->batch) + bytes_to(job, port, t->z, t->y, t->x);
+}
+
+/* An output's element for the first pixel of a row of the tile. */
+INLINE GLOBAL char *stored_row(const kernel_job *job, const tile *t, int output, int z, int y)
+{
+    return t->output_corners[output] + bytes_to(job, OUTPUT(output).port, z, y, 0);
 }

@@ -66,8 +66,8 @@ INLINE void fold_rows(const kernel_job *job, int first, int count, int *rows)
 INLINE void load_column(const kernel_job *job, const column *c, int distance, int count, real *to)
 {
     const int first = c->at.on[AXIS_Y] + distance;
-    const bool is_inside = first >= c->first_inside && first + count <= c->end_inside;
-    if (SAMPLES_EDGES && !is_inside) {
+    const bool needs_no_border = first >= c->first_inside && first + count <= c->end_inside;
+    if (SAMPLES_EDGES && !needs_no_border) {
         real sampled[LONGEST_BATCH];
         DO_NOT_UNROLL
         for (int i = 0; i < count; i++)
@@ -80,7 +80,7 @@ INLINE void load_column(const kernel_job *job, const column *c, int distance, in
     int rows[LONGEST_BATCH];
     FOR_EACH (i, 0, LONGEST_BATCH)
         rows[i] = first + i;
-    if (RARELY(!is_inside))
+    if (RARELY(!needs_no_border))
         fold_rows(job, first, count, rows);
     FOR_EACH (i, 0, LONGEST_BATCH) {
         if (i >= count)

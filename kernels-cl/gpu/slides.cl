@@ -184,8 +184,7 @@ INLINE void add_segment(const kernel_job *job, int input, const line *l, int ind
     real window[LONGEST_BATCH], weights[WIDEST_WINDOW + PACKET];
     FOR_EACH (step, 0, WIDEST_WINDOW)
         if (step < longest && step % PACKET == 0)
-            load_packet(FLOAT64 ? TYPE_FLOAT64 : TYPE_FLOAT32, weights + step,
-                        (GLOBAL const char *)(given + step), PACKET);
+            load_packet(REAL_TYPE, weights + step, (GLOBAL const char *)(given + step), PACKET);
     load_line(job, l, distance, SLIDE + longest - 1, window);
     if (count == longest)
         add_taps(longest, weights, window, known);

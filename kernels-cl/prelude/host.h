@@ -14,14 +14,21 @@
 
 #define HOST
 #define HAS_FLOAT64
+#ifdef INT16
+#define HAS_REDUCTIONS 0
+#define HAS_LOOPS 0
+#define USED_TYPES (1 << TYPE_UINT8 | 1 << TYPE_INT8 | 1 << TYPE_INT16)
+#else
 #define HAS_REDUCTIONS 1
 #define HAS_LOOPS 1
+#define USED_TYPES UINT_MAX
+#endif
 #define HAS_PAIR_LOOPS 1
 #define HAS_TAP_LOOPS 1
 #define HAS_LONG_LOOPS 1
-#define USED_TYPES UINT_MAX
 #define USED_BORDERS UINT_MAX
 #define USED_SUMS UINT_MAX
+#define FORM_IS_BAKED 0
 #define LAYOUT_IS_BAKED 0
 #define INPUT_COUNT MAX_FIELDS
 #define OUTPUT_COUNT MAX_FIELDS
@@ -127,6 +134,15 @@ DEFINE_VECTOR(double, double);
 #define BROADCAST(element, number) ((element)(number) - (VECTOR(element)){0})
 #define CONVERT_VECTOR(element, from) __builtin_convertvector(from, VECTOR(element))
 #define LOAD_VECTOR(element, address) (*(const VECTOR(element) *)(address))
+/* GCC makes one instruction of this, and many of a conversion. */
+#define LOAD_WIDENED(wide, lane, element, address)                                                 \
+    ((VECTOR(wide)){LISTED(LANES, (const element *)(address))})
+#define LISTED(count, from) LISTED_BY(count, from)
+#define LISTED_BY(count, from) LISTED_##count(from)
+#define LISTED_2(from) (from)[0], (from)[1]
+#define LISTED_4(from) LISTED_2(from), LISTED_2((from) + 2)
+#define LISTED_8(from) LISTED_4(from), LISTED_4((from) + 4)
+#define LISTED_16(from) LISTED_8(from), LISTED_8((from) + 8)
 #define STORE_VECTOR(element, address, from) (*(VECTOR(element) *)(address) = (from))
 
 /* Without the empty statement, GCC drops a function that does nothing else. */

@@ -38,6 +38,7 @@ typedef long i64;
 #define GLOBAL __global
 #define RESTRICT restrict
 #define BAKED __constant
+#define FORM_IS_BAKED 1
 #define BY_VALUE const
 #define GROUP_ARRAY __local
 #define GROUP_POINTER __local
@@ -65,6 +66,7 @@ typedef long i64;
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 #define JOIN_TOKENS(a, b) a##b
 #define VECTOR(element) JOIN(element, LANES)
+#define LOAD_WIDENED(wide, lane, element, address) CONVERT_VECTOR(wide, LOAD_VECTOR(lane, address))
 #define BROADCAST(element, number) ((VECTOR(element))(number))
 
 /* A compiler that targets the CPU itself, as PoCL's does, has better ways than the standard ones.

@@ -63,6 +63,7 @@ typedef struct program_source {
     /* For a back end without one, whose kernels are built in: their arithmetic, and constants that
      * each launch can read. */
     bool float64;
+    bool int16;
     const void *data;
     size_t data_size;
     /* The kernels to find. A launch names one by its index here. */

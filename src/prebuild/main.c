@@ -6,6 +6,7 @@
 #include "stencil/prebuilt.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,9 +41,11 @@ static void write_node(const node *n, int *rows, int *scalars)
 
 static void write_function(const spec *s, const char *name, const loop *added)
 {
-    text_format(&functions,
-                "/* %s */\nINLINE void point_%d(const prebuilt_call *call, i64 x, real *results)\n{\n",
-                name, added->number);
+    text_format(&functions, "#if %s\n", isfinite(s->integer_gain) ? "1" : "!defined(INT16)");
+    text_format(
+        &functions,
+        "/* %s */\nINLINE void point_%d(const prebuilt_call *call, i64 x, real *results)\n{\n",
+        name, added->number);
     int rows = 0;
     int scalars = 0;
     for (node_id id = 0; id < s->node_count; id++) {
@@ -52,8 +55,9 @@ static void write_function(const spec *s, const char *name, const loop *added)
     }
     for (int output = 0; output < added->listed.output_count; output++)
         text_format(&functions, "    results[%d] = v%d;\n", output, added->listed.outputs[output]);
-    text_format(&functions, "}\nDEFINE_PREBUILT(loop_%d, point_%d, %d)\n\n", added->number,
+    text_format(&functions, "}\nDEFINE_PREBUILT(loop_%d, point_%d, %d)\n", added->number,
                 added->number, added->listed.output_count);
+    text_format(&functions, "#else\n#define loop_%d NULL\n#endif\n\n", added->number);
     if (rows > MAX_PREBUILT_ROWS || scalars > MAX_PREBUILT_NUMBERS)
         misfit = name;
 }
@@ -87,8 +91,10 @@ static int longest_first(const void *a, const void *b)
 
 static void write_lists(text *list)
 {
-    text_append(list, "#include \"stencil/prebuilt.h\"\n\nconst prebuilt_spec prebuilt_specs[] = {\n");
-    text_append(&functions, "static void (*const prebuilt_loops[])(const prebuilt_call *call) = {\n");
+    text_append(list,
+                "#include \"stencil/prebuilt.h\"\n\nconst prebuilt_spec prebuilt_specs[] = {\n");
+    text_append(&functions,
+                "static void (*const prebuilt_loops[])(const prebuilt_call *call) = {\n");
     for (const loop *next = loops; next < loops + loop_count; next++) {
         const prebuilt_spec *listed = &next->listed;
         text_format(list, "    {{0x%" PRIx64 "U, 0x%" PRIx64 "U}, %d, %d, {", listed->nodes.low,
@@ -118,7 +124,8 @@ int main(int count, char **arguments)
     if (count != 3)
         return 2;
     if (for_each_built_in_spec(add_loop) != STENCL_OK || misfit) {
-        (void)fprintf(stderr, "prebuild: cannot take %s\n", misfit ? misfit : stencl_error_message());
+        (void)fprintf(stderr, "prebuild: cannot take %s\n",
+                      misfit ? misfit : stencl_error_message());
         return 1;
     }
     qsort(loops, (size_t)loop_count, sizeof *loops, longest_first);

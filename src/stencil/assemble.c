@@ -147,6 +147,17 @@ static void assemble_operation(assembler *a, node_id id)
     link_chain(a, step, id);
 }
 
+static void add_prebuilt_row(prebuilt_use *use, operand where)
+{
+    prebuilt_row row = {0, where.offset[AXIS_Y], where.offset[AXIS_X]};
+    where.offset[AXIS_Y] = where.offset[AXIS_X] = 0;
+    while (row.base < use->base_count && memcmp(&use->bases[row.base], &where, sizeof where) != 0)
+        row.base++;
+    use->base_count += row.base == use->base_count;
+    use->bases[row.base] = where;
+    use->rows[use->row_count++] = row;
+}
+
 /* Gives the first node that it leaves. */
 static node_id use_prebuilt(assembler *a)
 {
@@ -158,7 +169,7 @@ static node_id use_prebuilt(assembler *a)
     for (node_id id = 0; id < loop->node_count; id++) {
         const node *n = &a->spec->nodes[id];
         if (n->op == OP_READ || n->op == OP_SUM)
-            use->rows[use->row_count++] = a->nodes[id].where;
+            add_prebuilt_row(use, a->nodes[id].where);
         else if (n->op == OP_SCALAR)
             use->scalars[use->scalar_count++] = first_scalar_of(a->group, a->stage) + n->index;
     }
@@ -181,7 +192,7 @@ static void assemble_stage(assembler *a)
         const int type = a->chosen->fitted_types[output];
         const operand value = fetch(a, a->spec->outputs[own].value, 0);
         const bool is_there = (value.kind == IN_OUTPUT && value.index == output) ||
- (a->chosen->rows.summed_outputs >> output & 1);
+                              (a->chosen->rows.summed_outputs >> output & 1);
         if (!is_there)
             emit(a, OP_READ, type == NO_TYPE ? TYPE_FLOAT64 : type,
                  (operand){.kind = IN_OUTPUT, .index = output})
@@ -206,8 +217,7 @@ static bool ends_in_one_loop(const bytecode *made, const variant *chosen)
     const int last = made->form.stage_count - 1;
     return made->prebuilt[last].loop != NONE && made->prebuilt[last].output_count == 1 &&
            made->stage_starts[last] == made->stage_starts[last + 1] &&
-           made->form.ports[made->form.port_count - 1].type ==
-               (chosen->float64 ? TYPE_FLOAT64 : TYPE_FLOAT32);
+           made->form.ports[made->form.port_count - 1].type == variant_real_type(chosen);
 }
 
 void *assemble_bytecode(const group *g, const variant *chosen, size_t *size)

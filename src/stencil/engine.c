@@ -13,8 +13,8 @@ static const char *language_of(const device *target)
 engine_traits engine_traits_for(const device *target, const group *g)
 {
     if (language_of(target))
-        return (engine_traits){true, g->has_loops ? CHAIN_VECTORS : 1, 0};
-    return (engine_traits){false, CHAIN_VECTORS, bytecode_register_rows(g)};
+        return (engine_traits){g->has_loops ? CHAIN_VECTORS : 1, 0};
+    return (engine_traits){CHAIN_VECTORS, bytecode_register_rows(g)};
 }
 
 static stencl_status add_text(stencl_context *context, hash key, text *source,
@@ -44,7 +44,7 @@ static program_source kernels_of(const variant *chosen)
                                           [ROOT_TILES] = "tiles"};
     const char *const names[KERNEL_ROLE_COUNT] = {general[chosen->root], "loose_blocks",
                                                   "packed_blocks", "join_partials"};
-    program_source wanted = {.float64 = chosen->float64};
+    program_source wanted = {.float64 = chosen->float64, .int16 = chosen->int16};
     for (int role = 0; role < KERNEL_ROLE_COUNT; role++)
         if (variant_has(chosen, (kernel_role)role))
             wanted.kernels[wanted.kernel_count++] = names[role];

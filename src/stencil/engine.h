@@ -8,7 +8,6 @@
 
 /* What the row kernel's schedule has to know. */
 typedef struct engine_traits {
-    bool specialises;    /* it can compute in int16 */
     int vectors_at_once; /* by which a row may be overhung */
     int register_rows;   /* of scratch memory */
 } engine_traits;

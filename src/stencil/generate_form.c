@@ -63,7 +63,8 @@ static void define_slides(text *source, const variant *chosen)
     define(source, "PANEL_PAIRS", shape->panel_pairs);
 }
 
-static void define_set(text *source, const char *name, unsigned set, const char *const *members, int count)
+static void define_set(text *source, const char *name, unsigned set, const char *const *members,
+                       int count)
 {
     text_format(source, "#define %s (0", name);
     for (int member = 0; member < count; member++)
@@ -92,7 +93,7 @@ static void define_what_is_used(text *source, const variant *chosen)
         has_long |= read->is_long != 0;
     }
     if (has_taps) /* whose weights come in packets */
-        types |= 1U << (chosen->float64 ? TYPE_FLOAT64 : TYPE_FLOAT32);
+        types |= 1U << variant_real_type(chosen);
     define_set(source, "USED_TYPES", types, TYPES, COUNT_OF(TYPES));
     define_set(source, "USED_BORDERS", borders, BORDERS, COUNT_OF(BORDERS));
     define_set(source, "USED_SUMS", sums, SUMS, COUNT_OF(SUMS));

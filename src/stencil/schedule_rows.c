@@ -13,6 +13,7 @@ enum {
     FLAT_ROW_BYTES = 3072, /* in 2D, whose whole ring still fits the first-level cache */
     NARROWEST_TILE = 64,   /* in pixels */
     MAX_LANES = 16,        /* of an OpenCL vector */
+    PLAIN_BUNDLE_ROWS = 2, /* without loops, they share only the cost of a step */
     TILE_HEIGHT = 32,
     TILE_DEPTH = 128,
     RING_BYTES = 384 << 10,       /* within any recent second-level cache */
@@ -68,9 +69,11 @@ static void lay_out_rings(const group *g, variant *chosen)
             /* A stage starts on a whole block, which may be before its margin. Rows that it reads
              * only along x are used up within their step. */
             const int block = chosen->rows.block[AXIS_Y];
-            const bool passes = ring->oldest == margin.on[AXIS_Z] && margin.on[AXIS_Y] == own.on[AXIS_Y];
+            const bool passes =
+                ring->oldest == margin.on[AXIS_Z] && margin.on[AXIS_Y] == own.on[AXIS_Y];
             ring->rows_above = passes ? NONE : margin.on[AXIS_Y] + (g->count > 1) * (block - 1);
-            ring->plane_rows = passes ? block : ring->rows_above + layout->height + margin.on[AXIS_Y];
+            ring->plane_rows =
+                passes ? block : ring->rows_above + layout->height + margin.on[AXIS_Y];
             ring->first_row = layout->first_result;
             layout->first_result += ring->planes * ring->plane_rows;
         }
@@ -122,15 +125,17 @@ static bool taps_outgrow_ring(const group *g, const variant *chosen)
                MAX_TAP_RING_BYTES;
 }
 
-static bundle_form choose_bundle(const kernel_form *form, int index)
+static bundle_form choose_bundle(const group *g, const variant *chosen, int index)
 {
+    const kernel_form *form = &chosen->form;
     const stage_form *own = &form->stages[index];
     for (int input = own->first_input; input < own->end_input; input++) {
         const input_form *read = &form->inputs[input];
         if (read->loop == LOOP_ROWS && read->loop_axis != AXIS_X)
             return (bundle_form){read->loop_axis, MAX_BUNDLE_ROWS};
     }
-    return (bundle_form){AXIS_Z, 1};
+    const bool is_3d = variant_offsets(chosen, g->extent).on[AXIS_Y] > 0;
+    return (bundle_form){is_3d ? AXIS_Y : AXIS_Z, g->has_loops ? 1 : PLAIN_BUNDLE_ROWS};
 }
 
 static void choose_summed_outputs(const group *g, variant *chosen)
@@ -139,12 +144,15 @@ static void choose_summed_outputs(const group *g, variant *chosen)
     for (int input = 0; input < chosen->form.input_count; input++)
         for (int kind = 0; kind < SUM_KINDS; kind++)
             rows->sum_outputs[input][kind] = NONE;
-    for (int index = 0; index < g->count - 1; index++) {
+    for (int index = 0; index < g->count; index++) {
+        /* A stored output has room for one row. */
+        if (index == g->count - 1 && rows->bundles[index].rows > 1)
+            return;
         const spec *s = group_spec(g, index);
         const stage_form *own = &chosen->form.stages[index];
         for (int output = own->first_output; output < own->end_output; output++) {
             const node *value = &s->nodes[s->outputs[output - own->first_output].value];
-            if (value->op != OP_SUM)
+            if (value->op != OP_SUM || chosen->fitted_types[output] != NO_TYPE)
                 continue;
             int *taker = &rows->sum_outputs[own->first_input + value->index][value->sum_kind];
             if (*taker == NONE) {
@@ -160,7 +168,8 @@ static bool can_stream_directly(const group *g, const variant *chosen)
 {
     const spec *last = group_spec(g, g->count - 1);
     const port_form *port = &chosen->form.ports[chosen->form.port_count - 1];
-    return last->output_count == 1 && last->reduction_count == 0 && port->step == 1 &&
+    const bool is_summed = chosen->rows.summed_outputs >> (chosen->form.output_count - 1);
+    return last->output_count == 1 && !is_summed && last->reduction_count == 0 && port->step == 1 &&
            !type_is_wide(port->type) && last->node_count <= MAX_COPIED_NODES;
 }
 
@@ -194,8 +203,7 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     (void)arranged;
     const engine_traits engine = engine_traits_for(target, g);
     chosen->root = ROOT_ROWS;
-    chosen->int16 =
-        engine.specialises && !chosen->float64 && fits_int16(group_spec(g, 0), &chosen->form);
+    chosen->int16 = !chosen->float64 && fits_int16(group_spec(g, 0), &chosen->form);
     chosen->in_parts = g->count == 1 && group_spec(g, 0)->node_count > MAX_WHOLE_NODES;
     const int vector_bytes = target->vector_bytes >= 64 ? 64 : target->vector_bytes >= 32 ? 32 : 16;
     chosen->lanes = (int)min64(vector_bytes / variant_real_size(chosen), MAX_LANES);
@@ -204,12 +212,12 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     rows->gathers_taps = taps_outgrow_ring(g, chosen);
     rows->block[AXIS_Z] = rows->block[AXIS_Y] = 1;
     for (int index = 0; index < g->count; index++) {
-        const bundle_form own = choose_bundle(&chosen->form, index);
+        const bundle_form own = choose_bundle(g, chosen, index);
         rows->bundles[index] = own;
         rows->block[own.axis] = (int)max64(rows->block[own.axis], own.rows);
     }
-    rows->streams_directly = can_stream_directly(g, chosen);
     choose_summed_outputs(g, chosen);
+    rows->streams_directly = can_stream_directly(g, chosen);
     choose_tile(g, &engine, chosen);
 }
 

@@ -23,9 +23,14 @@ offsets variant_offsets(const variant *chosen, offsets own)
     return moved;
 }
 
+int variant_real_type(const variant *chosen)
+{
+    return chosen->float64 ? TYPE_FLOAT64 : chosen->int16 ? TYPE_INT16 : TYPE_FLOAT32;
+}
+
 int variant_real_size(const variant *chosen)
 {
-    return type_size(chosen->float64 ? TYPE_FLOAT64 : chosen->int16 ? TYPE_INT16 : TYPE_FLOAT32);
+    return type_size(variant_real_type(chosen));
 }
 
 int first_scalar_of(const group *g, int stage_index)
@@ -75,7 +80,9 @@ static void describe_input(variant *chosen, const group *g, int stage_index,
     input_form *described = &form->inputs[form->input_count];
     described->port = place.array;
     described->component = place.component;
-    described->border_scalar = input->border_scalar == NONE ? NONE : first_scalar_of(g, stage_index) + input->border_scalar;
+    described->border_scalar = input->border_scalar == NONE
+                                   ? NONE
+                                   : first_scalar_of(g, stage_index) + input->border_scalar;
     const offsets radius = variant_offsets(chosen, input->radius);
     memcpy(described->radius, radius.on, sizeof radius.on);
     if (place.array == NONE) {
@@ -151,7 +158,8 @@ hash variant_key(const variant *chosen, const group *g)
         hash_add(&key, &group_spec(g, index)->identity, sizeof(hash));
     hash_add(&key, chosen,
              offsetof(variant, form.ports) + (size_t)form->port_count * sizeof(port_form));
-    if (!g->has_loops) hash_add(&key, &chosen->layout, 8); /*TUNE*/
+    if (!g->has_loops)
+        hash_add(&key, &chosen->layout, 8); /*TUNE*/
     hash_add(&key, form->inputs, (size_t)form->input_count * sizeof(input_form));
     hash_add(&key, form->outputs, (size_t)form->output_count * sizeof(output_form));
     return key;

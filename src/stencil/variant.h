@@ -64,7 +64,8 @@ hash variant_key(const variant *chosen, const group *g);
 int variant_axis(const variant *chosen, int operator_axis);
 offsets variant_offsets(const variant *chosen, offsets own);
 
-/* Bytes in a number of its arithmetic. */
+/* The type of its arithmetic, and the bytes in one such number. */
+int variant_real_type(const variant *chosen);
 int variant_real_size(const variant *chosen);
 
 /* Where a stage's own scalars and table entries start among the group's. */

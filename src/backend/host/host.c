@@ -15,7 +15,7 @@
 typedef struct instruction_set {
     const char *name;
     int vector_bytes;
-    const host_kernel *kernels[2]; /* for float32 and float64 */
+    const host_kernel *kernels[3]; /* for float32, float64 and int16 */
 } instruction_set;
 
 int host_vector_limit = 64;
@@ -25,17 +25,22 @@ typedef struct host_program {
     void *data;
 } host_program;
 
+#define KERNELS_FOR(set)                                                                           \
+    {                                                                                              \
+        host_kernels_##set##_32, host_kernels_##set##_64, host_kernels_##set##_16                  \
+    }
+
 /* The widest that this CPU has. */
 static instruction_set find_instruction_set(void)
 {
 #ifdef STENCL_HAS_X86_KERNELS
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl") && host_vector_limit >= 64)
-        return (instruction_set){"AVX-512", 64, {host_kernels_avx512_32, host_kernels_avx512_64}};
+        return (instruction_set){"AVX-512", 64, KERNELS_FOR(avx512)};
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && host_vector_limit >= 32)
-        return (instruction_set){"AVX2", 32, {host_kernels_avx2_32, host_kernels_avx2_64}};
+        return (instruction_set){"AVX2", 32, KERNELS_FOR(avx2)};
 #endif
-    return (instruction_set){"baseline", 16, {host_kernels_baseline_32, host_kernels_baseline_64}};
+    return (instruction_set){"baseline", 16, KERNELS_FOR(baseline)};
 }
 
 static stencl_status host_list(device **devices, int *count)
@@ -131,7 +136,8 @@ static stencl_status host_build(void *session, const program_source *source, con
     (void)session, (void)binary, (void)binary_size;
     host_program made = {0};
     for (int index = 0; index < source->kernel_count; index++) {
-        const host_kernel *kernel = find_instruction_set().kernels[source->float64];
+        const host_kernel *kernel =
+            find_instruction_set().kernels[source->int16 ? 2 : source->float64];
         while (kernel->name && strcmp(kernel->name, source->kernels[index]) != 0)
             kernel++;
         if (!kernel->name)

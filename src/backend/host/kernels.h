@@ -20,8 +20,10 @@ typedef struct host_kernel {
 /* In bytes. Tests lower it before making a context, to run the kernels of older CPUs. */
 extern int host_vector_limit;
 
-extern const host_kernel host_kernels_baseline_32[], host_kernels_baseline_64[];
-extern const host_kernel host_kernels_avx2_32[], host_kernels_avx2_64[];
-extern const host_kernel host_kernels_avx512_32[], host_kernels_avx512_64[];
+extern const host_kernel host_kernels_baseline_32[], host_kernels_baseline_64[],
+    host_kernels_baseline_16[];
+extern const host_kernel host_kernels_avx2_32[], host_kernels_avx2_64[], host_kernels_avx2_16[];
+extern const host_kernel host_kernels_avx512_32[], host_kernels_avx512_64[],
+    host_kernels_avx512_16[];
 
 #endif

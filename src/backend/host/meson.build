@@ -18,8 +18,9 @@ endif
 # Neither flag changes a result; both let loops with comparisons and roots be vectorised.
 kernel_arguments = ['-fno-math-errno', '-fno-trapping-math']
 foreach set : instruction_sets
-  foreach bits : [32, 64]
+  foreach bits : [16, 32, 64]
     name = 'host_kernels_@0@_@1@'.format(set[0], bits)
+    lanes = set[1] * 8 / bits
     library_objects += static_library(
       name,
       'kernels.c',
@@ -27,8 +28,8 @@ foreach set : instruction_sets
       c_args: strict_warnings + kernel_arguments + set[2] + [
         '-DKERNEL_LIST=' + name,
         '-DFLOAT64=@0@'.format(bits / 64),
-        '-DLANES=@0@'.format(set[1] * 8 / bits),
-      ],
+        '-DLANES=@0@'.format(lanes > 16 ? 16 : lanes),
+      ] + (bits == 16 ? ['-DINT16', '-Wno-conversion'] : []),
       include_directories: library_includes,
       gnu_symbol_visibility: 'hidden',
       pic: true,
