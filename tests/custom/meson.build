@@ -1,5 +1,9 @@
-foreach name : ['language', 'mistakes']
-  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [stencl_dep, test_support_dep])
+foreach name : ['language', 'mistakes', 'same_bits', 'sizes']
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    dependencies: [stencl_internal_dep, test_support_dep],
+  )
   test(name, program, suite: 'custom', timeout: 600)
   if name == 'language'
     test(name + '-host', program, env: {'STENCL_DEVICE': 'host'}, suite: 'custom', timeout: 600)

@@ -58,6 +58,13 @@ static void show_error(const char *source, const char *where, const char *reason
               count_characters(line, where) + 1, reason, shown, count_characters(first, where), "");
 }
 
+void lexer_stop(lexer *words, stencl_status status)
+{
+    if (words->status == STENCL_OK)
+        words->status = status;
+    words->next = (token){TOKEN_END, words->taken_end, 0};
+}
+
 void lexer_fail(lexer *words, const char *where, const char *format, ...)
 {
     if (words->status != STENCL_OK)
@@ -68,8 +75,7 @@ void lexer_fail(lexer *words, const char *where, const char *format, ...)
     (void)vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
     show_error(words->source, where, reason);
-    words->status = STENCL_ERROR_COMPILE;
-    words->next = (token){TOKEN_END, where, 0};
+    lexer_stop(words, STENCL_ERROR_COMPILE);
 }
 
 void lexer_fail_expecting(lexer *words, const char *wanted)

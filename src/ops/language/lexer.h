@@ -33,6 +33,9 @@ void lexer_expect(lexer *words, const char *symbol);
 /* Sets STENCL_ERROR_COMPILE, with a message that shows the line and a caret at `where`. */
 void lexer_fail(lexer *words, const char *where, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Ends the source early, for an error whose message is already set. */
+void lexer_stop(lexer *words, stencl_status status);
+
 /* Says that `wanted` should stand where the next token does. */
 void lexer_fail_expecting(lexer *words, const char *wanted);
 

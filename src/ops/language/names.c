@@ -1,33 +1,57 @@
 #include "ops/language/names.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
-enum { MAX_RUN_SCALARS = 12, FIRST_CAPACITY = 32 };
+enum { MAX_RUN_SCALARS = 12, FIRST_CAPACITY = 32, BUCKETS_PER_NAME = 2 };
 
 static const char *const LIST_NAMES[ROLE_COUNT] = {"inputs", "outputs", "scalars"};
 
+/* The bucket that holds the name, or the empty one that would. */
+static variable **bucket_of(const name_table *names, token name)
+{
+    hash key = {0};
+    hash_add(&key, name.text, (size_t)name.length);
+    const size_t count = BUCKETS_PER_NAME * (size_t)names->capacity;
+    size_t at = (size_t)(key.low % count);
+    while (names->buckets[at] && !token_equal(names->buckets[at]->name, name))
+        at = (at + 1) % count;
+    return &names->buckets[at];
+}
+
 variable *names_find(const name_table *names, token name)
 {
+    return names->buckets ? *bucket_of(names, name) : NULL;
+}
+
+static bool grow(name_table *names)
+{
+    if (names->capacity > INT_MAX / 2)
+        return false;
+    const int capacity = names->capacity > 0 ? 2 * names->capacity : FIRST_CAPACITY;
+    variable *grown = realloc(names->variables, (size_t)capacity * sizeof *grown);
+    if (!grown)
+        return false;
+    names->variables = grown;
+    free(names->buckets);
+    names->buckets = calloc(BUCKETS_PER_NAME * (size_t)capacity, sizeof(variable *));
+    if (!names->buckets)
+        return false;
+    names->capacity = capacity;
     for (int k = 0; k < names->count; k++)
-        if (token_equal(names->variables[k].name, name))
-            return &names->variables[k];
-    return NULL;
+        *bucket_of(names, grown[k].name) = &grown[k];
+    return true;
 }
 
 variable *names_add(name_table *names, token name)
 {
-    if (names->count == names->capacity) {
-        const int capacity = names->capacity > 0 ? 2 * names->capacity : FIRST_CAPACITY;
-        variable *grown = realloc(names->variables, (size_t)capacity * sizeof *grown);
-        if (!grown) {
-            (void)FAIL_MEMORY("a point function's names");
-            return NULL;
-        }
-        names->variables = grown;
-        names->capacity = capacity;
+    if (names->count == names->capacity && !grow(names)) {
+        (void)FAIL_MEMORY("a point function's names");
+        return NULL;
     }
     variable *added = &names->variables[names->count++];
     *added = (variable){.name = name, .places = {NO_ROLE, NO_ROLE, NO_ROLE}};
+    *bucket_of(names, name) = added;
     return added;
 }
 
@@ -42,6 +66,7 @@ const variable *names_at(const name_table *names, int role, int place)
 void names_free(name_table *names)
 {
     free(names->variables);
+    free(names->buckets);
 }
 
 static stencl_status declare(name_table *names, int role, token name)

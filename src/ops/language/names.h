@@ -19,6 +19,7 @@ typedef struct variable {
 
 typedef struct name_table {
     variable *variables;
+    variable **buckets; /* by the hash of a name */
     int count;
     int capacity;
     int role_counts[ROLE_COUNT];

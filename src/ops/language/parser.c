@@ -154,6 +154,8 @@ static node_id parse_call(parser *p, token name)
 
 static node_id parse_unary(parser *p)
 {
+    if (p->s->status != STENCL_OK)
+        lexer_stop(&p->words, p->s->status);
     if (p->words.next.kind == TOKEN_NUMBER)
         return parse_number(p);
     if (p->words.next.kind == TOKEN_NAME) {
