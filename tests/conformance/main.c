@@ -15,9 +15,18 @@ static const struct {
     const char *name;
     void (*add)(void);
 } groups[] = {
-    {"strictness", add_strictness}, {"known", add_known},          {"identities", add_identities},
-    {"arguments", add_arguments},   {"structs", add_struct_sizes}, {"sizes", add_sizes},
-    {"pairs", add_pairs},           {"product", add_product},      {"large", add_large},
+    {"strictness", add_strictness},
+    {"known", add_known},
+    {"identities", add_identities},
+    {"arguments", add_arguments},
+    {"structs", add_struct_sizes},
+    {"sizes", add_sizes},
+    {"wide", add_wide},
+    {"fusion", add_fusion},
+    {"programs", add_programs},
+    {"pairs", add_pairs},
+    {"product", add_product},
+    {"large", add_large},
 #ifdef HAS_NVRTC
     {"nvrtc", add_nvrtc},
 #endif
@@ -124,6 +133,8 @@ static bool is_chosen(const char *group)
         return strstr(choice.groups, group) != NULL;
     if (strcmp(group, "product") == 0)
         return suite.everything;
+    if (strcmp(group, "programs") == 0)
+        return suite.on_host;
     return strcmp(group, "large") == 0 ? choice.large : strcmp(group, "nvrtc") != 0;
 }
 

@@ -3,6 +3,7 @@
 /* Not smoothed, smoothed, and too narrow to reach a neighbour. */
 static const double uneven_sigmas[] = {0, 0.9, 0.004};
 static const double one_wide_sigma[] = {4.5, 0.6, 0.9};
+static const double long_sigma_amid[] = {0.6, 0.9, 100, 0.9, 0.6};
 static const int32_t odd_order_first[] = {1, 0, 2};
 static const int32_t falling_orders[] = {2, 1, 0};
 
@@ -52,10 +53,24 @@ const recipe recipes[] = {
     {"separable", FILTER_SEPARABLE, .span = {5, 2, 1}, .growth = 2},
     {"separable-long", FILTER_SEPARABLE, .span = {33, 18, 9}, .growth = 1},
     {"copy", FILTER_COPY, .options = {0}},
+
+    {"gaussian-70", FILTER_GAUSSIAN, .options = {.sigma = 70}},
+    {"gaussian-long-z", FILTER_GAUSSIAN, .options = {.sigmas = long_sigma_amid + 2}},
+    {"gaussian-long-x", FILTER_GAUSSIAN, .options = {.sigmas = long_sigma_amid}},
+    {"gaussian-1000", FILTER_GAUSSIAN, .options = {.sigma = 1000}},
+    {"gradient-long-x", FILTER_GRADIENT, .options = {.sigmas = long_sigma_amid + 1}},
+    {"laplacian-long-y", FILTER_LAPLACIAN, .options = {.sigmas = long_sigma_amid + 2}},
+    {"laplacian-100", FILTER_LAPLACIAN, .options = {.sigma = 100}},
+    {"correlate-huge", FILTER_CORRELATE, .span = {1001, 31, 9}, .growth = 1},
+    {"separable-huge", FILTER_SEPARABLE, .span = {700, 300, 1}, .growth = 1},
+    {"taps-remote", FILTER_TAPS, .span = {300001, 801, 61}, .tap_count = 7},
 };
 
-const int recipe_count = COUNT(recipes);
-_Static_assert(COUNT(recipes) <= MAX_RECIPES, "raise MAX_RECIPES");
+enum { WIDE_RECIPES = 10 };
+
+const int recipe_count = COUNT(recipes) - WIDE_RECIPES;
+const int named_recipe_count = COUNT(recipes);
+_Static_assert(COUNT(recipes) - WIDE_RECIPES <= MAX_RECIPES, "raise MAX_RECIPES");
 
 bool recipe_is_gaussian(const recipe *r)
 {

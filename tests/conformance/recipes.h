@@ -4,7 +4,7 @@
 
 #include "suite.h"
 
-enum { MAX_RECIPES = 48, MAX_WEIGHTS = 256 };
+enum { MAX_RECIPES = 48, MAX_WEIGHTS = 1024 };
 
 typedef struct recipe {
     const char *name;
@@ -17,8 +17,10 @@ typedef struct recipe {
     stencl_options options;
 } recipe;
 
+/* The sweeps take the first `recipe_count`. The rest are too wide for that, and are run by name. */
 extern const recipe recipes[];
 extern const int recipe_count;
+extern const int named_recipe_count;
 
 /* What a filter made from a recipe points to. */
 typedef struct ingredients {

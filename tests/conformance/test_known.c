@@ -287,6 +287,49 @@ static void tiny_values_are_not_flushed(void **state)
            STENCL_FLOAT32, LIST(0x1p-140, -0x1p-139, 0x1p-140));
 }
 
+/* At the middle of a plane that rises by `slope`, as 3 parts along y and 4 along x. */
+static double magnitude_of_slope(void **state, double slope, stencl_dtype dtype, stencl_norm norm)
+{
+    const double y = 0.6 * slope;
+    const double x = 0.8 * slope;
+    storage input = array_of(STENCL_FLOAT32, STENCL_SHAPE(3, 3),
+                             LIST(-y - x, -y, x - y, -x, 0, x, y - x, y, y + x));
+    storage output = array_of(dtype, STENCL_SHAPE(3, 3), LIST(0));
+    assert_ok(
+        stencl_sobel(context_of(state), &input.view, &output.view, STENCL_OPTIONS(.norm = norm)));
+    const double magnitude = element_read(&output.view, &(position){{1, 1}});
+    storage_release(&input);
+    storage_release(&output);
+    return magnitude;
+}
+
+static void assert_magnitudes_right(void **state, int lowest_power, int highest_power,
+                                    stencl_dtype dtype, stencl_norm norm)
+{
+    for (int power = lowest_power; power <= highest_power; power++) {
+        const double slope = pow(10, power);
+        const double expected = norm == STENCL_NORM_L1 ? 1.4 * slope : slope;
+        const double magnitude = magnitude_of_slope(state, slope, dtype, norm);
+        if (!(fabs(magnitude / expected - 1) < 1e-6))
+            fail_msg("a magnitude of %g is %.9g", expected, magnitude);
+    }
+}
+
+/* As docs/api.md states it. */
+static void a_float32_magnitude_has_half_the_exponents(void **state)
+{
+    assert_magnitudes_right(state, -18, 19, STENCL_FLOAT32, STENCL_NORM_L2);
+    assert_true(magnitude_of_slope(state, 1e-23, STENCL_FLOAT32, STENCL_NORM_L2) == 0);
+    assert_true(isinf(magnitude_of_slope(state, 2e19, STENCL_FLOAT32, STENCL_NORM_L2)));
+}
+
+static void l1_and_float64_magnitudes_go_further(void **state)
+{
+    assert_magnitudes_right(state, -36, 36, STENCL_FLOAT32, STENCL_NORM_L1);
+    need_float64();
+    assert_magnitudes_right(state, -36, 38, STENCL_FLOAT64, STENCL_NORM_L2);
+}
+
 void add_known(void)
 {
     SUITE_ADD(sobel_of_a_bar);
@@ -302,7 +345,9 @@ void add_known(void)
         SUITE_ADD(a_negative_spacing_turns_odd_derivatives);
         SUITE_ADD(a_sigma_of_zero_does_not_smooth);
         ADD_FOR_BOTH_KERNELS(each_border_pads_as_pictured);
+        SUITE_ADD(l1_and_float64_magnitudes_go_further);
     }
+    SUITE_ADD(a_float32_magnitude_has_half_the_exponents);
     ADD_FOR_BOTH_KERNELS(max_and_threshold_at_their_limits);
     ADD_FOR_BOTH_KERNELS(angles_of_the_axes);
     ADD_FOR_BOTH_KERNELS(integers_round_half_to_even_and_saturate);

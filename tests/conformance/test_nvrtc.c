@@ -1,62 +1,34 @@
-/* CUDA's compiler takes every family of kernels. No GPU is needed: a host context gets a back end
- * that compiles as CUDA's does and launches nothing. */
+/* CUDA's compiler takes every family of kernels. No GPU is needed, since nothing is launched. */
 #include "covering.h"
+#include "dry.h"
 #include "schedules.h"
 #include "trial.h"
 
 #include "backend/cuda/compiler.h"
-#include "runtime/context.h"
 
 #include <stdlib.h>
 
 /* The oldest that NVRTC 13 has. */
-enum { ARCHITECTURE = 75, GROUP_LIMIT = 1024, LOCAL_BYTES = 48 << 10 };
+enum { ARCHITECTURE = 75 };
 
 static cuda_compiler nvrtc;
 static bool sums_compiled;
 
-static stencl_status compile(void *session, const program_source *source, const void *binary,
-                             size_t binary_size, program *built)
+static stencl_status compile(const program_source *source)
 {
-    (void)session, (void)binary, (void)binary_size;
-    *built = (program){0};
-    for (int kernel = 0; kernel < source->kernel_count; kernel++) {
-        built->max_group_size[kernel] = GROUP_LIMIT;
+    for (int kernel = 0; kernel < source->kernel_count; kernel++)
         sums_compiled |= strcmp(source->kernels[kernel], "join_partials") == 0;
-    }
+    void *image = NULL;
     size_t size;
-    return cuda_compile(&nvrtc, source->text, &built->handle, &size);
-}
-
-static void discard(void *session, program *built)
-{
-    (void)session;
-    free(built->handle);
-}
-
-static stencl_status launch_nothing(void *session, const program *built, const launch *work)
-{
-    (void)session, (void)built, (void)work;
-    return STENCL_OK;
+    const stencl_status status = cuda_compile(&nvrtc, source->text, &image, &size);
+    free(image);
+    return status;
 }
 
 static stencl_context *compiling_context(void)
 {
-    static backend compiler;
-    compiler = host_backend;
-    compiler.prelude = cuda_backend.prelude;
-    compiler.build = compile;
-    compiler.discard = discard;
-    compiler.launch = launch_nothing;
-
-    stencl_context *context;
     assert_ok(cuda_compiler_find(ARCHITECTURE, 0, &nvrtc));
-    assert_ok(stencl_context_create("host", &context));
-    context->device.backend = &compiler;
-    context->device.info.type = STENCL_DEVICE_GPU;
-    context->device.max_group_size = context->device.max_group_shape[0] = GROUP_LIMIT;
-    context->device.local_bytes = LOCAL_BYTES;
-    return context;
+    return dry_context(STENCL_DEVICE_GPU, cuda_backend.prelude, compile);
 }
 
 static void assert_compiled_and_release(stencl_context *context)

@@ -24,6 +24,26 @@ static void a_million_short_rows(void **state)
     run_named(state, laplacian_2d, (const int64_t[]){1, 1100000, 2});
 }
 
+/* In a large array of such rows, kernels run along another axis. */
+static void blurred_rows_of_three(void **state)
+{
+    run_named(state, "gaussian,2d,usual,symmetric,unit,plain,float32,float32,alone,dense,dense",
+              (const int64_t[]){1, 30011, 3});
+}
+
+static void rows_of_three_with_every_border(void **state)
+{
+    const variant *chosen = *state;
+    const int64_t sizes[] = {chosen->level[RANK] == 2 ? 5 : 1,
+                             chosen->level[RANK] == 2 ? 4500 : 22003, 3};
+    uint64_t random = suite.seed * MAX_RECIPES + chosen->level[RECIPE];
+    for (int border = 0; border < factor_levels(BORDER); border++) {
+        variant v = variant_with_border(chosen, border, &random);
+        v.level[BATCH] = 0;
+        trial_run(&v, sizes, border);
+    }
+}
+
 static void two_long_rows(void **state)
 {
     run_named(state, laplacian_2d, (const int64_t[]){1, 2, 1100001});
@@ -78,4 +98,12 @@ void add_sizes(void)
     ADD_FOR_BOTH_KERNELS(two_long_rows);
     ADD_FOR_BOTH_KERNELS(many_tiles_on_every_axis);
     ADD_FOR_BOTH_KERNELS(many_small_planes);
+    ADD_FOR_BOTH_KERNELS(blurred_rows_of_three);
+    static const char *const narrow[] = {"sobel,2d",     "gradient-sigma,2d", "correlate-even,2d",
+                                         "separable,2d", "laplacian,3d",      "gaussian,3d"};
+    for (int i = 0; i < COUNT(narrow) && suite.everything; i++) {
+        const variant v = variant_of_filter(narrow[i]);
+        suite_add(rows_of_three_with_every_border, &v, sizeof v,
+                  "rows_of_three_with_every_border/%s", narrow[i]);
+    }
 }

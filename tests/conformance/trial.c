@@ -3,6 +3,8 @@
 #include "schedules.h"
 #include "storage.h"
 
+#include "stencil/groups.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -152,32 +154,38 @@ static stencl_status run_on_device(trial *t)
     return status;
 }
 
-static void require_same_bits(const trial *t, const stencl_array *ours, const stencl_array *hosts)
+static void require_same_bits(const trial *t, const stencl_array *ours, const stencl_array *theirs,
+                              const char *other)
 {
     position p = {0};
     do {
         const double a = element_read(ours, &p);
-        const double b = element_read(hosts, &p);
+        const double b = element_read(theirs, &p);
         if (a != b && !(isnan(a) && isnan(b))) {
             complaint why;
-            (void)snprintf(why.text, sizeof why.text, "%a where the host back end gives %a", a, b);
+            (void)snprintf(why.text, sizeof why.text, "%a where %s gives %a", a, other, b);
             require(t, false, why.text);
         }
     } while (position_next(&p, ours->ndim, ours->shape));
 }
 
-static void compare_with_host(const trial *t, const stencl_array *outputs)
+/* Runs the filter again, into dense arrays, and compares all results but those in `exempt`. */
+static void compare_with(const trial *t, stencl_context *context, bool fuses, uint32_t exempt)
 {
+    const stencl_array *outputs = t->views;
     stencl_array dense[MAX_RESULTS];
     for (int k = 0; k < t->output_count; k++)
         dense[k] = storage_dense_output(
                        stencl_host_array(NULL, outputs[k].dtype, outputs[k].ndim, outputs[k].shape))
                        .view;
-    const stencl_status status = filter_run(host_context(), &t->filter, &t->input.view, dense);
+    planner_fuses = fuses;
+    const stencl_status status = filter_run(context, &t->filter, &t->input.view, dense);
+    planner_fuses = true;
     require(t, status == STENCL_OK, stencl_error_message());
     for (int k = 0; k < t->output_count; k++) {
-        if (t->results[k] != STENCL_RESULT_ANGLE)
-            require_same_bits(t, &outputs[k], &dense[k]);
+        if (!(t->results[k] & exempt))
+            require_same_bits(t, &outputs[k], &dense[k],
+                              fuses ? "the host back end" : "the unfused run");
         free(dense[k].data);
     }
 }
@@ -199,9 +207,23 @@ void trial_run(const variant *v, const int64_t sizes[MAX_FILTERED_AXES], int num
         complaint why;
         require(&t, reference_check(&t.filter, &t.input.view, t.views, &why), why.text);
         if (suite.device.same_bits)
-            compare_with_host(&t, t.views);
+            compare_with(&t, host_context(), true, STENCL_RESULT_ANGLE);
     }
     finish(&t);
+}
+
+bool trial_compare_unfused(const variant *v, const int64_t sizes[MAX_FILTERED_AXES], int number)
+{
+    trial t = {.variant = v, .sizes = sizes, .number = number};
+    prepare(&t);
+    stencl_context *context = schedule_context(v->level[SCHEDULE]);
+    const uint64_t before = counters_of(context).launches;
+    const stencl_status status = run_on_device(&t);
+    const uint64_t between = counters_of(context).launches;
+    if (status == STENCL_OK)
+        compare_with(&t, context, false, 0);
+    finish(&t);
+    return counters_of(context).launches - between > between - before;
 }
 
 stencl_status trial_submit(const variant *v, const int64_t sizes[MAX_FILTERED_AXES],

@@ -108,11 +108,11 @@ variant_name variant_to_name(const variant *v)
     return name;
 }
 
-bool variant_from_name(const char *name, variant *v)
+static bool read_levels(const char *name, int count, variant *v)
 {
-    for (int f = 0; f < FACTOR_COUNT; f++) {
+    for (int f = 0; f < count; f++) {
         const size_t length = strcspn(name, ",");
-        int level = factor_levels(f) - 1;
+        int level = (f == RECIPE ? named_recipe_count : factor_levels(f)) - 1;
         while (level >= 0 && (strlen(level_name(f, level)) != length ||
                               strncmp(level_name(f, level), name, length) != 0))
             level--;
@@ -121,7 +121,31 @@ bool variant_from_name(const char *name, variant *v)
         v->level[f] = level;
         name += length + (name[length] == ',');
     }
-    return !*name && variant_is_valid(v);
+    return !*name;
+}
+
+bool variant_from_name(const char *name, variant *v)
+{
+    return read_levels(name, FACTOR_COUNT, v) && variant_is_valid(v);
+}
+
+variant variant_of_filter(const char *name)
+{
+    variant v = {{0}};
+    assert_true(read_levels(name, RANK + 1, &v));
+    return v;
+}
+
+variant variant_with_border(const variant *of_filter, int border, uint64_t *random)
+{
+    variant v;
+    do {
+        v = variant_random(random);
+        v.level[RECIPE] = of_filter->level[RECIPE];
+        v.level[RANK] = of_filter->level[RANK];
+        v.level[BORDER] = border;
+    } while (!variant_is_valid(&v));
+    return v;
 }
 
 /* Returns the number of axes, and sets the filtered ones in `filtered`. */

@@ -40,6 +40,12 @@ variant variant_random(uint64_t *random);
 variant_name variant_to_name(const variant *v);
 bool variant_from_name(const char *name, variant *v);
 
+/* Only the recipe and the rank, from a name such as "sobel,3d". */
+variant variant_of_filter(const char *name);
+
+/* A valid variant of that filter, whose other levels are random. */
+variant variant_with_border(const variant *of_filter, int border, uint64_t *random);
+
 filter variant_filter(const variant *v, ingredients *store);
 
 /* The shape of the arrays: the batch axes, and the last of `sizes` on the filtered axes. */
