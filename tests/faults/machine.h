@@ -5,6 +5,7 @@
 
 #include "engine.h"
 
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 enum {
@@ -62,13 +63,17 @@ typedef struct mock_machine {
     bool lacks_libcuda;
     const char *lacks_function;
     bool refuses_binaries;
-    bool skips_kernels; /* for speed, where only the calls matter */
+    bool skips_kernels;        /* for speed, where only the calls matter */
+    int awaited_compiles;      /* NVRTC finishes none until so many have started */
+    unsigned failing_compiles; /* a bit for each of them, in the order that they start */
 
     /* What the drivers have seen. */
-    long objects;  /* alive */
-    long failures; /* of commands */
+    atomic_long objects; /* alive */
+    long failures;       /* of commands */
     long waits;
     long binary_requests;
+    int compiles;               /* by NVRTC */
+    bool compiled_alone;        /* one gave up waiting for the others */
     char options[256];          /* of the latest compile */
     const mock_nvrtc *compiler; /* likewise */
 } mock_machine;
@@ -85,6 +90,9 @@ void change_devices(void (*change)(mock_device *));
 
 /* To less than a scenario's arrays, which then go in several slabs. */
 void shrink_memory(mock_device *small);
+
+/* Kernels with loops need all of the work-group that the device has. */
+void allow_large_groups(mock_device *roomy);
 
 /* A tear-down that fails if a driver object is still alive. */
 int machine_check_empty(void **state);

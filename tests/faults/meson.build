@@ -18,7 +18,7 @@ if has_cuda
   mock_sources += files('mock_cuda_devices.c', 'mock_cuda_work.c', 'mock_nvrtc.c')
   wrapped += ['cuda_launch', 'os_library_folder']
   mock_arguments += '-DMOCK_CUDA'
-  fault_tests += {'cuda': [], 'nvrtc_search': []}
+  fault_tests += {'cuda': [], 'nvrtc_search': [], 'rehearsal': []}
   mock_devices += 'cuda'
 endif
 fault_tests += {'sweeps': mock_devices + 'host', 'limits': mock_devices}

@@ -1,4 +1,5 @@
-/* The mock NVRTC, of which a machine may have several. */
+/* The mock NVRTC, of which a machine may have several. Like the real one, it compiles on several
+ * threads at once. */
 #include "mock_libraries.h"
 
 #include "base/integers.h"
@@ -7,12 +8,22 @@
 
 #include <nvrtc.h>
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #define NVRTC_MAY_FAIL()                                                                           \
     if (fault_fails_call())                                                                        \
     return NVRTC_ERROR_INTERNAL_ERROR
+
+enum { PATIENCE_SECONDS = 60 };
+
+static const char LOG[] = "the mock's log";
+
+/* For what a compile reads and writes of the machine. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t started = PTHREAD_COND_INITIALIZER;
 
 typedef struct mock_unit {
     object base;
@@ -63,6 +74,14 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *unit)
     return NVRTC_SUCCESS;
 }
 
+static void await_other_compiles(void)
+{
+    const struct timespec deadline = {.tv_sec = time(NULL) + PATIENCE_SECONDS};
+    pthread_cond_broadcast(&started);
+    while (machine.compiles < machine.awaited_compiles && !machine.compiled_alone)
+        machine.compiled_alone = pthread_cond_timedwait(&started, &mutex, &deadline) != 0;
+}
+
 static nvrtcResult compile(const mock_nvrtc *self, nvrtcProgram unit, int count,
                            const char *const *options)
 {
@@ -70,13 +89,19 @@ static nvrtcResult compile(const mock_nvrtc *self, nvrtcProgram unit, int count,
     /* Like the real one, it looks for its built-ins by their bare name. */
     if (!self->builtins_open && !self->on_library_path)
         return NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
+    pthread_mutex_lock(&mutex);
     machine.compiler = self;
     size_t used = 0;
     for (int index = 0; index < count; index++)
         used += (size_t)snprintf(machine.options + used, sizeof machine.options - used, "%s ",
                                  options[index]);
     ((mock_unit *)unit)->cubin = strstr(machine.options, "=sm_") != NULL;
-    return NVRTC_SUCCESS;
+    const bool fails = machine.failing_compiles & 1;
+    machine.failing_compiles >>= 1;
+    machine.compiles++;
+    await_other_compiles();
+    pthread_mutex_unlock(&mutex);
+    return fails ? NVRTC_ERROR_COMPILATION : NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetPTXSize(nvrtcProgram unit, size_t *size)
@@ -108,14 +133,14 @@ nvrtcResult nvrtcGetCUBIN(nvrtcProgram unit, char *image)
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram unit, size_t *size)
 {
     RULE(unit);
-    *size = 1;
+    *size = sizeof LOG;
     return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram unit, char *log)
 {
     RULE(unit);
-    *log = '\0';
+    memcpy(log, LOG, sizeof LOG);
     return NVRTC_SUCCESS;
 }
 

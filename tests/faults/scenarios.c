@@ -57,6 +57,56 @@ stencl_status filter_host_arrays(stencl_context *context)
     return checked(stencl_laplacian(context, &input, &output, NULL));
 }
 
+static stencl_status run_and_release(stencl_operator *op)
+{
+    const stencl_array input = stencl_host_array(in, STENCL_FLOAT32, 2, shape);
+    const stencl_array output = stencl_host_array(out, STENCL_FLOAT32, 2, shape);
+    const stencl_status status = stencl_run(op, &input, &output, NULL);
+    stencl_operator_release(op);
+    return status;
+}
+
+stencl_status filter_by_source(stencl_context *context)
+{
+    prepare();
+    stencl_operator *op;
+    TRY(stencl_point_function_create(
+        context, 2,
+        STENCL_POINT_FUNCTION(.inputs = "u", .outputs = "v", .radius = 1,
+                              .source = "v = u[-1,0] + u[1,0] + u[0,-1] + u[0,1] - 4 * u;"),
+        NULL, &op));
+    return checked(run_and_release(op));
+}
+
+static float smoothed_down(int y, int x)
+{
+    return clamped(y - 1, x) + 2 * in[y][x] + clamped(y + 1, x);
+}
+
+/* Stages never share a launch if the later one extrapolates. */
+stencl_status filter_in_stages(stencl_context *context)
+{
+    prepare();
+    const double *const rows[] = {STENCL_VALUES(1, 2, 1), STENCL_VALUES(-1, 0, 1)};
+    const stencl_border borders[] = {STENCL_BORDER_CLAMP, STENCL_BORDER_EXTRAPOLATE};
+    stencl_operator *op;
+    TRY(stencl_separable_create(context, 2, rows, (const int32_t[]){3, 3},
+                                STENCL_OPTIONS(.borders = borders), &op));
+    const stencl_status status = run_and_release(op);
+    assert_false(machine_will_touch(in, sizeof in) || machine_will_touch(out, sizeof out));
+    TRY(status);
+    for (int y = 0; y < ROWS; y++) {
+        for (int x = 0; x < COLUMNS; x++) {
+            const int left = x - (x > 0);
+            const int right = x + (x < COLUMNS - 1);
+            const float rise = smoothed_down(y, right) - smoothed_down(y, left);
+            if (out[y][x] != 2 * rise / (float)(right - left))
+                fail_msg("the result is wrong at [%d, %d]", y, x);
+        }
+    }
+    return STENCL_OK;
+}
+
 static stencl_status filter_between(stencl_context *context, stencl_buffer **buffers, void **pinned)
 {
     TRY(stencl_buffer_create(context, sizeof in, &buffers[0]));

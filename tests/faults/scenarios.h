@@ -10,6 +10,8 @@ typedef stencl_status scenario(stencl_context *context);
 scenario filter_host_arrays;
 scenario filter_buffers;
 scenario filter_stream;
+scenario filter_by_source;
+scenario filter_in_stages; /* two programs, with a temporary between them */
 scenario solve_poisson;
 
 #endif

@@ -91,6 +91,19 @@ static void a_streamed_filter(void **state)
     sweep(filter_stream, true);
 }
 
+static void a_filter_of_two_launches(void **state)
+{
+    (void)state;
+    change_devices(allow_large_groups);
+    sweep(filter_in_stages, false);
+}
+
+static void a_point_function(void **state)
+{
+    (void)state;
+    sweep(filter_by_source, true);
+}
+
 static void a_solve(void **state)
 {
     (void)state;
@@ -118,6 +131,8 @@ int main(int count, char **arguments)
         cmocka_unit_test_setup_teardown(a_filter_in_slabs, setup, teardown),
         cmocka_unit_test_setup_teardown(a_filter_on_buffers_from_the_disk_cache, setup, teardown),
         cmocka_unit_test_setup_teardown(a_streamed_filter, setup, teardown),
+        cmocka_unit_test_setup_teardown(a_filter_of_two_launches, setup, teardown),
+        cmocka_unit_test_setup_teardown(a_point_function, setup, teardown),
         cmocka_unit_test_setup_teardown(a_solve, setup, teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,7 +11,7 @@ probe_dep = declare_dependency(
   include_directories: include_directories('.'),
 )
 
-runtime_tests = ['base', 'memory', 'programs', 'disk_cache', 'process', 'threads']
+runtime_tests = ['base', 'memory', 'programs', 'disk_cache', 'dump', 'process', 'threads']
 if has_opencl and opencl.found()
   runtime_tests += 'opencl'
 endif

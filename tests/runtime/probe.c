@@ -29,6 +29,15 @@ stencl_status probe_program(stencl_context *context, const char *extra, cached_p
     return status;
 }
 
+stencl_status probe_build(stencl_context *context, const char *extra)
+{
+    cached_program *cached;
+    assert_ok(context_enter(context));
+    const stencl_status status = probe_program(context, extra, &cached);
+    context_leave(context);
+    return status;
+}
+
 launch probe_launch(const memory *block, const int32_t *amount)
 {
     return (launch){.buffer_count = 1,

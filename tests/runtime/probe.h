@@ -9,6 +9,9 @@ enum { PROBE_COUNT = 32, PROBE_GROUP = 4, PROBE_BYTES = PROBE_COUNT * sizeof(int
 /* Finds or adds the program, with `extra` at the end of its source. Needs the context entered. */
 stencl_status probe_program(stencl_context *context, const char *extra, cached_program **found);
 
+/* The same, for a context that is not entered. */
+stencl_status probe_build(stencl_context *context, const char *extra);
+
 /* A launch that adds `*amount` to each of the PROBE_COUNT integers in the block. */
 launch probe_launch(const memory *block, const int32_t *amount);
 

@@ -17,18 +17,9 @@ static void a_program_is_built_once(void **state)
     assert_int_equal(counters.waits, 4);
 }
 
-static stencl_status build(stencl_context *context, const char *extra)
-{
-    cached_program *cached;
-    assert_ok(context_enter(context));
-    const stencl_status status = probe_program(context, extra, &cached);
-    context_leave(context);
-    return status;
-}
-
 static void a_compile_error_has_its_log(void **state)
 {
-    assert_fails(build(*state, "no_such_type x;"), STENCL_ERROR_COMPILE, "no_such_type");
+    assert_fails(probe_build(*state, "no_such_type x;"), STENCL_ERROR_COMPILE, "no_such_type");
     assert_true(probe_works(*state));
 }
 
@@ -40,7 +31,7 @@ static void warnings_stay_off_standard_error(void **state)
     FILE *capture = tmpfile();
     const int before = dup(STDERR_FILENO);
     dup2(fileno(capture), STDERR_FILENO);
-    const stencl_status status = build(*state, extra);
+    const stencl_status status = probe_build(*state, extra);
     dup2(before, STDERR_FILENO);
     close(before);
     assert_ok(status);
