@@ -222,7 +222,8 @@ const topic topic_table[] = {
                  "the maximum, or with mid-grey at 0 for signed values. A blur with values below 0 "
                  "goes from its minimum. The range is printed."},
     {"Environment", "STENCL_DEVICE is the default of --device. STENCL_CACHE_DIR moves the cache of "
-                    "compiled programs; an empty value turns it off. STENCL_THREADS limits the "
+                    "compiled programs; an empty value turns it off. STENCL_DUMP_DIR names a "
+                    "folder for their texts. STENCL_THREADS limits the "
                     "threads of the host back end."},
     {"Exit status", "0 done; 1 failed, as has a solve that did not converge; 2 wrong usage."},
     {NULL, NULL},
