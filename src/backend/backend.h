@@ -26,6 +26,7 @@ typedef struct device {
     size_t cache_bytes;      /* of the largest cache; 0 if unknown */
     size_t local_bytes;      /* that a work-group can share */
     size_t max_group_size;
+    int baked_group_limit; /* the least that a kernel has allowed of a size baked into it, or 0 */
     size_t max_group_shape[3];
     size_t max_group_count[3];
     size_t max_argument_bytes;

@@ -121,6 +121,7 @@ void generate_sizes(text *source, const group *g, const variant *chosen)
         define(source, "HAS_LOOPS", g->has_loops);
         define(source, "LAYOUT_IS_BAKED", !g->has_loops);
     } else if (chosen->root == ROOT_BLOCKS) {
+        define(source, "IN_PARTS", chosen->in_parts);
         define_axes(source, "RADIUS", variant_offsets(chosen, g->extent).on);
         define_axes(source, "LOOSE", chosen->loose.on);
         define_axes(source, "PACKED", chosen->packed.on);

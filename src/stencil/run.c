@@ -188,7 +188,7 @@ static stencl_status run_boxes(void *data)
     return for_each_box(r->work, r->box, run_box, r);
 }
 
-stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
+static stencl_status plan_and_run(stencl_context *context, stencil *st, const job *work)
 {
     runner r;
     r.context = context;
@@ -218,6 +218,18 @@ stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
         TRY(rehearse(context, run_boxes, &r));
     st->has_run = true;
     return run_boxes(&r);
+}
+
+/* A kernel tells its own limit only once it is built, which is before any output is written. */
+stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
+{
+    stencl_status status;
+    int limit;
+    do {
+        limit = context->device.baked_group_limit;
+        status = plan_and_run(context, st, work);
+    } while (limit != context->device.baked_group_limit);
+    return status;
 }
 
 void stencil_free(stencl_context *context, stencil *st)

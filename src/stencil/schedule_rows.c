@@ -248,7 +248,9 @@ static plan plan_rows(const device *target, const group *g, const variant *chose
     const tile_layout *layout = &chosen->layout;
     const int64_t *size = arguments->size;
     const int64_t cores = max64(target->info.compute_units, 1);
-    const int64_t most_items = min64(divide_up(MAX_SCRATCH_BYTES, tile_bytes(chosen)),
+    const int64_t room = min64(min64(MAX_SCRATCH_BYTES, (int64_t)(target->info.memory / 8)),
+                               (int64_t)(target->info.largest_buffer & INT64_MAX));
+    const int64_t most_items = min64(max64(room / tile_bytes(chosen), 1),
                                      (int64_t)(target->max_group_count[0] & INT32_MAX));
     const int64_t items = min64(min64(cores * ITEMS_PER_CORE, most_items),
                                 divide_up(frame_points(arranged), points_per_item(g)));

@@ -25,7 +25,8 @@ enum {
 
     BOX_GROUP = 128,
     BOX_ROWS = 32,
-    MAX_PANEL_GROWTH = 32,
+    MAX_MORE_COLUMNS = 128, /* that a panel has, beside its tile's */
+    FEWEST_MORE_ROWS = 8,
 };
 
 static int power_of_two_within(int64_t most)
@@ -41,7 +42,8 @@ static int group_within(const device *target, int wanted)
     const size_t most = target->max_group_size < target->max_group_shape[0]
                             ? target->max_group_size
                             : target->max_group_shape[0];
-    return most < (size_t)wanted ? power_of_two_within((int64_t)most) : wanted;
+    wanted = target->baked_group_limit > 0 ? (int)min64(wanted, target->baked_group_limit) : wanted;
+    return power_of_two_within(most < (size_t)wanted ? (int64_t)most : wanted);
 }
 
 /* Rows fall into a few classes by their radius, and each class shares its programs. */
@@ -71,7 +73,7 @@ static int slide_for(const group *g, bool float64)
         /* A loop without a window unrolls a whole slide of steps, which is slow to compile. */
         const offsets e = s->extent;
         const bool slides = window_for(e.on[0] + e.on[1] + e.on[2]) == 0 && sums > 1;
-        most = (int)max64(most, (sums * (is_long ? 3 : 1) + has_centres) * (slides ? 2 : 1));
+        most = (int)max64(most, (sums * (is_long ? 3 : 1) + has_centres) * (slides ? tune_value("T_HALVE", 1) : 1));
     }
     const int fitting = power_of_two_within(TUNE(SLIDE_REGISTERS) / most / (float64 ? 2 : 1));
     return (int)max64(SLIDE_STEPS, min64(fitting, TUNE(LONGEST_SLIDE) / (float64 ? 2 : 1)));
@@ -101,10 +103,11 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
         rows *= last->input_count;
         shape->tile_pitch = columns + 1;
     } else if (last->inputs[0].loop.kind == LOOP_TAPS) {
-        const int64_t most = min64(needs->extent_y > 0 ? MAX_PANEL_GROWTH : RUN_TERMS, columns);
-        const int more_rows = (int)min64(2 * (int64_t)needs->extent_y, min64(most, max64(rows, 8)));
-        const int more_columns =
-            (int)min64(round_up(2 * (int64_t)needs->extent_x, SLIDE_STEPS), most);
+        /* Taps come row by row, so a panel that cuts a row is loaded again for every one. */
+        const int more_columns = (int)min64(round_up(2 * (int64_t)needs->extent_x, SLIDE_STEPS),
+                                            min64(MAX_MORE_COLUMNS, 2 * (int64_t)columns));
+        const int most_rows = more_columns > columns ? FEWEST_MORE_ROWS : (int)max64(rows, FEWEST_MORE_ROWS);
+        const int more_rows = (int)min64(2 * (int64_t)needs->extent_y, most_rows);
         shape->panel_rows = more_rows + 1;
         shape->panel_columns = more_columns + 1;
         rows += more_rows;

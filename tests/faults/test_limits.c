@@ -37,6 +37,25 @@ static void host_arrays_may_be_larger_than_the_device(void **state)
     assert_fails(run_alone(filter_buffers), STENCL_ERROR_MEMORY, "out of device memory");
 }
 
+/* So many points would keep several work-items busy, each with rows of its own. */
+static void a_small_device_gets_fewer_work_items(void **state)
+{
+    (void)state;
+    enum { ROWS = 300, COLUMNS = 200 };
+    static uint8_t in[ROWS][COLUMNS];
+    static uint8_t out[ROWS][COLUMNS];
+    change_devices(shrink_memory);
+    memset(in, 7, sizeof in);
+    const stencl_array input = stencl_host_array(in, STENCL_UINT8, STENCL_SHAPE(ROWS, COLUMNS));
+    const stencl_array output = stencl_host_array(out, STENCL_UINT8, STENCL_SHAPE(ROWS, COLUMNS));
+    stencl_context *context;
+    assert_ok(stencl_context_create(selector, &context));
+    assert_ok(
+        stencl_laplacian(context, &input, &output, STENCL_OPTIONS(.offset = STENCL_VALUES(7))));
+    assert_memory_equal(out, in, sizeof in);
+    stencl_context_release(context);
+}
+
 static void drop_float64(mock_device *small)
 {
     small->lacks_float64 = true;
@@ -112,6 +131,7 @@ int main(int count, char **arguments)
     const struct CMUnitTest tests[] = {
         ON_MACHINE(groups_fit_the_kernels_own_limit),
         ON_MACHINE(host_arrays_may_be_larger_than_the_device),
+        ON_MACHINE(a_small_device_gets_fewer_work_items),
         ON_MACHINE(a_hundred_thousand_calls_hold_no_more),
         ON_MACHINE(a_thousand_contexts_leave_nothing),
     };

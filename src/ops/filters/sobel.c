@@ -41,15 +41,17 @@ typedef struct component {
     int axis; /* of the difference */
 } component;
 
-/* Filters around `at`, on the axes that `done` outer sums leave. An image's rows are summed first,
- * which a GPU thread shares between its rows. A volume's are summed last, so that a CPU shares the
- * rest along a row (see stencil/split.h). */
+/* The axes from the outermost sum inward. Points along the slowest axis share their inner sums in a
+ * GPU's thread. In a volume, those along a row share them on a CPU too (see stencil/split.h). */
+static const int NESTING[STENCIL_AXES][STENCIL_AXES] = {{0}, {0, 1}, {2, 0, 1}};
+
+/* Filters around `at`, on the axes that `done` outer sums leave. */
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each axis */
 static node_id filter_from(const component *c, int done, offsets at)
 {
     if (done == c->axis_count || done == STENCIL_AXES)
         return spec_read(c->s, 0, at);
-    const int axis = c->axis_count == STENCIL_AXES ? STENCIL_AXES - 1 - done : done;
+    const int axis = NESTING[c->axis_count - 1][done];
     const bool is_difference = axis == c->axis;
     const double *weights = is_difference ? c->rows->difference : c->rows->smoothing;
     node_id sum = NO_NODE;
