@@ -7,6 +7,7 @@ typedef struct kernel_job {
     const kernel_arguments *arguments;
     GLOBAL char *const *ports;
     GLOBAL const char *table;
+    const real *entries;   /* of the table, which a compiled kernel reads just once */
     GLOBAL real *partials; /* `partial_count` shares of each reduction */
 #ifdef HOST
     const bytecode *program;
@@ -19,7 +20,10 @@ typedef struct kernel_job {
         GLOBAL real *RESTRICT scratch, GLOBAL u32 *ticket, BY_VALUE kernel_arguments arguments
 #define DECLARE_JOB                                                                                \
     GLOBAL char *const ports[] = {PORT_NAMES};                                                     \
-    const kernel_job given = {&arguments, ports, table, partials};                                 \
+    real entries[LARGER(ENTRY_COUNT, 1)];                                                          \
+    FOR_EACH (entry, 0, ENTRY_COUNT)                                                               \
+        entries[entry] = ((GLOBAL const real *)table)[arguments.first_entry + entry];              \
+    const kernel_job given = {&arguments, ports, table, entries, partials};                        \
     const kernel_job *const job = &given
 #endif
 
@@ -37,7 +41,7 @@ INLINE real scalar(const kernel_job *job, int index)
 
 INLINE real table_entry(const kernel_job *job, int index)
 {
-    return ((GLOBAL const real *)job->table)[job->arguments->first_entry + index];
+    return job->entries[index];
 }
 
 INLINE real border_value(const kernel_job *job, int input)

@@ -16,16 +16,16 @@ typedef struct neighbourhood {
     int window_size, plane_size, row_size;
 } neighbourhood;
 
-/* A long point function makes thousands of these calls, so they are to be small. */
-NOINLINE real sample_near(const neighbourhood *n, int input, int z, int y, int x)
+/* A point function in parts makes thousands of these calls, so they are to be small. */
+#if IN_PARTS
+#define READER NOINLINE
+#else
+#define READER INLINE
+#endif
+READER value read_at(const neighbourhood *n, int input, int z, int y, int x)
 {
-    return sample(n->job, n->at, input, z, y, x);
-}
-
-INLINE value read_at(const neighbourhood *n, int input, int z, int y, int x)
-{
-    if (IN_PARTS || !n->has_windows)
-        return sample_near(n, input, z, y, x);
+    if (!n->has_windows)
+        return sample(n->job, n->at, input, z, y, x);
     return n->centre[input * n->window_size + z * n->plane_size + y * n->row_size + x];
 }
 

@@ -77,8 +77,14 @@ typedef int64_t i64;
     char *const *const extra = call->buffers + program->form.port_count;                           \
     real *const scratch = (real *)extra[BUFFER_SCRATCH];                                           \
     u32 *const ticket = (u32 *)extra[BUFFER_TICKET];                                               \
-    const kernel_job given = {call->arguments, call->buffers, extra[BUFFER_TABLE],                 \
-                              (real *)extra[BUFFER_PARTIALS], program};                            \
+    const kernel_arguments *const arguments = call->arguments;                                     \
+    const real *const table = (const real *)extra[BUFFER_TABLE];                                   \
+    const kernel_job given = {arguments,                                                           \
+                              call->buffers,                                                       \
+                              extra[BUFFER_TABLE],                                                 \
+                              table ? table + arguments->first_entry : NULL,                       \
+                              (real *)extra[BUFFER_PARTIALS],                                      \
+                              program};                                                            \
     const kernel_job *const job = &given;                                                          \
     (void)scratch, (void)ticket, (void)group
 

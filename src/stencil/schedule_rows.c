@@ -3,7 +3,6 @@
 #include "stencil/engine.h"
 #include "stencil/ranges.h"
 #include "stencil/schedule.h"
-#include "stencil/tune.h"
 
 #include <string.h>
 
@@ -45,7 +44,7 @@ static bool gains(const device *target, const group *g, const grouping *planned)
     /* Tiles are narrow on every axis but x, so a group that leaves out x had better go alone. */
     const bool has_rows =
         planned->order.along_rows == NONE || g->extent.on[planned->order.along_rows] > 0;
-    return radius <= (axes == 2 && has_rows ? TUNE(MAX_FUSED_RADIUS) : TUNE(MAX_FUSED_RADIUS_3D));
+    return radius <= (axes == 2 && has_rows ? MAX_FUSED_RADIUS : MAX_FUSED_RADIUS_3D);
 }
 
 static void lay_out_rings(const group *g, variant *chosen)
@@ -178,15 +177,15 @@ static void choose_tile(const group *g, const engine_traits *engine, variant *ch
     tile_layout *layout = &chosen->layout;
     const bool is_3d =
         variant_offsets(chosen, g->extent).on[AXIS_Y] > 0 && !chosen->rows.gathers_taps;
-    const int row_bytes = is_3d ? TUNE(ROW_BYTES) : TUNE(FLAT_ROW_BYTES);
+    const int row_bytes = is_3d ? ROW_BYTES : FLAT_ROW_BYTES;
     layout->width = (int)round_up(row_bytes / variant_real_size(chosen) / chosen->form.channels,
                                   NARROWEST_TILE);
-    layout->height = is_3d ? TUNE(TILE_HEIGHT) : 1;
+    layout->height = is_3d ? TILE_HEIGHT : 1;
     /* A margin in y costs a fused stage more than its loads, so those tiles stay high. */
-    const int lowest = g->count > 1 && g->has_loops ? TUNE(TILE_HEIGHT) : 2 * MAX_BUNDLE_ROWS;
-    const int narrowest = (int)max64(NARROWEST_TILE, g->count > 1 ? TUNE(NARROWEST_TILE) * 4 : 0);
+    const int lowest = g->count > 1 && g->has_loops ? TILE_HEIGHT : 2 * MAX_BUNDLE_ROWS;
+    const int narrowest = g->count > 1 ? 4 * NARROWEST_TILE : NARROWEST_TILE;
     for (;;) {
-        const bool is_cached = lay_out(g, engine, chosen) <= TUNE(RING_BYTES);
+        const bool is_cached = lay_out(g, engine, chosen) <= RING_BYTES;
         const bool can_narrow = layout->width > narrowest;
         if (!is_cached && layout->height > lowest)
             layout->height /= 2;
@@ -259,7 +258,7 @@ static plan plan_rows(const device *target, const group *g, const variant *chose
     const int64_t columns = size[AXIS_BATCH] * divide_up(size[AXIS_Y], layout->height) *
                             divide_up(size[AXIS_X], layout->width);
     const int64_t least_depth = 8 * (int64_t)layout->margin[AXIS_Z] + 1;
-    int64_t depth = max64(TUNE(TILE_DEPTH), 4 * least_depth);
+    int64_t depth = max64(TILE_DEPTH, 4 * least_depth);
     while (items > 1 && depth / 2 >= least_depth &&
            columns * divide_up(size[AXIS_Z], depth) < items)
         depth /= 2;

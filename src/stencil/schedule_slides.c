@@ -1,7 +1,6 @@
 /* The schedule for loops on GPUs. See gpu/slides.cl and gpu/tile.cl. */
 #include "base/integers.h"
 #include "stencil/schedule.h"
-#include "stencil/tune.h"
 
 enum {
     LONGEST_SLIDE = 16,
@@ -15,8 +14,8 @@ enum {
     COLUMN_STRIP = 256,
 
     FUSED_GROUP = 128,
-    FUSED_ROWS = 16,
-    NARROW_HALO = 8, /* beyond it, tiles are twice as wide */
+    LEAST_USEFUL_EIGHTHS = 5, /* of a fused tile's columns */
+    NARROW_HALO = 8,          /* beyond it, tiles are twice as wide */
 
     LINE_GROUP = 128,
     LINE_ROWS = 16,
@@ -52,7 +51,7 @@ static int window_for(int radius)
     int window = SLIDE_STEPS;
     while (window < radius)
         window *= 2;
-    return window <= TUNE(LARGEST_WINDOW) ? window : 0;
+    return window <= LARGEST_WINDOW ? window : 0;
 }
 
 /* As many points as keep the busiest stage's sums in registers. */
@@ -72,11 +71,11 @@ static int slide_for(const group *g, bool float64)
         }
         /* A loop without a window unrolls a whole slide of steps, which is slow to compile. */
         const offsets e = s->extent;
-        const bool slides = window_for(e.on[0] + e.on[1] + e.on[2]) == 0 && sums > 1;
-        most = (int)max64(most, (sums * (is_long ? 3 : 1) + has_centres) * (slides ? tune_value("T_HALVE", 1) : 1));
+        const bool slides = window_for(e.on[0] + e.on[1] + e.on[2]) == 0 && sums > 2;
+        most = (int)max64(most, (sums * (is_long ? 3 : 1) + has_centres) * (slides ? 2 : 1));
     }
-    const int fitting = power_of_two_within(TUNE(SLIDE_REGISTERS) / most / (float64 ? 2 : 1));
-    return (int)max64(SLIDE_STEPS, min64(fitting, TUNE(LONGEST_SLIDE) / (float64 ? 2 : 1)));
+    const int fitting = power_of_two_within(SLIDE_REGISTERS / most / (float64 ? 2 : 1));
+    return (int)max64(SLIDE_STEPS, min64(fitting, LONGEST_SLIDE / (float64 ? 2 : 1)));
 }
 
 static int tile_columns(const slide_shape *shape)
@@ -98,7 +97,7 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
     const spec *last = group_spec(needs->group, needs->group->count - 1);
     const int columns = tile_columns(shape);
     int rows = shape->tile_rows;
-    shape->panel_pairs = (int)min64(TUNE(PANEL_PAIRS), max64(columns / 2, shape->slide));
+    shape->panel_pairs = (int)min64(PANEL_PAIRS, max64(columns / 2, shape->slide));
     if (needs->group->count > 1) {
         rows *= last->input_count;
         shape->tile_pitch = columns + 1;
@@ -106,7 +105,8 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
         /* Taps come row by row, so a panel that cuts a row is loaded again for every one. */
         const int more_columns = (int)min64(round_up(2 * (int64_t)needs->extent_x, SLIDE_STEPS),
                                             min64(MAX_MORE_COLUMNS, 2 * (int64_t)columns));
-        const int most_rows = more_columns > columns ? FEWEST_MORE_ROWS : (int)max64(rows, FEWEST_MORE_ROWS);
+        const int most_rows =
+            more_columns > columns ? FEWEST_MORE_ROWS : (int)max64(rows, FEWEST_MORE_ROWS);
         const int more_rows = (int)min64(2 * (int64_t)needs->extent_y, most_rows);
         shape->panel_rows = more_rows + 1;
         shape->panel_columns = more_columns + 1;
@@ -119,8 +119,8 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
     }
     shape->panel_batch = 1;
     if (needs->group->count == 1) {
-        shape->panel_batch = (int)divide_up(
-            rows, divide_up(rows, TUNE(LONGEST_PANEL_BATCH) / (needs->float64 ? 2 : 1)));
+        shape->panel_batch =
+            (int)divide_up(rows, divide_up(rows, LONGEST_PANEL_BATCH / (needs->float64 ? 2 : 1)));
         rows = (int)round_up(rows, shape->panel_batch);
     }
     /* The window of a short segment overhangs its row. */
@@ -134,13 +134,11 @@ static slide_shape tile_shape(const device *target, const tile_needs *needs)
 {
     const bool fuses = needs->group->count > 1;
     slide_shape shape = {.slide = slide_for(needs->group, needs->float64)};
-    const int widening = needs->extent_x > TUNE(NARROW_HALO) ? 2 : 1;
-    shape.group_items = group_within(target, fuses                 ? TUNE(FUSED_GROUP) * widening
-                                             : needs->extent_y > 0 ? TUNE(BOX_GROUP)
-                                                                   : TUNE(LINE_GROUP));
-    const int rows = fuses                 ? shape.slide * TUNE(FUSED_ROWS) / 16
-                     : needs->extent_y > 0 ? TUNE(BOX_ROWS)
-                                           : TUNE(LINE_ROWS);
+    const int widening = needs->extent_x > NARROW_HALO ? 2 : 1;
+    shape.group_items = group_within(target, fuses                 ? FUSED_GROUP * widening
+                                             : needs->extent_y > 0 ? BOX_GROUP
+                                                                   : LINE_GROUP);
+    const int rows = fuses ? shape.slide : needs->extent_y > 0 ? BOX_ROWS : LINE_ROWS;
     /* A fused tile is at least a slide high. */
     const int fewest_rows = fuses ? SLIDE_STEPS : 1;
     shape.tile_rows =
@@ -181,8 +179,7 @@ static bool gains(const device *target, const group *g, const grouping *planned)
         return false;
     const tile_needs needs = {g, planned->float64, 0, second.on[across], INT32_MAX};
     const slide_shape shape = tile_shape(target, &needs);
-    return 8 * fused_width(&shape, needs.extent_x) >=
-           tune_value("T_EIGHTHS", 5) * tile_columns(&shape);
+    return 8 * fused_width(&shape, needs.extent_x) >= LEAST_USEFUL_EIGHTHS * tile_columns(&shape);
 }
 
 /* A row of taps is cut into a few nearly equal segments, each within a panel. */
@@ -232,7 +229,7 @@ static void choose(const device *target, const group *g, const frame *arranged, 
         first++;
     if (g->count == 1 && first->loop_axis == AXIS_Y) {
         chosen->root = ROOT_COLUMNS;
-        shape->group_items = group_within(target, TUNE(COLUMN_GROUP));
+        shape->group_items = group_within(target, COLUMN_GROUP);
         shape->slide = (int)min64(slide_for(g, chosen->float64), max64(most_rows, SLIDE_STEPS));
     } else {
         chosen->root = ROOT_TILES;
@@ -251,9 +248,9 @@ static plan plan_slides(const device *target, const group *g, const variant *cho
     const slide_shape *shape = &chosen->slides;
     int64_t groups;
     if (chosen->root == ROOT_COLUMNS) {
-        groups = divide_up(
-            number_blocks((block_shape){{1, shape->slide, 1}}, TUNE(COLUMN_STRIP), arguments),
-            shape->group_items);
+        groups =
+            divide_up(number_blocks((block_shape){{1, shape->slide, 1}}, COLUMN_STRIP, arguments),
+                      shape->group_items);
     } else {
         const int extent = variant_offsets(chosen, g->extent).on[AXIS_X];
         arguments->tile_halo = window_for(extent);

@@ -60,11 +60,6 @@ void shrink_memory(mock_device *small)
     small->largest_buffer = 64 << 10;
 }
 
-void allow_large_groups(mock_device *roomy)
-{
-    roomy->kernel_group_limit = roomy->group_limit;
-}
-
 int machine_check_empty(void **state)
 {
     (void)state;

@@ -91,9 +91,6 @@ void change_devices(void (*change)(mock_device *));
 /* To less than a scenario's arrays, which then go in several slabs. */
 void shrink_memory(mock_device *small);
 
-/* Kernels with loops need all of the work-group that the device has. */
-void allow_large_groups(mock_device *roomy);
-
 /* A tear-down that fails if a driver object is still alive. */
 int machine_check_empty(void **state);
 

@@ -26,6 +26,7 @@ static void groups_fit_the_kernels_own_limit(void **state)
     (void)state;
     change_devices(shrink_groups);
     assert_ok(run_alone(filter_host_arrays));
+    assert_ok(run_alone(filter_in_stages));
 }
 
 static void host_arrays_may_be_larger_than_the_device(void **state)

@@ -9,6 +9,12 @@
 enum { PROGRAMS = 2 }; /* of filter_in_stages */
 
 /* With two threads to compile on, however many cores there are. */
+/* Or else each program is built a second time, for smaller groups. */
+static void allow_large_groups(mock_device *roomy)
+{
+    roomy->kernel_group_limit = roomy->group_limit;
+}
+
 static stencl_context *open_cuda(void)
 {
     stencl_context *context;

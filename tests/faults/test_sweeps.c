@@ -94,7 +94,6 @@ static void a_streamed_filter(void **state)
 static void a_filter_of_two_launches(void **state)
 {
     (void)state;
-    change_devices(allow_large_groups);
     sweep(filter_in_stages, false);
 }
 
