@@ -3,9 +3,10 @@
 #include "machine.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, PIECE = 1 << 20, PREFETCH_DISTANCE = 4096, CORES_A_PASS = 4 };
 
 static void library_copy(unsigned char *to, const unsigned char *from, size_t size)
 {
@@ -13,10 +14,12 @@ static void library_copy(unsigned char *to, const unsigned char *from, size_t si
 }
 
 /* The barrier keeps the compiler from turning the loop into a call of memcpy(). */
-#define DEFINE_COPY(name, attributes, vector, store, finish)                                       \
+#define DEFINE_COPY(name, attributes, vector, store, finish, ahead)                                \
     attributes static void name(unsigned char *to, const unsigned char *from, size_t size)         \
     {                                                                                              \
         for (size_t at = 0; at < size; at += 64) {                                                 \
+            if (at + (ahead) < size && (ahead) > 0)                                                \
+                __builtin_prefetch(from + at + (ahead), 0, 2);                                     \
             for (size_t part = 0; part < 64; part += sizeof(vector))                               \
                 store((void *)(to + at + part), *(const vector *)(from + at + part));              \
             __asm__ volatile("" ::: "memory");                                                     \
@@ -30,12 +33,15 @@ static void library_copy(unsigned char *to, const unsigned char *from, size_t si
 #define AVX __attribute__((target("avx")))
 #define AVX512 __attribute__((target("avx512f")))
 
-DEFINE_COPY(cached_128, , __m128i, _mm_store_si128, (void)0)
-DEFINE_COPY(cached_256, AVX, __m256i, _mm256_store_si256, (void)0)
-DEFINE_COPY(cached_512, AVX512, __m512i, _mm512_store_si512, (void)0)
-DEFINE_COPY(streaming_128, , __m128i, _mm_stream_si128, _mm_sfence())
-DEFINE_COPY(streaming_256, AVX, __m256i, _mm256_stream_si256, _mm_sfence())
-DEFINE_COPY(streaming_512, AVX512, __m512i, _mm512_stream_si512, _mm_sfence())
+DEFINE_COPY(cached_128, , __m128i, _mm_store_si128, (void)0, 0)
+DEFINE_COPY(cached_256, AVX, __m256i, _mm256_store_si256, (void)0, 0)
+DEFINE_COPY(cached_512, AVX512, __m512i, _mm512_store_si512, (void)0, 0)
+DEFINE_COPY(streaming_128, , __m128i, _mm_stream_si128, _mm_sfence(), 0)
+DEFINE_COPY(streaming_256, AVX, __m256i, _mm256_stream_si256, _mm_sfence(), 0)
+DEFINE_COPY(streaming_512, AVX512, __m512i, _mm512_stream_si512, _mm_sfence(), 0)
+DEFINE_COPY(prefetching_128, , __m128i, _mm_stream_si128, _mm_sfence(), PREFETCH_DISTANCE)
+DEFINE_COPY(prefetching_256, AVX, __m256i, _mm256_stream_si256, _mm_sfence(), PREFETCH_DISTANCE)
+DEFINE_COPY(prefetching_512, AVX512, __m512i, _mm512_stream_si512, _mm_sfence(), PREFETCH_DISTANCE)
 
 static void string_copy(unsigned char *to, const unsigned char *from, size_t size)
 {
@@ -46,14 +52,20 @@ static void string_copy(unsigned char *to, const unsigned char *from, size_t siz
 static int own_copies(cpu_copy *ways)
 {
     const int widest = __builtin_cpu_supports("avx512f") ? 2 : __builtin_cpu_supports("avx") != 0;
-    static const cpu_copy by_width[3][2] = {
-        {{"cached stores", cached_128}, {"streaming stores", streaming_128}},
-        {{"cached stores", cached_256}, {"streaming stores", streaming_256}},
-        {{"cached stores", cached_512}, {"streaming stores", streaming_512}},
+    static const cpu_copy by_width[3][3] = {
+        {{"cached stores", cached_128},
+         {"streaming stores", streaming_128},
+         {"with prefetch", prefetching_128}},
+        {{"cached stores", cached_256},
+         {"streaming stores", streaming_256},
+         {"with prefetch", prefetching_256}},
+        {{"cached stores", cached_512},
+         {"streaming stores", streaming_512},
+         {"with prefetch", prefetching_512}},
     };
     memcpy(ways, by_width[widest], sizeof by_width[widest]);
-    ways[2] = (cpu_copy){"rep movsb", string_copy};
-    return 3;
+    ways[3] = (cpu_copy){"rep movsb", string_copy};
+    return 4;
 }
 
 #else
@@ -64,7 +76,7 @@ static void store_16(bytes_16 *to, bytes_16 value)
     *to = value;
 }
 
-DEFINE_COPY(cached_128, , bytes_16, store_16, (void)0)
+DEFINE_COPY(cached_128, , bytes_16, store_16, (void)0, 0)
 
 static int own_copies(cpu_copy *ways)
 {
@@ -79,18 +91,34 @@ int cpu_copies(cpu_copy ways[MAX_CPU_COPIES])
     return 1 + own_copies(ways + 1);
 }
 
-typedef struct portion {
-    pthread_t thread;
+int cpu_copy_passes(void)
+{
+    return (machine_core_count() + CORES_A_PASS - 1) / CORES_A_PASS;
+}
+
+typedef struct shared_copy {
     const cpu_copy *way;
     unsigned char *to;
     const unsigned char *from;
     size_t size;
-} portion;
+    size_t piece_count; /* of all passes */
+    atomic_size_t next;
+} shared_copy;
 
-static void *copy_portion(void *user)
+static size_t pieces_in(size_t size)
 {
-    const portion *part = user;
-    part->way->copy(part->to, part->from, part->size);
+    return (size + PIECE - 1) / PIECE;
+}
+
+/* Threads draw pieces, as stencl's own do, so that none waits for a slow one. */
+static void *copy_pieces(void *user)
+{
+    shared_copy *work = user;
+    for (size_t piece; (piece = atomic_fetch_add(&work->next, 1)) < work->piece_count;) {
+        const size_t start = piece % pieces_in(work->size) * PIECE;
+        const size_t rest = work->size - start;
+        work->way->copy(work->to + start, work->from + start, rest < PIECE ? rest : PIECE);
+    }
     return NULL;
 }
 
@@ -98,22 +126,15 @@ bool cpu_copy_run(const cpu_copy *way, unsigned char *to, const unsigned char *f
                   outcome *result)
 {
     const int cores = machine_core_count();
-    const size_t count = (size_t)(cores < MAX_THREADS ? cores : MAX_THREADS);
-    const size_t units = size / CPU_COPY_UNIT;
-    portion parts[MAX_THREADS];
-    size_t started = 0;
-    for (; started < count; started++) {
-        const size_t start = units * started / count * CPU_COPY_UNIT;
-        const size_t end = units * (started + 1) / count * CPU_COPY_UNIT;
-        portion *part = &parts[started];
-        *part = (portion){.way = way, .from = from + start, .size = end - start};
-        part->to = to + start;
-        if (started + 1 == count)
-            copy_portion(part);
-        else if (pthread_create(&part->thread, NULL, copy_portion, part) != 0)
-            break;
-    }
-    for (size_t index = 0; index < started && index + 1 < count; index++)
-        pthread_join(parts[index].thread, NULL);
-    return started == count || outcome_stop(result, VERDICT_FAILED, "cannot start a thread");
+    const int helpers = (cores < MAX_THREADS ? cores : MAX_THREADS) - 1;
+    shared_copy work = {way, NULL, from, size, pieces_in(size) * (size_t)cpu_copy_passes(), 0};
+    work.to = to;
+    pthread_t threads[MAX_THREADS];
+    int started = 0;
+    while (started < helpers && pthread_create(&threads[started], NULL, copy_pieces, &work) == 0)
+        started++;
+    copy_pieces(&work);
+    for (int index = 0; index < started; index++)
+        pthread_join(threads[index], NULL);
+    return started == helpers || outcome_stop(result, VERDICT_FAILED, "cannot start a thread");
 }

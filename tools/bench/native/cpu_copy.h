@@ -4,7 +4,7 @@
 
 #include "outcome.h"
 
-enum { MAX_CPU_COPIES = 4, CPU_COPY_UNIT = 1 << 14 };
+enum { MAX_CPU_COPIES = 5, CPU_COPY_UNIT = 1 << 14 };
 
 typedef struct cpu_copy {
     const char *name;
@@ -17,5 +17,9 @@ int cpu_copies(cpu_copy ways[MAX_CPU_COPIES]);
 /* Copies on all cores. `size` is a multiple of CPU_COPY_UNIT; the memory is aligned to 64 bytes. */
 bool cpu_copy_run(const cpu_copy *way, unsigned char *to, const unsigned char *from, size_t size,
                   outcome *result);
+
+/* How often that copies the bytes: more with more cores, so that starting them takes no larger part
+ * of the time. */
+int cpu_copy_passes(void);
 
 #endif

@@ -9,6 +9,11 @@ typedef struct copy_job {
     cpu_copy way; /* only a name, on any device but a CPU */
 } copy_job;
 
+static double bytes_moved(const copy_job *job)
+{
+    return 2.0 * (double)job->size * (job->bench->is_cpu ? cpu_copy_passes() : 1);
+}
+
 static bool copy_on_cpu(void *user, outcome *result)
 {
     const copy_job *job = user;
@@ -75,7 +80,7 @@ bool measure_copies(rig *bench, copy_rates *rates, outcome *result)
 
     *rates = (copy_rates){.count = count};
     for (int way = 0; way < count; way++) {
-        rates->ways[way] = (figure){ways[way].name, 2.0 * (double)size / copies[way].seconds};
+        rates->ways[way] = (figure){ways[way].name, bytes_moved(&jobs[way]) / copies[way].seconds};
         if (rates->ways[way].value > rates->best) {
             rates->best = rates->ways[way].value;
             bench->fastest_copy = ways[way];
@@ -93,7 +98,7 @@ bool time_beside_copy(rig *bench, timed_work work, void *user, outcome *result)
     timed items[] = {{copy_on_cpu, &copy, 0}, {work, user, 0}};
     if (!time_in_turns(bench, TIME_THROUGHPUT, items, 2, result))
         return false;
-    result->copy_rate = 2.0 * (double)copy.size / items[0].seconds;
+    result->copy_rate = bytes_moved(&copy) / items[0].seconds;
     result->seconds = items[1].seconds;
     return true;
 }
