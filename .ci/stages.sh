@@ -73,7 +73,7 @@ stage_lint() {
 
 tidy() {
     configure_variant tidy clang -D{cuda,opencl,tests}=enabled -Dpython=true
-    ninja -C "$work/tidy" kernels-cl/embedded_kernels.h
+    ninja -C "$work/tidy" kernels-cl/embedded_kernels.h src/prebuild/prebuilt_loops.h
     "$venv/bin/python3" .ci/tidy.py "$work/tidy"
 }
 
@@ -126,7 +126,7 @@ stage_address() {
 thread_tests() {
     export TSAN_OPTIONS=halt_on_error=1
     configure_sanitized threads thread
-    meson test -C "$work/threads" --print-errorlogs threads base
+    meson test -C "$work/threads" --print-errorlogs threads base rehearsal
 }
 
 stage_threads() {

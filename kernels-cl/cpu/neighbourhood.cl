@@ -19,7 +19,8 @@ INLINE value read_at(const neighbourhood *n, int input, int z, int y, int x)
 
 INLINE value sum_at(const neighbourhood *n, int input, int kind)
 {
-    return LOAD_VECTOR(REAL, sum_row(n->job, n->t, input, kind, n->r->index, n->r->z, n->r->y) + n->x);
+    return LOAD_VECTOR(REAL,
+                       sum_row(n->job, n->t, input, kind, n->r->index, n->r->z, n->r->y) + n->x);
 }
 
 INLINE value place_at(const neighbourhood *n, int axis)

@@ -17,7 +17,8 @@ typedef struct prebuilt_call {
     size_t upcoming_outputs[MAX_PREBUILT_OUTPUTS];
 } prebuilt_call;
 
-typedef void prebuilt_point(const prebuilt_call *call, i64 x, real *results);
+/* Computes point `x` into one lane of each output. */
+typedef void prebuilt_point(const prebuilt_call *call, i64 x, real results[][LANES], int lane);
 
 /* The compiler makes one vector operation of each of the point's. */
 INLINE void sweep_points(prebuilt_point *point, int output_count, bool streams,
@@ -29,12 +30,8 @@ INLINE void sweep_points(prebuilt_point *point, int output_count, bool streams,
         real lanes[MAX_PREBUILT_OUTPUTS][LANES];
         PREFETCH(call->upcoming + (size_t)(x * call->upcoming_size));
         ONE_VECTOR
-        for (int lane = 0; lane < LANES; lane++) {
-            real results[MAX_PREBUILT_OUTPUTS];
-            point(call, x + lane, results);
-            FOR_FIXED (output, output_count)
-                lanes[output][lane] = results[output];
-        }
+        for (int lane = 0; lane < LANES; lane++)
+            point(call, x + lane, lanes, lane);
         FOR_FIXED (output, output_count) {
             if (!streams)
                 PREFETCH(call->upcoming_outputs[output] + (size_t)x * sizeof(real));

@@ -21,8 +21,7 @@ INLINE strand strand_of(const kernel_job *job, const tile *t, const bundle *b, i
 INLINE void add_to_long_sums(const tile *t, SCRATCH real *run, int row, int count, bool is_first)
 {
     SCRATCH real *totals = scratch_row(t, LAYOUT(t)->first_long_sum + 2 * row) - LAYOUT(t)->lead;
-    sweep_long_sums(run, totals, totals + LAYOUT(t)->pitch, count,
-                    is_first);
+    sweep_long_sums(run, totals, totals + LAYOUT(t)->pitch, count, is_first);
 }
 
 INLINE void sum_pairs(const kernel_job *job, const tile *t, const bundle *b, int input, int kind)

@@ -48,11 +48,7 @@ typedef int64_t i64;
 #define UNROLL
 #define DO_NOT_UNROLL
 #define UNROLL_FIXED _Pragma("GCC unroll 8")
-#ifdef __clang__
-#define ONE_VECTOR _Pragma("clang loop unroll(disable) vectorize_width(LANES)")
-#else
-#define ONE_VECTOR _Pragma("GCC unroll 1")
-#endif
+#define ONE_VECTOR _Pragma("GCC unroll 1") /* which leaves the loop to the vectoriser */
 #define KEEP_SMALL
 #define VECTORISE
 #define RARELY(condition) __builtin_expect(condition, 0)

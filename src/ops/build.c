@@ -11,7 +11,7 @@ stencl_status add_main_stage(stencl_operator *op, const settings *chosen, spec *
 }
 
 stencl_status operator_build(const operator_kind *kind, const void *data, const settings *chosen,
-                           stencl_operator *op)
+                             stencl_operator *op)
 {
     stencil *st = &op->stencil;
     op->layout = chosen->given.layout;

@@ -44,7 +44,8 @@ static void write_function(const spec *s, const char *name, const loop *added)
     text_format(&functions, "#if %s\n", isfinite(s->integer_gain) ? "1" : "!defined(INT16)");
     text_format(
         &functions,
-        "/* %s */\nINLINE void point_%d(const prebuilt_call *call, i64 x, real *results)\n{\n",
+        "/* %s */\nINLINE void point_%d(const prebuilt_call *call, i64 x, real results[][LANES], "
+        "int lane)\n{\n",
         name, added->number);
     int rows = 0;
     int scalars = 0;
@@ -54,7 +55,8 @@ static void write_function(const spec *s, const char *name, const loop *added)
         text_format(&functions, ";\n    (void)v%d;\n", id);
     }
     for (int output = 0; output < added->listed.output_count; output++)
-        text_format(&functions, "    results[%d] = v%d;\n", output, added->listed.outputs[output]);
+        text_format(&functions, "    results[%d][lane] = v%d;\n", output,
+                    added->listed.outputs[output]);
     text_format(&functions, "}\nDEFINE_PREBUILT(loop_%d, point_%d, %d)\n", added->number,
                 added->number, added->listed.output_count);
     text_format(&functions, "#else\n#define loop_%d NULL\n#endif\n\n", added->number);

@@ -77,7 +77,8 @@ static bool try_to_grow(const grouping *planned, const device *target, group *g)
 {
     const int next = g->first + g->count;
     if (!planner_fuses || next == g->st->stage_count || g->count == MAX_GROUP_STAGES ||
-        !takes_over(g->st, next) || !borders_carry_over(g, g->st->stages[next]) || outreaches_job(planned, g->st->stages[next]))
+        !takes_over(g->st, next) || !borders_carry_over(g, g->st->stages[next]) ||
+        outreaches_job(planned, g->st->stages[next]))
         return false;
     const group grown = group_of(g->st, g->first, g->count + 1);
     if (!fits_a_launch(&grown) || !schedule_for(target, &grown)->gains(target, &grown, planned))

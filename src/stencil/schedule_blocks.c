@@ -36,7 +36,8 @@ static int packet_length(const kernel_form *form)
         mixes |= is_mixed_output(form, port);
         if (form->ports[port].step != 1 && !is_mixed_output(form, port))
             return 0;
-        length = (int)min64(length, PACKET_BYTES / type_size(form->ports[port].type));
+        while (length * type_size(form->ports[port].type) > PACKET_BYTES)
+            length /= 2;
     }
     return mixes ? length / 2 : length;
 }

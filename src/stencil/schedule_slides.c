@@ -71,7 +71,7 @@ static int slide_for(const group *g, bool float64)
         }
         /* A loop without a window unrolls a whole slide of steps, which is slow to compile. */
         const offsets e = s->extent;
-        const bool slides = window_for(e.on[0] + e.on[1] + e.on[2]) == 0 && sums > 2;
+        const bool slides = window_for(e.on[0] + e.on[1] + e.on[2]) == 0 && sums > 1;
         most = (int)max64(most, (sums * (is_long ? 3 : 1) + has_centres) * (slides ? 2 : 1));
     }
     const int fitting = power_of_two_within(SLIDE_REGISTERS / most / (float64 ? 2 : 1));

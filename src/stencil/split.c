@@ -20,7 +20,6 @@ typedef struct node_role {
 typedef struct splitter {
     const spec *whole;
     int axis;
-    stencil *parts;
     spec *columns;
     spec *rest;
     node_role roles[MAX_SPLIT_NODES];
@@ -119,9 +118,8 @@ static bool pays(const splitter *sp)
     return sp->rest->input_count <= MAX_COLUMNS && saved > COLUMN_COST * sp->rest->input_count;
 }
 
-static stencl_status try_split(splitter *sp, stencil *st)
+static stencl_status build_parts(splitter *sp, const stencil *st, stencil *parts)
 {
-    stencil *parts = sp->parts;
     parts->axis_count = st->axis_count;
     memcpy(parts->axes, st->axes, sizeof st->axes);
     memcpy(parts->borders, st->stages[0]->borders, sizeof parts->borders);
@@ -131,30 +129,23 @@ static stencl_status try_split(splitter *sp, stencil *st)
     sp->whole = &st->stages[0]->spec;
     sp->axis = st->axis_count - 1;
     fill_parts(sp);
-    TRY(sp->columns->status);
-    TRY(sp->rest->status);
-    if (!pays(sp))
-        return STENCL_OK;
-    TRY(stencil_finish(parts));
-    st->split = parts;
-    return STENCL_OK;
+    return stencil_finish(parts);
 }
 
 stencl_status stencil_split(stencil *st)
 {
     if (!may_split(st))
         return STENCL_OK;
-    splitter *sp = malloc(sizeof *sp);
     stencil *parts = calloc(1, sizeof *parts);
-    stencl_status status = sp && parts ? STENCL_OK : FAIL_MEMORY("a stencil");
-    if (status == STENCL_OK) {
-        sp->parts = parts;
-        status = try_split(sp, st);
+    if (!parts)
+        return FAIL_MEMORY("a stencil");
+    splitter sp;
+    const stencl_status status = build_parts(&sp, st, parts);
+    if (status == STENCL_OK && pays(&sp)) {
+        st->split = parts;
+        return STENCL_OK;
     }
-    if (parts && !st->split) {
-        stencil_free_stages(parts);
-        free(parts);
-    }
-    free(sp);
+    stencil_free_stages(parts);
+    free(parts);
     return status;
 }

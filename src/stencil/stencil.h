@@ -32,7 +32,7 @@ typedef struct stencil {
     bool wraps[STENCIL_AXES];
     bool has_halo[MAX_FIELDS]; /* that component of its inputs matters off centre */
 
-    struct stencil *split;     /* the same in two stages, or NULL; see split.h */
+    struct stencil *split; /* the same in two stages, or NULL; see split.h */
 
     bool has_run;
     struct device_table *tables; /* see tables.h */

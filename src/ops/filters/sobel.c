@@ -116,7 +116,7 @@ static stencl_status build(stencl_operator *op, const settings *chosen, const vo
     int points = 1;
     for (int axis = 0; axis < chosen->axis_count; axis++)
         points *= 2 * rows->radius + 1;
-    node_id derivatives[STENCIL_AXES];
+    node_id derivatives[STENCIL_AXES] = {0};
     TRY((points <= MAX_WRITTEN_POINTS ? add_written_out : add_by_axes)(op, chosen, rows,
                                                                        derivatives));
     spec *s = &stencil_last_stage(&op->stencil)->spec;
