@@ -91,10 +91,13 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     const bool is_3d = radius.on[AXIS_Y] > 0;
     const bool mostly_stores = is_3d && s->output_count > 1 && !s->reads_corners;
     const bool holds_wide_planes = is_3d && s->reads_corners && chosen->float64;
+    /* Extrapolating so large a window would be slow to compile. */
+    const bool shares_sums = is_3d && g->st->split && !variant_extrapolates(chosen);
     const int depth = mostly_stores ? 1 : radius.on[AXIS_Z] > 3 && !is_3d ? 8 : 4;
     const int packet = packet_length(&chosen->form);
     if (packet > 1)
         chosen->packed = holds_wide_planes ? fit_block(s, radius, 2, 2, packet)
+                         : shares_sums     ? fit_block(s, radius, 3, 2, packet)
                                            : fit_block(s, radius, depth, 1, packet);
     const int loose_depth = !is_3d && s->reads_corners ? 8 : depth;
     const int loose_width = may_repeat_points(s, BY_EXTENT) ? 2 : 1;

@@ -212,9 +212,7 @@ static bool needs_sampling(const variant *chosen, const frame *arranged)
     bool needs = arranged->axes[AXIS_Y].length > FOLDABLE_LENGTH;
     for (int port = 0; port < arranged->port_count; port++)
         needs |= abs64(arranged->axes[AXIS_Y].strides[port]) > INT32_MAX;
-    for (int axis = 0; axis < STENCIL_AXES; axis++)
-        needs |= chosen->form.border[axis] == BORDER_EXTRAPOLATE;
-    return needs;
+    return needs || variant_extrapolates(chosen);
 }
 
 static void choose(const device *target, const group *g, const frame *arranged, variant *chosen)

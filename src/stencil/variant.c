@@ -33,6 +33,14 @@ int variant_real_size(const variant *chosen)
     return type_size(variant_real_type(chosen));
 }
 
+bool variant_extrapolates(const variant *chosen)
+{
+    bool does = false;
+    for (int axis = 0; axis < STENCIL_AXES; axis++)
+        does |= chosen->form.border[axis] == BORDER_EXTRAPOLATE;
+    return does;
+}
+
 int first_scalar_of(const group *g, int stage_index)
 {
     int first = 0;

@@ -68,6 +68,8 @@ offsets variant_offsets(const variant *chosen, offsets own);
 int variant_real_type(const variant *chosen);
 int variant_real_size(const variant *chosen);
 
+bool variant_extrapolates(const variant *chosen);
+
 /* Where a stage's own scalars and table entries start among the group's. */
 int first_scalar_of(const group *g, int stage_index);
 int first_entry_of(const group *g, int stage_index);

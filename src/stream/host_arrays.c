@@ -67,7 +67,7 @@ static int64_t widest_span(void *data, const int64_t *box)
 static bool cut_loans(lender *l, int64_t *box)
 {
     const device *target = &l->context->device;
-    const view *widest = NULL;
+    const view *widest = l->work.arrays;
     for (int k = 0; k < job_array_count(&l->work); k++) {
         const view *array = &l->work.arrays[k];
         if (array->host && !view_is_aligned(array, &l->work.points))
