@@ -12,8 +12,10 @@ COMMAND = os.path.abspath(os.environ["STENCL_COMMAND"])
 
 
 class Files:
-    def run(self, *words, status=0):
-        done = subprocess.run([COMMAND, *words], capture_output=True, text=True, check=False)
+    def run(self, *words, status=0, **options):
+        done = subprocess.run(
+            [COMMAND, *words], capture_output=True, text=True, check=False, **options
+        )
         assert done.returncode == status, done.stderr
         return done
 
@@ -21,26 +23,33 @@ class Files:
         """Gives the notes that the command printed."""
         return self.run("convert", *words).stderr
 
-    def info(self, path):
-        return json.loads(self.run("info", path, "--json").stdout)
+    def info(self, path, *options):
+        return json.loads(self.run("info", path, "--json", *options).stdout)
 
-    def read(self, path):
+    def notes(self, path, *options):
+        """What the command says on opening the file."""
+        return self.run("info", path, *options).stderr
+
+    def result(self, command, path, *options):
         Path("read.npy").unlink(missing_ok=True)
-        self.convert(path, "read.npy")
+        self.run(command, path, *options, "read.npy")
         return np.load("read.npy")
 
-    def check(self, path, expected, **described):
+    def read(self, path, *options):
+        return self.result("convert", path, *options)
+
+    def check(self, path, expected, *options, **described):
         """That stencl finds these values in the file, in this type, and describes it so."""
-        found = self.read(path)
+        found = self.read(path, *options)
         assert found.dtype == expected.dtype.newbyteorder("=")
         assert found.shape == expected.shape
         np.testing.assert_array_equal(found, expected)
-        info = self.info(path) if described else {}
+        info = self.info(path, *options) if described else {}
         for key, value in described.items():
             assert info[key] == pytest.approx(value), key
 
-    def refuses(self, path, cause):
-        message = self.run("convert", path, "refused.npy", status=1).stderr
+    def refuses(self, path, cause, *options):
+        message = self.run("convert", path, *options, "refused.npy", status=1).stderr
         assert cause in message.partition(path)[2]
         assert not list(Path().glob("refused*")) + list(Path().glob(".stencl*"))
 

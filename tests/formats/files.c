@@ -47,6 +47,13 @@ int count_files(void)
     return visit_files(false);
 }
 
+static bool passed_over;
+
+int exit_status(int failures)
+{
+    return failures ? EXIT_FAILURE : passed_over ? SKIPPED : EXIT_SUCCESS;
+}
+
 bool is_built(const char *path)
 {
     static const char *const missing[] = {
@@ -66,9 +73,12 @@ bool is_built(const char *path)
         ".ome", ".btf",
 #endif
         NULL};
-    for (const char *const *extension = missing; *extension; extension++)
-        if (strstr(path, *extension))
+    for (const char *const *extension = missing; *extension; extension++) {
+        if (strstr(path, *extension)) {
+            passed_over = true;
             return false;
+        }
+    }
     return true;
 }
 

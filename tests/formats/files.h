@@ -28,6 +28,10 @@ int count_files(void);
 /* Whether this build has the library that the file's format needs. */
 bool is_built(const char *path);
 
+/* The program's exit status. With no failure, it is a skip if is_built() ever said no. */
+enum { SKIPPED = 77 };
+int exit_status(int failures);
+
 void put_file(const char *path, const void *bytes, size_t size);
 void append_file(const char *path, const void *bytes, size_t size);
 #define PUT(path, literal) put_file(path, literal, sizeof(literal) - 1)

@@ -55,6 +55,8 @@ const sample_file valid_files[] = {
     {"a.mha",
      META "ElementSize = 9 9\nElementSpacing = -2 .5\nPosition = 7 8\nDistanceUnits = mm\n" LOCAL,
      "2x3 c1 h0.5,2 o7,8,0 mm"},
+    {"a.mha", META "Offset = 1 1\nElementOrigin = 7 8\nElementDirection = 0 1 1 0\n" LOCAL,
+     PLAIN " o7,8,0"},
     {"a.mha", META "BinaryData = False\nElementDataFile = LOCAL\n1 2 3\n4 5 6\n", PLAIN " o0,0,0"},
     {"a.mha",
      "NDims = 1\nDimSize = 3\nElementNumberOfChannels = 2\nElementType = MET_UCHAR_ARRAY\n" LOCAL,
@@ -104,6 +106,7 @@ const sample_file invalid_files[] = {
     {"a.mha", META "CompressedData = maybe\n" LOCAL, "True or False"},
     {"a.mha", META "CompressedData = True\nCompressedDataSize = 99\n" LOCAL, "cut short"},
     {"a.mha", META "ElementSpacing = nan 1\n" LOCAL, "spacing"},
+    {"a.mha", META "ElementDirection = 0 0 0 1\n" LOCAL, "direction"},
     {"a.mha", META "TransformMatrix = 0 0 0 1\n" LOCAL, "direction"},
     {"a.mha",
      "NDims = 4\nDimSize = 3 2 1 1\nElementType = MET_UCHAR\n"

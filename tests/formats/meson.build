@@ -23,14 +23,12 @@ foreach name : ['corpus', 'fuzz', 'reading', 'round_trip', 'writing']
   )
 endforeach
 
-if pytest.found() and formats_defines.length() == formats_features.keys().length()
-  test(
-    'other programs',
-    pytest,
-    args: pytest_arguments + [meson.current_source_dir()],
-    env: pytest_environment,
-    depends: stencl_command,
-    suite: 'formats',
-    timeout: 600,
-  )
-endif
+test(
+  'other programs',
+  formats_defines.length() == formats_features.keys().length() ? pytest : skip,
+  args: pytest_arguments + [meson.current_source_dir()],
+  env: pytest_environment,
+  depends: stencl_command,
+  suite: 'formats',
+  timeout: 1200,
+)

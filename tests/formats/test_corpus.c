@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 enum { PATH, SHAPE, DTYPE, CHANNELS, SPACING, SUM, WEIGHTED_SUM, COLUMNS };
-enum { SKIPPED = 77, MAX_FILES = 256, LINE_SIZE = 1024 };
+enum { MAX_FILES = 256, LINE_SIZE = 1024 };
 
 static double next_number(char **list)
 {

@@ -160,5 +160,5 @@ int main(int argc, char **argv)
     random_state = argc > 2 ? strtoull(argv[2], NULL, 10) : random_state;
     extra_paths = argc > 3 ? argv + 3 : NULL;
     const struct CMUnitTest tests[] = {IN_FOLDER(mutated_files)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return exit_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

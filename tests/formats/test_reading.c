@@ -202,5 +202,5 @@ int main(void)
         IN_FOLDER(what_is_not_a_file_is_refused),
         IN_FOLDER(a_missing_library_is_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return exit_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

@@ -339,5 +339,5 @@ int main(void)
         cmocka_unit_test(conversion_rounds_and_saturates),
         cmocka_unit_test(filters_take_a_type_that_the_library_has),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return exit_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

@@ -205,5 +205,5 @@ int main(void)
         IN_FOLDER(links_and_permissions_are_kept),
         IN_FOLDER(what_cannot_be_written_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return exit_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

@@ -19,6 +19,7 @@ enum {
     ORIGIN,
     IMAGE_POSITION,
     MATRIX,
+    IMAGE_DIRECTION,
     UNIT,
     BINARY,
     BIG_ENDIAN_ORDER,
@@ -45,6 +46,8 @@ static const header_word keys[] = {
     {"Position", ORIGIN},
     {"Origin", ORIGIN},
     {"ImagePosition", IMAGE_POSITION},
+    {"ElementOrigin", IMAGE_POSITION},
+    {"ElementDirection", IMAGE_DIRECTION},
     {"TransformMatrix", MATRIX},
     {"Orientation", MATRIX},
     {"Rotation", MATRIX},
@@ -161,10 +164,11 @@ static bool get_numbers(char **values, int key, double *numbers, int count)
 /* A matrix for more axes than the image has gives its corner. */
 static bool get_matrix(char **values, double *matrix, int ndim)
 {
+    const int key = values[IMAGE_DIRECTION] ? IMAGE_DIRECTION : MATRIX;
     int side = ndim;
-    while (side < IMAGE_MAX_AXES && side * side < with_spares(values[MATRIX], 0))
+    while (side < IMAGE_MAX_AXES && side * side < with_spares(values[key], 0))
         side++;
-    if (!header_numbers("TransformMatrix", values[MATRIX], matrix, side * side))
+    if (!header_numbers(header_word_for(keys, key), values[key], matrix, side * side))
         return false;
     for (int i = 0; i < ndim * ndim; i++)
         matrix[i] = matrix[i / ndim * side + i % ndim];
