@@ -14,6 +14,12 @@ test_support_dep = declare_dependency(
 named_device = environment()
 named_device.append('STENCL_DEVICE', 'gpu,cpu', separator: ',')
 
+# Stands in for a program that a test needs and this machine lacks.
+skip = find_program('support/skip.sh')
+oclgrind = find_program('oclgrind', required: false)
+under_oclgrind = oclgrind.found() ? find_program('conformance/under_oclgrind.sh') : skip
+oclgrind_path = oclgrind.found() ? oclgrind.full_path() : ''
+
 subdir('runtime')
 if has_opencl
   subdir('faults')
@@ -39,7 +45,7 @@ elif get_option('tests').enabled()
   error('Python lacks @0@: install tests/requirements.txt'.format(missing_modules))
 else
   message('Python lacks @0@, so only tools/test runs the tests in Python'.format(missing_modules))
-  pytest = disabler()
+  pytest = skip
 endif
 pytest_arguments = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider']
 pytest_environment = {'PYTHONDONTWRITEBYTECODE': '1'}

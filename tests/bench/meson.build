@@ -9,14 +9,12 @@ test(
   timeout: 600,
 )
 
-if pytest.found()
-  test(
-    'reports',
-    pytest,
-    args: pytest_arguments + [meson.current_source_dir()],
-    env: pytest_environment + {'PYTHONPATH': meson.project_source_root() / 'tools/bench/compare'},
-    depends: stencl_command,
-    suite: 'bench',
-    timeout: 600,
-  )
-endif
+test(
+  'reports',
+  pytest,
+  args: pytest_arguments + [meson.current_source_dir()],
+  env: pytest_environment + {'PYTHONPATH': meson.project_source_root() / 'tools/bench/compare'},
+  depends: stencl_command,
+  suite: 'bench',
+  timeout: 600,
+)

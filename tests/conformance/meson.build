@@ -52,13 +52,12 @@ if has_opencl
   )
 endif
 
-oclgrind = find_program('oclgrind', required: false)
-if has_opencl and oclgrind.found()
+if has_opencl
   foreach kernel : ['rows', 'gpu']
     test(
       'oclgrind-' + kernel,
-      find_program('under_oclgrind.sh'),
-      args: [oclgrind.full_path(), conformance, '--small', '--groups', 'pairs']
+      under_oclgrind,
+      args: [oclgrind_path, conformance, '--small', '--groups', 'pairs']
       + ['--only', ',' + kernel, '--shard', '1/8'],
       suite: 'conformance',
       timeout: 3600,

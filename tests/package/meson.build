@@ -29,24 +29,22 @@ foreach way, programs : ways
   foreach program : programs
     possible = find_program(program, required: get_option('tests')).found() and possible
   endforeach
-  if possible
-    test(
-      way,
-      find_program('as_a_user.sh'),
-      args: [way, meson.project_source_root(), meson.project_build_root()],
-      env: {
-        'CC': ' '.join(cc.cmd_array()),
-        'VERSION': meson.project_version(),
-        'PREFIX': get_option('prefix'),
-        'LIB_FOLDER': get_option('prefix') / get_option('libdir'),
-        'HAS_OPENCL': (has_opencl and opencl.found()).to_string(),
-        'HAS_COMMAND': build_tools.to_string(),
-      },
-      depends: [libstencl_shared, libstencl_static, build_tools ? [stencl_command, manual] : []],
-      suite: 'package',
-      timeout: 1200,
-    )
-  endif
+  test(
+    way,
+    possible ? find_program('as_a_user.sh') : skip,
+    args: [way, meson.project_source_root(), meson.project_build_root()],
+    env: {
+      'CC': ' '.join(cc.cmd_array()),
+      'VERSION': meson.project_version(),
+      'PREFIX': get_option('prefix'),
+      'LIB_FOLDER': get_option('prefix') / get_option('libdir'),
+      'HAS_OPENCL': (has_opencl and opencl.found()).to_string(),
+      'HAS_COMMAND': build_tools.to_string(),
+    },
+    depends: [libstencl_shared, libstencl_static, build_tools ? [stencl_command, manual] : []],
+    suite: 'package',
+    timeout: 1200,
+  )
 endforeach
 
 # own_stream is left out: it needs an NVIDIA GPU.

@@ -15,12 +15,11 @@ solver_kernels = executable(
 )
 test('kernels', solver_kernels, suite: 'solve', timeout: 1800)
 
-oclgrind = find_program('oclgrind', required: false)
-if has_opencl and oclgrind.found()
+if has_opencl
   test(
     'oclgrind-transfers',
-    find_program('../conformance/under_oclgrind.sh'),
-    args: [oclgrind.full_path(), solver_kernels, 'restriction*schedule'],
+    under_oclgrind,
+    args: [oclgrind_path, solver_kernels, 'restriction*schedule'],
     suite: 'solve',
     timeout: 1800,
   )
