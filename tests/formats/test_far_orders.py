@@ -35,9 +35,13 @@ def test_long_vectors_in_gzipped_nifti(files, values):
     assert_filters_as(files, "a.nii.gz", array[:, :, :, 0].transpose(2, 1, 0, 3))
 
 
-def test_fortran_order(files, values):
-    array = values((130, 211, 223), "i2") // 16
+@pytest.mark.parametrize(
+    "shape", [(130, 211, 223), (45, 50, 61, 47), (9, 70, 5003), (900, 3, 1000)]
+)
+def test_fortran_order(files, values, shape):
+    array = values(shape, "i2") // 16
     np.save("a.npy", np.asfortranarray(array))
+    files.check("a.npy", array)
     assert_filters_as(files, "a.npy", array)
 
 
@@ -45,6 +49,11 @@ def test_fortran_order(files, values):
 def test_a_large_turned_picture(files, values, orientation, turns):
     array = values((1301, 1409, 3))
     tifffile.imwrite("a.tif", array, extratags=[(274, "H", 1, orientation)], rowsperstrip=7)
+    files.check("a.tif", np.rot90(array, turns))
+    planes = {"photometric": "rgb", "planarconfig": "separate"}
+    tifffile.imwrite(
+        "a.tif", np.moveaxis(array, 2, 0), extratags=[(274, "H", 1, orientation)], **planes
+    )
     files.check("a.tif", np.rot90(array, turns))
 
 

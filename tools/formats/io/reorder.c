@@ -13,6 +13,9 @@
 enum {
     SLOTS = 3, /* a gradient in a bare array is read in three places at once */
     RUN_BYTES = 32 << 10,
+    SHORTEST_RUN_BYTES = 8 << 10,
+    CACHED_BYTES = 1 << 20,
+    SCRATCH_START = 128,
     SMALLEST_CHUNK_BYTES = 4 << 20,
     LARGEST_CHUNK_BYTES = 16 << 20,
     CHUNKS_WANTED = 32,
@@ -35,6 +38,7 @@ typedef struct cutting {
 struct reorder {
     /* By the image's axes, less those of size 1. */
     int rank;
+    int file_order[MAX_STORED_AXES]; /* slowest first */
     int64_t size[MAX_STORED_AXES], file_stride[MAX_STORED_AXES];
     bool reversed[MAX_STORED_AXES], channel[MAX_STORED_AXES];
     int64_t elements, element_size;
@@ -91,12 +95,18 @@ static box part_box(const reorder *plan, const cutting *parts, int64_t index)
     return part;
 }
 
+/* Where the part starts along the axis as it is stored, and so also the other way round. */
+static int64_t stored_start(const reorder *plan, const box *part, int axis)
+{
+    return plan->reversed[axis] ? plan->size[axis] - part->start[axis] - part->size[axis]
+                                : part->start[axis];
+}
+
 static box chunk_box(const reorder *plan, int64_t index)
 {
     box part = part_box(plan, &plan->chunks, index);
     for (int axis = 0; axis < plan->rank; axis++)
-        if (plan->reversed[axis])
-            part.start[axis] = plan->size[axis] - part.start[axis] - part.size[axis];
+        part.start[axis] = stored_start(plan, &part, axis);
     return part;
 }
 
@@ -131,44 +141,58 @@ static void place_part(const reorder *plan, const box *part, const char *from,
     strided_copy(to, from, axes, plan->rank, (size_t)plan->element_size);
 }
 
-/* Reads a part that is one run of the file. */
-static bool gather_run(image_reader *reader, const box *part, const box *whole, char *to)
+/* Fills the window with the part in the file's order, a run at a time. */
+static bool read_runs(image_reader *reader, const box *part)
 {
     const reorder *plan = reader->reorder;
-    int64_t first = 0;
-    int64_t steps[MAX_STORED_AXES];
-    const char *corner = plan->window;
-    for (int axis = 0; axis < plan->rank; axis++) {
-        int64_t start = part->start[axis];
-        steps[axis] = plan->file_stride[axis] * plan->element_size;
-        if (plan->reversed[axis]) {
-            start = plan->size[axis] - start - part->size[axis];
-            corner += (part->size[axis] - 1) * steps[axis];
-            steps[axis] = -steps[axis];
+    const int64_t elements = box_bytes(plan, part) / plan->element_size;
+    int64_t run = 1;
+    for (int place = plan->rank - 1; place >= 0; place--)
+        if (plan->file_stride[plan->file_order[place]] == run)
+            run *= part->size[plan->file_order[place]];
+    for (int64_t done = 0; done < elements; done += run) {
+        int64_t first = 0;
+        int64_t index = done;
+        for (int place = plan->rank - 1; place >= 0; place--) {
+            const int axis = plan->file_order[place];
+            first += (stored_start(plan, part, axis) + index % part->size[axis]) *
+                     plan->file_stride[axis];
+            index /= part->size[axis];
         }
-        first += start * plan->file_stride[axis];
+        if (!reader->decode(reader, first, run, plan->window + done * plan->element_size))
+            return false;
     }
-    if (!reader->decode(reader, first, box_bytes(plan, part) / plan->element_size, plan->window))
-        return false;
-    place_part(plan, part, corner, steps, whole, to);
     return true;
 }
 
-/* Halves the part along the file's slowest axis until it is one run that fits the window. */
+static void place_window(const reorder *plan, const box *part, const box *whole, char *to)
+{
+    int64_t steps[MAX_STORED_AXES] = {0};
+    int64_t step = plan->element_size;
+    const char *corner = plan->window;
+    for (int place = plan->rank - 1; place >= 0; place--) {
+        const int axis = plan->file_order[place];
+        steps[axis] = plan->reversed[axis] ? -step : step;
+        corner += plan->reversed[axis] ? (part->size[axis] - 1) * step : 0;
+        step *= part->size[axis];
+    }
+    place_part(plan, part, corner, steps, whole, to);
+}
+
+/* Halves the part along the file's slowest axis until it fits the window. */
 /* NOLINTNEXTLINE(misc-no-recursion): halving keeps it shallow */
 static bool gather(image_reader *reader, box part, const box *whole, char *to)
 {
     const reorder *plan = reader->reorder;
-    int slowest = 0;
-    int64_t span = 1;
-    for (int place = plan->rank - 1; place >= 0; place--) {
-        const int axis = plan->chunks.order[place];
-        span += (part.size[axis] - 1) * plan->file_stride[axis];
-        slowest = part.size[axis] > 1 ? axis : slowest;
+    if (box_bytes(plan, &part) <= plan->window_bytes) {
+        if (!read_runs(reader, &part))
+            return false;
+        place_window(plan, &part, whole, to);
+        return true;
     }
-    const int64_t bytes = box_bytes(plan, &part);
-    if (span * plan->element_size == bytes && bytes <= plan->window_bytes)
-        return gather_run(reader, &part, whole, to);
+    int slowest = 0;
+    for (int place = plan->rank - 1; place >= 0; place--)
+        slowest = part.size[plan->file_order[place]] > 1 ? plan->file_order[place] : slowest;
     box rest = part;
     part.size[slowest] /= 2;
     rest.size[slowest] -= part.size[slowest];
@@ -178,17 +202,24 @@ static bool gather(image_reader *reader, box part, const box *whole, char *to)
            gather(reader, backwards ? part : rest, whole, to);
 }
 
+/* Not from 0: AMD's processors copy slowly to just past the same place in another page, which is
+ * where malloc() starts a large buffer. */
+static int64_t scratch_offset(const reorder *plan, int64_t chunk)
+{
+    return SCRATCH_START + part_start(plan, &plan->chunks, chunk) * plan->element_size;
+}
+
 static bool fill_scratch(image_reader *reader)
 {
     reorder *plan = reader->reorder;
     const char *beside = reader->request.scratch_beside ? reader->request.scratch_beside : "";
     const char *const subject = "the scratch file that puts it in order";
     bool filled = (staged_scratch(&plan->scratch, beside) &&
-                   system_reserve(&plan->scratch, plan->elements * plan->element_size)) ||
+                   system_reserve(&plan->scratch, scratch_offset(plan, plan->chunks.count))) ||
                   failure_in(subject);
     for (int64_t index = 0; filled && index < plan->chunks.count; index++) {
         const box chunk = chunk_box(plan, index);
-        const int64_t offset = part_start(plan, &plan->chunks, index) * plan->element_size;
+        const int64_t offset = scratch_offset(plan, index);
         filled =
             gather(reader, chunk, &chunk, plan->buffer) &&
             (system_write(&plan->scratch, offset, plan->buffer, (size_t)box_bytes(plan, &chunk)) ||
@@ -212,6 +243,17 @@ static bool intersect(const reorder *plan, const box *a, const box *b, box *shar
     return true;
 }
 
+static bool is_one_range(const reorder *plan, const box *part, const box *whole)
+{
+    int axis = 0;
+    while (axis < plan->rank && part->size[axis] == 1)
+        axis++;
+    while (++axis < plan->rank)
+        if (part->size[axis] != whole->size[axis])
+            return false;
+    return true;
+}
+
 static bool collect(const reorder *plan, const box *block, char *to)
 {
     for (int64_t index = 0; index < plan->chunks.count; index++) {
@@ -220,11 +262,13 @@ static bool collect(const reorder *plan, const box *block, char *to)
         int64_t steps[MAX_STORED_AXES];
         if (!intersect(plan, block, &chunk, &shared))
             continue;
-        const int64_t offset = part_start(plan, &plan->chunks, index) * plan->element_size +
-                               locate(plan, &shared, &chunk, steps);
-        if (!system_read(&plan->scratch, offset, plan->window, (size_t)box_bytes(plan, &shared)))
+        const int64_t offset = scratch_offset(plan, index) + locate(plan, &shared, &chunk, steps);
+        const bool direct = is_one_range(plan, &shared, block);
+        char *place = direct ? to + locate(plan, &shared, block, steps) : plan->window;
+        if (!system_read(&plan->scratch, offset, place, (size_t)box_bytes(plan, &shared)))
             return false;
-        place_part(plan, &shared, plan->window, steps, block, to);
+        if (!direct)
+            place_part(plan, &shared, plan->window, steps, block, to);
     }
     return true;
 }
@@ -306,7 +350,7 @@ static bool list_axes(reorder *plan, const stored_axes *axes)
         const int i = axes->fortran_order ? from_fastest : axes->count - 1 - from_fastest;
         if (axes->axis[i].size == 1)
             continue;
-        plan->chunks.order[--place] = places[i];
+        plan->file_order[--place] = places[i];
         plan->file_stride[places[i]] = plan->elements;
         plan->elements *= axes->axis[i].size;
         differs = differs || places[i] != place || axes->axis[i].reversed;
@@ -323,7 +367,7 @@ static int64_t count_streams(const reorder *plan, int64_t jump)
     bool past_a_pixel = false;
     int64_t streams = 1;
     for (int place = plan->rank - 1; place >= 0; place--) {
-        const int axis = plan->chunks.order[place];
+        const int axis = plan->file_order[place];
         if (plan->channel[axis]) {
             streams *= past_a_pixel ? plan->size[axis] : 1;
             continue;
@@ -340,7 +384,44 @@ static int64_t clamp(int64_t value, int64_t low, int64_t high)
     return smaller(larger(value, low), high);
 }
 
-static void plan_buffers(reorder *plan, int64_t streams)
+/* Where the file's slowest axis is the image's fastest, chunks in the file's order would have only
+ * a sliver of each row. This cuts along the axes between instead, if the runs stay long. */
+static bool cut_into_whole_rows(reorder *plan, int64_t most_bytes, int64_t jump)
+{
+    const int last = plan->rank - 1;
+    if (last < 2 || plan->file_order[0] != last)
+        return false;
+    cutting rows = {0};
+    for (int place = 0; place <= last; place++)
+        rows.order[place] = plan->file_order[place < last - 1 ? place + 1
+                                             : place < last   ? 0
+                                                              : last];
+    cut(plan, &rows, most_bytes - 1); /* steps of a power of two would share sets of the cache */
+    const int64_t run = rows.step * rows.inner / plan->size[last];
+    if (rows.place >= last - 1 || run < larger(jump, SHORTEST_RUN_BYTES / plan->element_size))
+        return false;
+    plan->chunks = rows;
+    return true;
+}
+
+static void plan_scratch(reorder *plan, int64_t jump)
+{
+    const int64_t most = clamp(plan->elements * plan->element_size / CHUNKS_WANTED,
+                               SMALLEST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
+    const bool whole_rows = cut_into_whole_rows(plan, most, jump);
+    if (!whole_rows) {
+        memcpy(plan->chunks.order, plan->file_order, sizeof plan->file_order);
+        cut(plan, &plan->chunks, most);
+    }
+    cut(plan, &plan->blocks,
+        clamp(plan->chunks.count * RUN_BYTES, (int64_t)CHUNK_BYTES, most / SLOTS));
+    plan->needs_scratch = true;
+    plan->buffer_bytes = part_bytes(plan, &plan->chunks);
+    plan->window_bytes =
+        whole_rows ? larger(CACHED_BYTES, part_bytes(plan, &plan->blocks)) : plan->buffer_bytes;
+}
+
+static void plan_buffers(reorder *plan, int64_t streams, int64_t jump)
 {
     const int64_t bytes = plan->elements * plan->element_size;
     const int64_t least = (int64_t)CHUNK_BYTES;
@@ -351,12 +432,7 @@ static void plan_buffers(reorder *plan, int64_t streams)
         cut(plan, &plan->blocks, bytes);
         plan->window_bytes = bytes;
     } else {
-        const int64_t most =
-            clamp(bytes / CHUNKS_WANTED, SMALLEST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
-        plan->needs_scratch = true;
-        cut(plan, &plan->chunks, most);
-        cut(plan, &plan->blocks, clamp(plan->chunks.count * RUN_BYTES, least, most / SLOTS));
-        plan->window_bytes = plan->buffer_bytes = part_bytes(plan, &plan->chunks);
+        plan_scratch(plan, jump);
     }
     plan->buffer_bytes = larger(plan->buffer_bytes, smaller(SLOTS, plan->blocks.count) *
                                                         part_bytes(plan, &plan->blocks));
@@ -369,10 +445,11 @@ bool reorder_plan(image_reader *reader)
     reader->streams = 1;
     if (list_axes(&plan, &reader->axes)) {
         const read_access *access = &reader->access;
-        int64_t streams = count_streams(&plan, access->jump ? access->jump : MAX_ELEMENTS);
+        const int64_t jump = access->jump ? access->jump : MAX_ELEMENTS;
+        int64_t streams = count_streams(&plan, jump);
         if (streams > larger(access->most_streams, 1))
             streams = 0;
-        plan_buffers(&plan, streams);
+        plan_buffers(&plan, streams, jump);
         reader->streams = (int)larger(streams, 1);
         reader->memory += (uint64_t)(plan.window_bytes + plan.buffer_bytes);
         reader->reorder = allocate_or_fail(sizeof plan);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* A tile has whole cache lines on both sides, and stays in the first cache itself. */
-enum { TILE = 32, LARGEST_TILED_UNIT = 8 };
+enum { TILE = 32, LINE_BYTES = 64, LARGEST_TILED_UNIT = 8 };
 
 /* `along` is the fastest axis of the source, and `across` that of the target. */
 typedef struct plane_copy {
@@ -26,6 +26,11 @@ static inline void copy_tile(char *to, const char *from, copy_axis along, copy_a
 {
     char tile[TILE * TILE * LARGEST_TILED_UNIT];
     const int64_t step = (int64_t)unit;
+    /* Stores wait for their lines one after the other, and no processor foresees these. */
+    for (int64_t i = 0; i < along.size; i++)
+        for (int64_t j = 0; j < across.size + LINE_BYTES / step; j += LINE_BYTES / step)
+            __builtin_prefetch(
+                to + i * along.to_step + smaller(j, across.size - 1) * across.to_step, 1);
     for (int64_t j = 0; j < across.size; j++) {
         char *row = tile + j * TILE * step;
         if (along.from_step == step && along.size == TILE)
@@ -36,8 +41,8 @@ static inline void copy_tile(char *to, const char *from, copy_axis along, copy_a
     }
     for (int64_t i = 0; i < along.size; i++) {
         char *row = to + i * along.to_step;
-        if (across.to_step == step)
-            copy_line(row, tile + i * step, (copy_axis){across.size, step, TILE * step}, unit);
+        if (across.to_step == step && across.size == TILE)
+            copy_line(row, tile + i * step, (copy_axis){TILE, step, TILE * step}, unit);
         else
             copy_line(row, tile + i * step, (copy_axis){across.size, across.to_step, TILE * step},
                       unit);
