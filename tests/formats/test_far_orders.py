@@ -45,6 +45,13 @@ def test_fortran_order(files, values, shape):
     assert_filters_as(files, "a.npy", array)
 
 
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
+def test_whole_and_cut_tiles_of_each_size_of_element(files, values, dtype):
+    array = values((70, 3, 101), dtype)
+    np.save("a.npy", np.asfortranarray(array))
+    files.check("a.npy", array)
+
+
 @pytest.mark.parametrize(("orientation", "turns"), [(3, 2), (6, -1), (8, 1)])
 def test_a_large_turned_picture(files, values, orientation, turns):
     array = values((1301, 1409, 3))

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* A tile has whole cache lines on both sides, and stays in the first cache itself. */
-enum { TILE = 32, LINE_BYTES = 64, LARGEST_TILED_UNIT = 8 };
+enum { TILE = 32, WOVEN_ROWS = 4, LINE_BYTES = 64, LARGEST_TILED_UNIT = 8 };
 
 /* `along` is the fastest axis of the source, and `across` that of the target. */
 typedef struct plane_copy {
@@ -13,16 +13,33 @@ typedef struct plane_copy {
     size_t unit; /* the bytes that lie together on both sides */
 } plane_copy;
 
-/* These are called with a constant unit, so that each size gets loops of its own. */
-static inline void copy_line(char *to, const char *from, copy_axis axis, size_t unit)
+/* For functions that are called with a constant unit, so that each size gets loops of its own. */
+#define SPECIALIZED static inline __attribute__((always_inline))
+
+SPECIALIZED void copy_line(char *to, const char *from, copy_axis axis, size_t unit)
 {
     for (int64_t i = 0; i < axis.size; i++)
         memcpy(to + i * axis.to_step, from + i * axis.from_step, unit);
 }
 
+/* Compilers weave a few rows together with vector shuffles, which leaves fewer, larger copies. */
+SPECIALIZED void transpose_tile(char *to, int64_t to_step, const char *from, int64_t from_step,
+                                size_t unit)
+{
+    char tile[TILE * TILE * LARGEST_TILED_UNIT];
+    for (size_t j = 0; j < TILE; j += WOVEN_ROWS)
+        for (size_t i = 0; i < TILE; i++)
+            for (size_t k = 0; k < WOVEN_ROWS; k++)
+                memcpy(tile + (j * TILE + i * WOVEN_ROWS + k) * unit,
+                       from + (int64_t)(j + k) * from_step + i * unit, unit);
+    for (size_t i = 0; i < TILE; i++, to += to_step)
+        for (size_t j = 0; j < TILE; j += WOVEN_ROWS)
+            memcpy(to + j * unit, tile + (j * TILE + i * WOVEN_ROWS) * unit, WOVEN_ROWS * unit);
+}
+
 /* Rows a power of two apart would evict each other, so each is read once, into the tile. */
-static inline void copy_tile(char *to, const char *from, copy_axis along, copy_axis across,
-                             size_t unit)
+SPECIALIZED void copy_tile(char *to, const char *from, copy_axis along, copy_axis across,
+                           size_t unit)
 {
     char tile[TILE * TILE * LARGEST_TILED_UNIT];
     const int64_t step = (int64_t)unit;
@@ -31,6 +48,11 @@ static inline void copy_tile(char *to, const char *from, copy_axis along, copy_a
         for (int64_t j = 0; j < across.size + LINE_BYTES / step; j += LINE_BYTES / step)
             __builtin_prefetch(
                 to + i * along.to_step + smaller(j, across.size - 1) * across.to_step, 1);
+    if (along.from_step == step && along.size == TILE && across.to_step == step &&
+        across.size == TILE) {
+        transpose_tile(to, along.to_step, from, across.from_step, unit);
+        return;
+    }
     for (int64_t j = 0; j < across.size; j++) {
         char *row = tile + j * TILE * step;
         if (along.from_step == step && along.size == TILE)
@@ -49,7 +71,7 @@ static inline void copy_tile(char *to, const char *from, copy_axis along, copy_a
     }
 }
 
-static inline void copy_plane_of(char *to, const char *from, const plane_copy *plane, size_t unit)
+SPECIALIZED void copy_plane_of(char *to, const char *from, const plane_copy *plane, size_t unit)
 {
     const copy_axis along = plane->along;
     const copy_axis across = plane->across;
