@@ -54,6 +54,14 @@ int exit_status(int failures)
     return failures ? EXIT_FAILURE : passed_over ? SKIPPED : EXIT_SUCCESS;
 }
 
+void skip_if_library_is_missing(void)
+{
+    if (strstr(image_error(), "was built without")) {
+        passed_over = true;
+        skip();
+    }
+}
+
 bool is_built(const char *path)
 {
     static const char *const missing[] = {

@@ -28,7 +28,10 @@ int count_files(void);
 /* Whether this build has the library that the file's format needs. */
 bool is_built(const char *path);
 
-/* The program's exit status. With no failure, it is a skip if is_built() ever said no. */
+/* After a call that failed: skips the test if the cause is a library that this build lacks. */
+void skip_if_library_is_missing(void);
+
+/* The program's exit status. With no failure, it is a skip if a library was ever missing. */
 enum { SKIPPED = 77 };
 int exit_status(int failures);
 

@@ -27,6 +27,8 @@ static image_reader *open_entry(char **columns)
     }
     (void)snprintf(text, sizeof text, "%s/%s", getenv("STENCL_CORPUS"), columns[PATH]);
     image_reader *reader = image_open(text, &(image_request){.raw = headerless ? &raw : NULL});
+    if (!reader)
+        skip_if_library_is_missing();
     assert_done(reader);
     return reader;
 }
@@ -82,5 +84,6 @@ int main(void)
         count += line > 0;
     }
     (void)fclose(manifest);
-    return count ? _cmocka_run_group_tests("corpus", tests, count, NULL, NULL) : EXIT_FAILURE;
+    return count ? exit_status(_cmocka_run_group_tests("corpus", tests, count, NULL, NULL))
+                 : EXIT_FAILURE;
 }

@@ -79,14 +79,15 @@ static bool list_file(ome_set *ome, const ome_run *run, page_range *range)
 static bool list_files(ome_set *ome, int64_t series, int64_t *first_page)
 {
     const ome_image *image = ome->image = &ome->document.images[series];
-    ome_run *runs = image->run_count ? ome->document.runs + image->first_run : NULL;
     free(ome->ranges);
     ome->ranges = allocate_or_fail((size_t)image->run_count * sizeof *ome->ranges);
     if (!ome->ranges)
         return false;
-    if (runs)
-        qsort(runs, (size_t)image->run_count, sizeof *runs, compare_files);
     *first_page = -1;
+    if (!image->run_count)
+        return true;
+    ome_run *runs = ome->document.runs + image->first_run;
+    qsort(runs, (size_t)image->run_count, sizeof *runs, compare_files);
     for (int64_t i = 0; i < image->run_count; i++) {
         page_range *range = &ome->ranges[i];
         if (i && compare_files(&runs[i - 1], &runs[i]) == 0)
