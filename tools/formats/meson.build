@@ -9,6 +9,7 @@ formats_sources = files(
   'writer.c',
   'io/array_reader.c',
   'io/array_writer.c',
+  'io/background_write.c',
   'io/data_files.c',
   'io/header.c',
   'io/reorder.c',
@@ -55,7 +56,7 @@ formats_features = {
   ],
 }
 
-formats_libraries = [libm, tools_support_dep]
+formats_libraries = [libm, threads, tools_support_dep]
 formats_defines = []
 foreach option, feature : formats_features
   if option == 'bzip2' # which comes with no file for pkg-config

@@ -4,6 +4,7 @@
  * block is then one run from each chunk. */
 #include "reorder.h"
 
+#include "background_write.h"
 #include "reader.h"
 #include "staged.h"
 #include "strided_copy.h"
@@ -17,7 +18,7 @@ enum {
     CACHED_BYTES = 1 << 20,
     SCRATCH_START = 128,
     SMALLEST_CHUNK_BYTES = 4 << 20,
-    LARGEST_CHUNK_BYTES = 16 << 20,
+    LARGEST_CHUNK_BYTES = 13 << 20,
     CHUNKS_WANTED = 32,
 };
 
@@ -45,9 +46,10 @@ struct reorder {
 
     cutting blocks, chunks;
     bool needs_scratch;
+    int chunks_held;     /* with 2, one is written while the next is gathered */
     system_file scratch; /* open once it is whole */
     int64_t window_bytes, buffer_bytes;
-    char *window, *buffer; /* the second holds a chunk, and later the blocks */
+    char *window, *buffer; /* the second holds chunks, and later the blocks */
     int64_t held[SLOTS];
     int next_slot;
 };
@@ -217,14 +219,17 @@ static bool fill_scratch(image_reader *reader)
     bool filled = (staged_scratch(&plan->scratch, beside) &&
                    system_reserve(&plan->scratch, scratch_offset(plan, plan->chunks.count))) ||
                   failure_in(subject);
+    background_writer writer;
+    background_open(&writer, &plan->scratch, plan->chunks_held > 1);
     for (int64_t index = 0; filled && index < plan->chunks.count; index++) {
         const box chunk = chunk_box(plan, index);
-        const int64_t offset = scratch_offset(plan, index);
-        filled =
-            gather(reader, chunk, &chunk, plan->buffer) &&
-            (system_write(&plan->scratch, offset, plan->buffer, (size_t)box_bytes(plan, &chunk)) ||
-             failure_in(subject));
+        const size_t bytes = (size_t)box_bytes(plan, &chunk);
+        char *held = plan->buffer + index % plan->chunks_held * part_bytes(plan, &plan->chunks);
+        filled = gather(reader, chunk, &chunk, held) &&
+                 (background_write(&writer, scratch_offset(plan, index), held, bytes) ||
+                  failure_in(subject));
     }
+    filled = (background_close(&writer) || failure_in(subject)) && filled;
     if (!filled)
         system_close(&plan->scratch);
     return filled;
@@ -416,7 +421,8 @@ static void plan_scratch(reorder *plan, int64_t jump)
     cut(plan, &plan->blocks,
         clamp(plan->chunks.count * RUN_BYTES, (int64_t)CHUNK_BYTES, most / SLOTS));
     plan->needs_scratch = true;
-    plan->buffer_bytes = part_bytes(plan, &plan->chunks);
+    plan->chunks_held = whole_rows ? 2 : 1; /* otherwise the window is as large as a chunk */
+    plan->buffer_bytes = plan->chunks_held * part_bytes(plan, &plan->chunks);
     plan->window_bytes =
         whole_rows ? larger(CACHED_BYTES, part_bytes(plan, &plan->blocks)) : plan->buffer_bytes;
 }
