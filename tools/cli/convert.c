@@ -7,6 +7,7 @@
 
 /* Large enough to make few system calls, small enough to stay in cache. */
 #define SLAB_BYTES (UINT64_C(512) << 10)
+#define LINE_BYTES 64
 
 static outcome copy_slabs(void *state, sink *output)
 {
@@ -21,7 +22,8 @@ static outcome copy_slabs(void *state, sink *output)
     size_t size = components * image_type_size(input->info.type);
     int64_t step = (int64_t)((spare < SLAB_BYTES ? spare : SLAB_BYTES) / size);
     step = step < grain ? grain : step - step % grain;
-    void *slab = malloc((size_t)step * size);
+    /* From a raw file, AMD's processors take several times as long to copy to malloc()'s offset. */
+    void *slab = aligned_alloc(LINE_BYTES, ((size_t)step * size / LINE_BYTES + 1) * LINE_BYTES);
     if (!slab)
         return FAIL_FOR_MEMORY();
 
