@@ -89,8 +89,9 @@ typedef struct kernel_form {
     output_form outputs[MAX_FIELDS];
 } kernel_form;
 
-/* Taps that follow each other in their list, and lie side by side on the loop's axis. Their weights
- * follow those of the segment before, or on a GPU are padded to a window of whole packets. */
+/* Taps that follow each other in their list, and lie side by side on the loop's axis. On a GPU,
+ * their weights are padded to a window of whole packets. A CPU has the stretches of cpu/layout.h.
+ */
 typedef struct segment {
     int offset[STENCIL_AXES]; /* of the first */
     int count;

@@ -43,9 +43,21 @@ typedef struct bundle_form {
     int rows;
 } bundle_form;
 
+/* Taps for up to two rows of a bundle, which read the same numbers side by side along x. Each row
+ * meets its own taps in the order of their list. The weights follow those of the stretch before,
+ * and where both rows take part they alternate. */
+typedef struct stretch {
+    int offset[STENCIL_AXES]; /* of the first number, from the first row's point */
+    int count;
+    int rows;      /* a bit for each that takes part */
+    int ends_runs; /* and for each whose run ends here */
+} stretch;
+
+enum { TAP_ROWS = 2, BOTH_ROWS = 3 };
+
 typedef struct rows_form {
     int block[2];         /* a step's planes and rows */
-    int gathers_taps;     /* they lie too far apart for a ring, so each segment is gathered */
+    int gathers_taps;     /* they lie too far apart for a ring, so each stretch is gathered */
     int streams_directly; /* the last stage has one output, which the engine can stream itself */
     /* A sum that is an output as it is goes straight into that output's row. These have a bit
      * for each such output, and the output for each kind of sum or NONE. */

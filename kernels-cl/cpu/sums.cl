@@ -59,8 +59,8 @@ INLINE void sum_pairs(const kernel_job *job, const tile *t, const bundle *b, int
     }
 }
 
-/* Gathers a segment's pixels for the row, and makes the sweep read them in place of a ring. */
-INLINE void gather_segment(const kernel_job *job, const tile *t, const bundle *b, int input,
+/* Gathers a stretch's pixels for the row, and makes the sweep read them in place of a ring. */
+INLINE void gather_stretch(const kernel_job *job, const tile *t, const bundle *b, int input,
                            tap_sweep *s)
 {
     const int x = s->first->offset[AXIS_X];
@@ -75,32 +75,50 @@ INLINE void gather_segment(const kernel_job *job, const tile *t, const bundle *b
 
 INLINE void sum_taps(const kernel_job *job, const tile *t, const bundle *b, int input)
 {
-    GLOBAL const segment *segments = loop_segments(job, input);
-    GLOBAL const segment *last = segments + loop_word(job, input, LOOP_SEGMENT_COUNT);
-    tap_sweep s = {sum_row(job, t, input, SUM_EVEN, 0, b->z, b->y) + b->first,
-                   b->end - b->first,
-                   false,
-                   strand_of(job, t, b, input, AXIS_Z),
-                   LAYOUT(t)->pitch,
-                   FORM.channels,
-                   loop_weights(job, input, SUM_EVEN),
-                   segments,
-                   segments};
-    if (segments == last)
-        fill_run(s.to, s.count, 0);
-    for (int runs = 0; s.first < last; s.first = s.end) {
-        s.end = s.first + 1;
-        while (!ROWS.gathers_taps && !s.end[-1].ends_run)
-            s.end++;
-        if (ROWS.gathers_taps)
-            gather_segment(job, t, b, input, &s);
-        sweep_taps(&s);
-        for (GLOBAL const segment *done = s.first; done < s.end; done++)
-            s.weights += done->count;
-        s.goes_on = !s.end[-1].ends_run;
-        if (IS_LONG(input) && !s.goes_on)
-            add_to_long_sums(t, s.to, 0, s.count, runs++ == 0);
+    GLOBAL const stretch *first =
+        (GLOBAL const stretch *)(job->table + loop_word(job, input, LOOP_SEGMENTS));
+    GLOBAL const stretch *last = first + loop_word(job, input, LOOP_SEGMENT_COUNT);
+    tap_sweep s;
+    /* A row that the bundle lacks, or that is done, has a spare one in its place. */
+    SCRATCH real *spare = scratch_row(t, LAYOUT(t)->first_spare + SPARE_RUNS - 1) - LAYOUT(t)->lead;
+    SCRATCH real *sums[TAP_ROWS];
+    FOR_EACH (row, 0, TAP_ROWS) {
+        const int z = b->z + row_offset(job, b->stage, AXIS_Z, row);
+        const int y = b->y + row_offset(job, b->stage, AXIS_Y, row);
+        sums[row] = row < BUNDLE(b->stage).rows
+                        ? sum_row(job, t, input, SUM_EVEN, row, z, y) + b->first
+                        : spare;
     }
+    s.count = b->end - b->first;
+    s.goes_on = 0;
+    s.planes = strand_of(job, t, b, input, AXIS_Z);
+    s.row_step = LAYOUT(t)->pitch;
+    s.pixel_step = FORM.channels;
+    s.weights = loop_weights(job, input, SUM_EVEN);
+    s.first = s.end = first;
+    int has_runs = 0;
+    do {
+        int rows = first == last ? BOTH_ROWS : 0; /* with no taps, the sums are 0 */
+        int ends_runs = 0;
+        GLOBAL const real *next_weights = s.weights;
+        for (; s.end < last && ends_runs == 0 && !(ROWS.gathers_taps && rows != 0); s.end++) {
+            rows |= s.end->rows;
+            ends_runs = s.end->ends_runs;
+            next_weights += (i64)s.end->count * (s.end->rows == BOTH_ROWS ? 2 : 1);
+        }
+        FOR_EACH (row, 0, TAP_ROWS)
+            s.to[row] = rows >> row & 1 ? sums[row] : spare;
+        if (ROWS.gathers_taps && first < last)
+            gather_stretch(job, t, b, input, &s);
+        sweep_taps(&s);
+        FOR_EACH (row, 0, TAP_ROWS)
+            if (IS_LONG(input) && (ends_runs >> row & 1))
+                add_to_long_sums(t, sums[row], row, s.count, (has_runs >> row & 1) == 0);
+        has_runs |= ends_runs;
+        s.goes_on = (s.goes_on | rows) & ~ends_runs;
+        s.weights = next_weights;
+        s.first = s.end;
+    } while (s.first < last);
 }
 
 INLINE void run_loop(const kernel_job *job, const tile *t, const bundle *b, int input)

@@ -4,10 +4,12 @@
 #pragma once
 
 #include "common/loops.cl"
+#include "cpu/layout.h"
 #include "cpu/runs.cl"
 
 enum {
     ACROSS_VECTORS = 4,
+    TAP_VECTORS = CHAIN_VECTORS / TAP_ROWS,
     /* Windows, sums and centres for MAX_BUNDLE_ROWS take 16 registers a vector. */
     DOWN_VECTORS = sizeof(real_vector) == 64 ? 2 : 1
 };
@@ -157,43 +159,66 @@ INLINE void sweep_pairs(int kind, bool across, const pair_sweep *s)
         across ? curve_across(s) : curve_down(s);
 }
 
-/* Segments of taps, for one row. */
+/* Stretches of taps, up to where some row's run ends. */
 typedef struct tap_sweep {
-    SCRATCH real *to;
+    SCRATCH real *to[TAP_ROWS];
     int count;
-    bool goes_on; /* from the sums that are there */
+    int goes_on; /* a bit for each row that starts from the sums that are there */
     strand planes;
     i64 row_step;
     i64 pixel_step;
     GLOBAL const real *weights; /* of the first */
-    GLOBAL const segment *first;
-    GLOBAL const segment *end;
+    GLOBAL const stretch *first;
+    GLOBAL const stretch *end;
 } tap_sweep;
+
+/* Gives the weights that follow. */
+INLINE GLOBAL const real *add_stretch(int rows, real_vector sums[TAP_ROWS][TAP_VECTORS],
+                                      GLOBAL const real *weights, SCRATCH const real *from,
+                                      i64 step, int count)
+{
+    DO_NOT_UNROLL
+    for (int tap = 0; tap < count; tap++, from += step) {
+        real_vector numbers[TAP_VECTORS];
+        FOR_FIXED (v, TAP_VECTORS)
+            numbers[v] = LOAD_VECTOR(REAL, from + v * LANES);
+        FOR_FIXED (row, TAP_ROWS) {
+            if ((rows >> row & 1) == 0)
+                continue;
+            const real_vector weight = BROADCAST(REAL, *weights++);
+            FOR_FIXED (v, TAP_VECTORS)
+                sums[row][v] = fuse_vectors(weight, numbers[v], sums[row][v]);
+        }
+    }
+    return weights;
+}
 
 NOINLINE void sweep_taps(const tap_sweep *given)
 {
     const tap_sweep s = *given;
-    for (i64 x = 0; x < s.count; x += (i64)CHAIN_VECTORS * LANES) {
-        real_vector sums[CHAIN_VECTORS];
-        FOR_FIXED (v, CHAIN_VECTORS) {
-            sums[v] = BROADCAST(REAL, 0);
-            if (s.goes_on)
-                sums[v] = LOAD_VECTOR(REAL, s.to + x + v * LANES);
-        }
+    for (i64 x = 0; x < s.count; x += (i64)TAP_VECTORS * LANES) {
+        real_vector sums[TAP_ROWS][TAP_VECTORS];
+        FOR_FIXED (row, TAP_ROWS)
+            FOR_FIXED (v, TAP_VECTORS) {
+                sums[row][v] = BROADCAST(REAL, 0);
+                if (s.goes_on >> row & 1)
+                    sums[row][v] = LOAD_VECTOR(REAL, s.to[row] + x + v * LANES);
+            }
         GLOBAL const real *weights = s.weights;
-        for (GLOBAL const segment *taps = s.first; taps < s.end; taps++) {
+        for (GLOBAL const stretch *taps = s.first; taps < s.end; taps++) {
             SCRATCH const real *from = along_strand(&s.planes, taps->offset[AXIS_Z]) + x +
                                        taps->offset[AXIS_Y] * s.row_step +
                                        taps->offset[AXIS_X] * s.pixel_step;
-            DO_NOT_UNROLL
-            for (int tap = 0; tap < taps->count; tap++, from += s.pixel_step) {
-                const real_vector weight = BROADCAST(REAL, *weights++);
-                FOR_FIXED (v, CHAIN_VECTORS)
-                    sums[v] = fuse_vectors(weight, LOAD_VECTOR(REAL, from + v * LANES), sums[v]);
-            }
+            if (taps->rows == BOTH_ROWS)
+                weights = add_stretch(BOTH_ROWS, sums, weights, from, s.pixel_step, taps->count);
+            else if (taps->rows == 1)
+                weights = add_stretch(1, sums, weights, from, s.pixel_step, taps->count);
+            else
+                weights = add_stretch(2, sums, weights, from, s.pixel_step, taps->count);
         }
-        FOR_FIXED (v, CHAIN_VECTORS)
-            STORE_VECTOR(REAL, s.to + x + v * LANES, sums[v]);
+        FOR_FIXED (row, TAP_ROWS)
+            FOR_FIXED (v, TAP_VECTORS)
+                STORE_VECTOR(REAL, s.to[row] + x + v * LANES, sums[row][v]);
     }
 }
 

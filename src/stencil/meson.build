@@ -22,6 +22,7 @@ library_sources += files(
   'spec.c',
   'split.c',
   'stencil.c',
+  'stretches.c',
   'tables.c',
   'variant.c',
 )

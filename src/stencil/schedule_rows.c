@@ -128,13 +128,17 @@ static bundle_form choose_bundle(const group *g, const variant *chosen, int inde
 {
     const kernel_form *form = &chosen->form;
     const stage_form *own = &form->stages[index];
+    const offsets extent = variant_offsets(chosen, group_spec(g, index)->extent);
+    const bool has_height = extent.on[AXIS_Z] > 0 || extent.on[AXIS_Y] > 0;
+    const int slow_axis = variant_offsets(chosen, g->extent).on[AXIS_Y] > 0 ? AXIS_Y : AXIS_Z;
     for (int input = own->first_input; input < own->end_input; input++) {
         const input_form *read = &form->inputs[input];
         if (read->loop == LOOP_ROWS && read->loop_axis != AXIS_X)
             return (bundle_form){read->loop_axis, MAX_BUNDLE_ROWS};
+        if (read->loop == LOOP_TAPS && has_height && !chosen->rows.gathers_taps)
+            return (bundle_form){extent.on[AXIS_Y] > 0 ? AXIS_Y : AXIS_Z, TAP_ROWS};
     }
-    const bool is_3d = variant_offsets(chosen, g->extent).on[AXIS_Y] > 0;
-    return (bundle_form){is_3d ? AXIS_Y : AXIS_Z, g->has_loops ? 1 : PLAIN_BUNDLE_ROWS};
+    return (bundle_form){slow_axis, g->has_loops ? 1 : PLAIN_BUNDLE_ROWS};
 }
 
 static void choose_summed_outputs(const group *g, variant *chosen)
@@ -177,7 +181,7 @@ static void choose_tile(const group *g, const engine_traits *engine, variant *ch
     tile_layout *layout = &chosen->layout;
     const bool is_3d =
         variant_offsets(chosen, g->extent).on[AXIS_Y] > 0 && !chosen->rows.gathers_taps;
-    const int row_bytes = is_3d ? ROW_BYTES : FLAT_ROW_BYTES;
+    const int row_bytes = is_3d ? ROW_BYTES : FLAT_ROW_BYTES * (g->has_loops ? 2 : 1);
     layout->width = (int)round_up(row_bytes / variant_real_size(chosen) / chosen->form.channels,
                                   NARROWEST_TILE);
     layout->height = is_3d ? TILE_HEIGHT : 1;
@@ -258,7 +262,7 @@ static plan plan_rows(const device *target, const group *g, const variant *chose
     const int64_t columns = size[AXIS_BATCH] * divide_up(size[AXIS_Y], layout->height) *
                             divide_up(size[AXIS_X], layout->width);
     const int64_t least_depth = 8 * (int64_t)layout->margin[AXIS_Z] + 1;
-    int64_t depth = max64(TILE_DEPTH, 4 * least_depth);
+    int64_t depth = max64(TILE_DEPTH, 8 * least_depth);
     while (items > 1 && depth / 2 >= least_depth &&
            columns * divide_up(size[AXIS_Z], depth) < items)
         depth /= 2;

@@ -49,8 +49,6 @@ tap_counts cut_taps(const spec_loop *loop, const input_form *input, const varian
 {
     tap_cutter c = {.limits = &chosen->slides, .segments = segments, .panels = panels};
     const int axis = input->loop_axis;
-    /* The row kernel steps along x alone. */
-    const int longest = input->window > 0 ? input->window : axis == AXIS_X ? RUN_TERMS : 1;
     segment open = {.count = 0};
     int used = 0;
     for (const tap *next = loop->taps; next < loop->taps + loop->count; next++) {
@@ -58,7 +56,7 @@ tap_counts cut_taps(const spec_loop *loop, const input_form *input, const varian
             continue;
         const offsets at = variant_offsets(chosen, next->offset);
         const offsets start = along(at, axis, -open.count);
-        if (open.count > 0 && (open.ends_run || open.count == longest ||
+        if (open.count > 0 && (open.ends_run || open.count == input->window ||
                                memcmp(start.on, open.offset, sizeof start.on) != 0)) {
             add_segment(&c, &open);
             open.count = 0;

@@ -1,4 +1,4 @@
-/* Cuts a list of taps into the segments and panels that kernels loop over. The taps keep their
+/* Cuts a list of taps into the segments and panels that GPU kernels loop over. The taps keep their
  * order, so how they are cut changes only the speed. */
 #ifndef STENCIL_SEGMENTS_H
 #define STENCIL_SEGMENTS_H

@@ -1,10 +1,11 @@
 /* A table holds the row kernel's layout if the group has loops, then the entries that OP_TABLE
- * reads, and then each loop's weights, segments and panels. */
+ * reads, and then each loop's weights and its stretches, or segments and panels. */
 #include "stencil/tables.h"
 
 #include "base/error.h"
 #include "base/integers.h"
 #include "stencil/segments.h"
+#include "stencil/stretches.h"
 
 #include <stdlib.h>
 
@@ -54,7 +55,25 @@ static void write_rows(table_writer *w, const spec_loop *loop, i64 *words)
         write_number(w, loop->weights[index]);
 }
 
-static void write_taps(table_writer *w, const spec_loop *loop, const input_form *input, i64 *words)
+static void write_weight(void *w, double weight)
+{
+    write_number(w, weight);
+}
+
+static void write_stretches(table_writer *w, const spec_loop *loop, bundle_form bundle, i64 *words)
+{
+    words[LOOP_WEIGHTS] = start_part(w);
+    const int count = cut_stretches(loop, w->chosen, bundle, NULL, write_weight, w);
+    words[LOOP_SEGMENT_COUNT] = count;
+    words[LOOP_SEGMENTS] = start_part(w);
+    stretch *stretches = take_room(w, count, sizeof(stretch));
+    if (stretches)
+        cut_stretches(loop, w->chosen, bundle, stretches, write_weight,
+                      &(table_writer){.chosen = w->chosen});
+}
+
+static void write_segments(table_writer *w, const spec_loop *loop, const input_form *input,
+                           i64 *words)
 {
     const tap_counts counts = cut_taps(loop, input, w->chosen, NULL, NULL);
     words[LOOP_SEGMENT_COUNT] = counts.segments;
@@ -65,8 +84,7 @@ static void write_taps(table_writer *w, const spec_loop *loop, const input_form 
     words[LOOP_WEIGHTS] = start_part(w);
     const int64_t padded = round_up(input->window, PACKET_BYTES / variant_real_size(w->chosen));
     if (!segments) {
-        take_room(w, padded > 0 ? counts.segments * padded : loop->count,
-                  (size_t)variant_real_size(w->chosen));
+        take_room(w, counts.segments * padded, (size_t)variant_real_size(w->chosen));
         return;
     }
     cut_taps(loop, input, w->chosen, segments, panels);
@@ -98,8 +116,10 @@ static void write_table(table_writer *w, const group *g, device_table *table)
             const spec_loop *loop = &s->inputs[own].loop;
             if (loop->kind == LOOP_ROWS)
                 write_rows(w, loop, table->loop_words[input]);
+            else if (loop->kind == LOOP_TAPS && chosen->root == ROOT_ROWS)
+                write_stretches(w, loop, chosen->rows.bundles[index], table->loop_words[input]);
             else if (loop->kind == LOOP_TAPS)
-                write_taps(w, loop, &chosen->form.inputs[input], table->loop_words[input]);
+                write_segments(w, loop, &chosen->form.inputs[input], table->loop_words[input]);
         }
     }
     /* A loop whose weights are all 0 leaves nothing, and no buffer may be empty. */
