@@ -1,12 +1,15 @@
 # A program is a prelude and then one root, with all that the root includes.
 kernel_roots = files(
-  'common/resample.cl',
   'cpu/rows.cl',
   'gpu/blocks.cl',
   'gpu/columns.cl',
   'gpu/tiles.cl',
   'prelude/cuda.cl',
   'prelude/opencl.cl',
+  'solve/algebra.cl',
+  'solve/cycle.cl',
+  'solve/domain.cl',
+  'solve/regions.cl',
 )
 
 embedded_kernels = custom_target(

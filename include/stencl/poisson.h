@@ -1,6 +1,8 @@
-/* Solving laplacian(u) = f, or A(u) = f for your own linear operator A, with no matrix.
+/* Solving laplacian(u) = f in a box, div(k grad u) - c u = f on a domain, or A(u) = f for your own
+ * linear operator A, with no matrix.
  *
- * The residual of u is |f - A(u)| / |f - A(0)| in the 2-norm. A(0) is 0 but for a border value. */
+ * The residual of u is |f - A(u)| / |f - A(0)| in the 2-norm, over the cells that are free. A(0) is
+ * 0 but for a border value and fixed values. */
 #ifndef STENCL_POISSON_H
 #define STENCL_POISSON_H
 
@@ -38,8 +40,8 @@ typedef enum stencl_stop {
     STENCL_STOP_CANCELLED = 7,      /* a callback returned non-zero */
 } stencl_stop;
 
-/* Lists have one value for each axis, slowest first. A solver keeps `op`, the callbacks and `user`,
- * which must outlive it. Callbacks run on the calling thread, and may call the library. */
+/* Lists have one value for each solved axis, slowest first. A solver keeps `op`, the callbacks and
+ * `user`, which must outlive it. Callbacks run on the calling thread, and may call the library. */
 typedef struct stencl_solver_options {
     size_t struct_size;
 
@@ -74,22 +76,41 @@ typedef struct stencl_solver_options {
     /* The most device memory to take, in bytes; by default, all that the device has. If the solver
      * needs more, STENCL_ERROR_MEMORY says how much. */
     uint64_t max_memory;
+
+    /* A domain. These arrays may have any type, and have the shape of u, or of one batch of it. The
+     * solver copies them when it is made. A connected region with no fixed cell, no CONSTANT border
+     * and no absorption floats: its own mean of f is removed, and its u has mean 0.
+     *
+     * k, finite and not negative; 1 by default. A face has the harmonic mean of its two cells. A
+     * cell with k = 0 is a wall, where f is ignored, and u is 0 unless it is fixed. */
+    const stencl_array *conductivity;
+    const stencl_array *fixed;      /* where it is not 0, f is ignored and u is given */
+    const stencl_array *values;     /* by this array, */
+    double uniform_value;           /* or by this number */
+    const stencl_array *absorption; /* c, finite and not negative, */
+    double uniform_absorption;      /* or one number for every cell */
+
+    /* The 1 to 3 axes to solve along, as STENCL_AXIS(0) | STENCL_AXIS(1); by default all of them.
+     * Any other is a batch, and each batch is a solve of its own. */
+    uint32_t axes;
+    uint32_t reserved; /* 0 */
 } stencl_solver_options;
 
 /* Options in place, in C: STENCL_SOLVER_OPTIONS(.border = STENCL_BORDER_WRAP). */
 #define STENCL_SOLVER_OPTIONS(...)                                                                 \
     (&(const stencl_solver_options){.struct_size = sizeof(stencl_solver_options), __VA_ARGS__})
 
-/* Set `struct_size`; the library fills the rest. */
+/* Set `struct_size`; the library fills the rest. Of several batches, it describes the worst. */
 typedef struct stencl_solver_result {
     size_t struct_size;
     stencl_stop stop;
     int32_t converged; /* whether `stop` is STENCL_STOP_CONVERGED */
     int64_t iterations;
-    double residual;       /* of the u returned, computed afresh */
-    double tolerance;      /* that applied */
-    double removed_mean;   /* of f */
-    uint64_t device_bytes; /* that the solver holds */
+    double residual;          /* of the u returned, computed afresh */
+    double tolerance;         /* that applied */
+    double removed_mean;      /* of f, on the largest floating region */
+    uint64_t device_bytes;    /* that the solver holds */
+    int64_t floating_regions; /* in all the batches together */
 } stencl_solver_result;
 
 /* Solves once, in u's type. stencl_solve() has the rules. */
@@ -98,7 +119,7 @@ STENCL_API stencl_status stencl_poisson(stencl_context *context, const stencl_ar
                                         const stencl_solver_options *options,
                                         stencl_solver_result *result);
 
-/* Makes a solver for a u of this type, float64 or float32, and this shape, of 1 to 3 axes. A grid
+/* Makes a solver for a u of this type, float64 or float32, and this shape. A grid
  * too large for the device gives STENCL_ERROR_MEMORY, with the size that it needs. */
 STENCL_API stencl_status stencl_solver_create(stencl_context *context, stencl_dtype dtype, int ndim,
                                               const int64_t *shape,
@@ -111,7 +132,8 @@ STENCL_API stencl_status stencl_solver_create(stencl_context *context, stencl_dt
  *
  * Gives STENCL_OK only if it converged. With STENCL_ERROR_NOT_CONVERGED or STENCL_ERROR_CANCELLED,
  * `result` is filled too, and u holds the last iterate; but if the residual is NaN, as after
- * STENCL_STOP_NOT_FINITE or a failed `apply`, u is untouched. */
+ * STENCL_STOP_NOT_FINITE or a failed `apply`, u is untouched. Such a batch, or a cancelled one, is
+ * the last to be solved. */
 STENCL_API stencl_status stencl_solve(stencl_solver *solver, const stencl_array *f,
                                       const stencl_array *guess, const stencl_array *u,
                                       stencl_solver_result *result);

@@ -5,8 +5,8 @@
 #include "base/sized.h"
 #include "base/text.h"
 #include "ops/filters/copy.h"
-#include "runtime/overlap.h"
 #include "runtime/stand_in.h"
+#include "solve/arrays.h"
 #include "solve/solver.h"
 
 #include <math.h>
@@ -50,7 +50,7 @@ static stencl_status open_on(stencl_context *context, stencl_context *runner, co
     made->context = context;
     stencl_status status = solver_open(&made->core, runner, posed);
     if (status == STENCL_OK)
-        status = copy_create(runner, posed->mesh.ndim, NULL, &made->copy);
+        status = copy_create(runner, posed->ndim, NULL, &made->copy);
     if (status == STENCL_OK)
         *solver = made;
     else
@@ -85,44 +85,54 @@ void stencl_solver_release(stencl_solver *solver)
     free(solver);
 }
 
-static stencl_status check_array(const stencl_solver *solver, const stencl_array *given,
-                                 const char *name, bool is_solution, bool *has_buffers)
+/* The caller's arrays, once checked. `guess` has no dtype if there is none. */
+typedef struct solve_arrays {
+    stencl_array f, guess, u;
+} solve_arrays;
+
+static stencl_status check_arrays(const stencl_solver *solver, const stencl_array *f,
+                                  const stencl_array *guess, const stencl_array *u,
+                                  solve_arrays *checked)
 {
-    const problem *posed = &solver->core.k.eq.posed;
-    stencl_array array;
-    view elements;
-    grid points;
-    TRY(view_from_array(given, name, &array, &elements, &points));
-    if (points.ndim != posed->mesh.ndim)
-        return FAIL_ARGUMENT("%s has %d axes, but the solver's grid has %d", name, points.ndim,
-                             posed->mesh.ndim);
-    for (int axis = 0; axis < points.ndim; axis++)
-        if (points.shape[axis] != posed->mesh.axes[axis].size)
-            return FAIL_ARGUMENT("the shape of %s has %lld on axis %d, but the solver's has %lld",
-                                 name, (long long)points.shape[axis], axis,
-                                 (long long)posed->mesh.axes[axis].size);
-    TRY(view_check_memory(solver->context, &array, name, is_solution, &elements, &points));
-    *has_buffers |= elements.block != NULL;
-    if (is_solution && elements.dtype != posed->dtype)
-        return FAIL_ARGUMENT("u is %s, but the solver is for %s", stencl_dtype_name(elements.dtype),
-                             stencl_dtype_name(posed->dtype));
-    if (is_solution && view_overlaps_itself(&elements, &points))
-        return FAIL_ARGUMENT("the strides of u make its elements overlap");
+    const problem *posed = &solver->core.k.eq.w.posed;
+    TRY(array_check(solver->context, posed, f, "f", false, false, &checked->f));
+    if (guess)
+        TRY(array_check(solver->context, posed, guess, "guess", false, false, &checked->guess));
+    TRY(array_check(solver->context, posed, u, "u", false, true, &checked->u));
+    if (checked->u.dtype != posed->dtype)
+        return FAIL_ARGUMENT("u is %s, but the solver is for %s",
+                             stencl_dtype_name(checked->u.dtype), stencl_dtype_name(posed->dtype));
     return STENCL_OK;
 }
 
-/* One of the caller's arrays on its way to one of the solver's. */
+/* A batch of one of the caller's arrays, and the solver's vector for it. */
 typedef struct delivery {
     stencl_solver *solver;
-    const stencl_array *from;
-    vector *to;
+    const stencl_array *theirs;
+    int64_t batch;
+    vector *ours;
+    bool is_outward;
 } delivery;
 
 static stencl_status deliver(void *data)
 {
     const delivery *d = data;
-    const stencl_array to = vector_array(d->to, &d->solver->core.k.eq.posed.mesh);
-    return stencl_run(d->solver->copy, d->from, &to, NULL);
+    const workspace *w = &d->solver->core.k.eq.w;
+    const stencl_array theirs = array_batch(&w->posed, d->theirs, d->batch);
+    const stencl_array ours = vector_array(d->ours, &w->posed, &w->cells, ONE_BATCH);
+    return stencl_run(d->solver->copy, d->is_outward ? &ours : &theirs,
+                      d->is_outward ? &theirs : &ours, NULL);
+}
+
+static const char *advice(const problem *posed, stencl_stop stop)
+{
+    const bool is_stuck = stop == STENCL_STOP_BREAKDOWN || stop == STENCL_STOP_STAGNATION;
+    if (is_stuck && !posed->is_laplacian && posed->options.method == STENCL_METHOD_CG)
+        return " (cg needs a symmetric, definite operator: try gmres)";
+    if (posed->dtype == STENCL_FLOAT32 &&
+        (stop == STENCL_STOP_UNREACHABLE || (is_stuck && posed->is_laplacian)))
+        return " (float32 has too few digits for this problem: use float64)";
+    return "";
 }
 
 static stencl_status explain(const problem *posed, const stencl_solver_result *result)
@@ -136,26 +146,24 @@ static stencl_status explain(const problem *posed, const stencl_solver_result *r
                     "beyond the range of %s",
                     posed->is_laplacian ? "f or the guess" : "f, the guess or A's result",
                     stencl_dtype_name(posed->dtype));
-    const bool may_be_misused = !posed->is_laplacian && posed->options.method == STENCL_METHOD_CG &&
-                                (stop == STENCL_STOP_BREAKDOWN || stop == STENCL_STOP_STAGNATION);
     return FAIL(stop == STENCL_STOP_CANCELLED ? STENCL_ERROR_CANCELLED : STENCL_ERROR_NOT_CONVERGED,
                 "not converged: %s; after %lld iterations the residual is %s, for a tolerance of "
                 "%s%s",
                 stops[stop].cause, (long long)result->iterations,
                 number_text(result->residual).text, number_text(result->tolerance).text,
-                may_be_misused ? " (cg needs a symmetric, definite operator: try gmres)" : "");
+                advice(posed, stop));
 }
 
-static stencl_status solve_checked(stencl_solver *solver, const stencl_array *f,
-                                   const stencl_array *guess, const stencl_array *u,
-                                   stencl_solver_result *result)
+static stencl_status solve_batch(stencl_solver *solver, const solve_arrays *arrays, int64_t batch,
+                                 stencl_solver_result *result)
 {
-    const problem *posed = &solver->core.k.eq.posed;
-    const stencl_context *context = solver->core.k.eq.store.context;
+    solver_core *core = &solver->core;
+    const stencl_context *context = core->k.eq.w.store.context;
     const unsigned failed_waits = context->failed_waits;
-    TRY(deliver(&(delivery){solver, f, &solver->core.f}));
-    const stencl_status status = solver_run(&solver->core, guess ? deliver : NULL,
-                                            &(delivery){solver, guess, &solver->core.u}, result);
+    TRY(deliver(&(delivery){solver, &arrays->f, batch, &core->f, false}));
+    const stencl_status status =
+        solver_run(core, batch, arrays->guess.dtype ? deliver : NULL,
+                   &(delivery){solver, &arrays->guess, batch, &core->u, false}, result);
     if (status == STENCL_ERROR_CANCELLED)
         result->stop = STENCL_STOP_CANCELLED;
     TRY(status);
@@ -163,11 +171,35 @@ static stencl_status solve_checked(stencl_solver *solver, const stencl_array *f,
         *result = (stencl_solver_result){.residual = NAN};
         return STENCL_ERROR_DEVICE;
     }
-    if (!isnan(result->residual)) {
-        const stencl_array solution = vector_array(&solver->core.u, &posed->mesh);
-        TRY(stencl_run(solver->copy, &solution, u, NULL));
+    if (isnan(result->residual))
+        return STENCL_OK;
+    return deliver(&(delivery){solver, &arrays->u, batch, &core->u, true});
+}
+
+static bool is_worse(const stencl_solver_result *one, const stencl_solver_result *other)
+{
+    if (one->converged != other->converged)
+        return !one->converged;
+    return one->residual > other->residual;
+}
+
+static stencl_status solve_batches(stencl_solver *solver, const solve_arrays *arrays,
+                                   stencl_solver_result *worst)
+{
+    const problem *posed = &solver->core.k.eq.w.posed;
+    int64_t floating_regions = 0;
+    bool is_last = false;
+    for (int64_t batch = 0; batch < posed->batch_count && !is_last; batch++) {
+        stencl_solver_result result = {.residual = NAN};
+        const stencl_status status = solve_batch(solver, arrays, batch, &result);
+        is_last =
+            status != STENCL_OK || isnan(result.residual) || result.stop == STENCL_STOP_CANCELLED;
+        if (batch == 0 || is_last || is_worse(&result, worst))
+            *worst = result;
+        worst->floating_regions = floating_regions += result.floating_regions;
+        TRY(status);
     }
-    return explain(posed, result);
+    return explain(posed, worst);
 }
 
 /* Gives the solver that serves such arrays, ready for them. */
@@ -175,12 +207,16 @@ static stencl_status assign(stencl_solver *solver, bool has_buffers, stencl_solv
 {
     const equation *eq = &solver->core.k.eq;
     *chosen = solver;
-    if (eq->store.context == solver->context)
+    if (eq->w.store.context == solver->context)
         return STENCL_OK;
     if (!has_buffers)
         return stand_in_begin(solver->context);
-    if (!solver->for_buffers)
-        TRY(open_on(solver->context, solver->context, &eq->posed, &solver->for_buffers));
+    if (!solver->for_buffers) {
+        problem posed = eq->w.posed;
+        TRY(problem_check_type(solver->context, posed.dtype));
+        domain_lend(&solver->core.cells, eq, &posed);
+        TRY(open_on(solver->context, solver->context, &posed, &solver->for_buffers));
+    }
     *chosen = solver->for_buffers;
     return STENCL_OK;
 }
@@ -191,10 +227,9 @@ stencl_status stencl_solve(stencl_solver *solver, const stencl_array *f, const s
     REQUIRE(solver);
     REQUIRE(f);
     REQUIRE(u);
-    bool has_buffers = false;
-    TRY(check_array(solver, f, "f", false, &has_buffers));
-    TRY(guess ? check_array(solver, guess, "guess", false, &has_buffers) : STENCL_OK);
-    TRY(check_array(solver, u, "u", true, &has_buffers));
+    solve_arrays arrays = {0};
+    TRY(check_arrays(solver, f, guess, u, &arrays));
+    const bool has_buffers = arrays.f.buffer || arrays.guess.buffer || arrays.u.buffer;
     stencl_solver_result found = {.struct_size = sizeof found, .residual = NAN};
     /* Writing it now finds a wrong size before the work is done. */
     TRY(result ? sized_write(result, &found, sizeof found, "result") : STENCL_OK);
@@ -204,7 +239,7 @@ stencl_status stencl_solve(stencl_solver *solver, const stencl_array *f, const s
     stencl_solver *chosen;
     stencl_status status = assign(solver, has_buffers, &chosen);
     if (status == STENCL_OK)
-        status = solve_checked(chosen, f, guess, u, &found);
+        status = solve_batches(chosen, &arrays, &found);
     atomic_store(&solver->is_busy, false);
     TRY(result ? sized_write(result, &found, sizeof found, "result") : STENCL_OK);
     return status;

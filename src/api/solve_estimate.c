@@ -9,12 +9,18 @@
 
 /* Steps are for a point in one iteration. */
 enum {
-    SOLVE_PROGRAMS = 7,
+    SOLVE_PROGRAMS = 4,
     MULTIGRID_STEPS = 400,
     MULTIGRID_ITERATIONS = 10,
+    DOMAIN_ITERATIONS = 60, /* as dear as these */
     PLAIN_STEPS = 100,
     PLAIN_ITERATIONS_A_POINT = 3, /* of the longest axis */
 };
+
+static bool is_in_buffer(const stencl_array *array)
+{
+    return array && array->struct_size >= offsetof(stencl_array, offset) && array->buffer;
+}
 
 stencl_status solve_assign(stencl_context *context, stencl_dtype dtype, int ndim,
                            const int64_t *shape, const stencl_solver_options *options,
@@ -28,6 +34,9 @@ stencl_status solve_assign(stencl_context *context, stencl_dtype dtype, int ndim
     if (given.op || given.apply || !shape || ndim > STENCL_MAX_DIMS ||
         (!context->device.info.has_float64 && dtype != STENCL_FLOAT64))
         return STENCL_OK;
+    if (is_in_buffer(given.conductivity) || is_in_buffer(given.fixed) ||
+        is_in_buffer(given.values) || is_in_buffer(given.absorption))
+        return STENCL_OK;
     double points = 1;
     double longest = 1;
     for (int axis = 0; axis < ndim; axis++) {
@@ -35,13 +44,16 @@ stencl_status solve_assign(stencl_context *context, stencl_dtype dtype, int ndim
         longest = fmax(longest, (double)shape[axis]);
     }
     const bool is_plain = given.preconditioner == STENCL_PRECONDITIONER_NONE;
-    double iterations = is_plain ? PLAIN_ITERATIONS_A_POINT * longest : MULTIGRID_ITERATIONS;
+    const bool is_domain =
+        given.conductivity || given.fixed || given.absorption || given.uniform_absorption > 0;
+    double iterations = is_plain    ? PLAIN_ITERATIONS_A_POINT * longest
+                        : is_domain ? DOMAIN_ITERATIONS
+                                    : MULTIGRID_ITERATIONS;
     if (given.max_iterations > 0)
         iterations = fmin(iterations, (double)given.max_iterations);
     const call_estimate call = {
         .steps = points * iterations * (is_plain ? PLAIN_STEPS : MULTIGRID_STEPS),
         .programs = SOLVE_PROGRAMS,
-        .is_interpreted = true,
         .float64 = dtype == STENCL_FLOAT64,
     };
     return stand_in_choose(context, &call, runner);

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-enum { MAX_KERNEL_BUFFERS = 16, MAX_PROGRAM_KERNELS = 4, FENCE_COUNT = 16 };
+enum { MAX_KERNEL_BUFFERS = 16, MAX_PROGRAM_KERNELS = 5, FENCE_COUNT = 16 };
 
 typedef struct backend backend;
 

@@ -55,6 +55,17 @@ const char *border_name(stencl_border border)
     return words[border - STENCL_BORDER_CLAMP].word;
 }
 
+/* Whether it is what textbooks call a boundary condition, with a capital or without. */
+static bool is_condition(const char *word)
+{
+    static const char *const conditions[] = {"dirichlet", "Dirichlet", "neumann",
+                                             "Neumann",   "periodic",  "Periodic"};
+    for (int index = 0; index < COUNT_OF(conditions); index++)
+        if (strcmp(word, conditions[index]) == 0)
+            return true;
+    return false;
+}
+
 stencl_status stencl_lookup(const char *option, const char *word, int *value)
 {
     REQUIRE(option);
@@ -78,6 +89,10 @@ stencl_status stencl_lookup(const char *option, const char *word, int *value)
         return FAIL_ARGUMENT("the border \"%s\" means opposite things in different libraries: use "
                              "symmetric (b a | a b c, SciPy's reflect) or reflect101 (c b | a b c, "
                              "NumPy's reflect and SciPy's mirror)",
+                             word);
+    if (strcmp(option, "border") == 0 && is_condition(word))
+        return FAIL_ARGUMENT("the border \"%s\" has another name here: dirichlet is constant, "
+                             "neumann is clamp, and periodic is wrap",
                              word);
     return FAIL_ARGUMENT("%s \"%s\" is not one of %s", option, word, known);
 }

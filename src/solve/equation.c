@@ -1,102 +1,110 @@
 #include "solve/equation.h"
 
 #include "ops/operator.h"
-#include "stencil/run.h"
+#include "solve/arrays.h"
+
+#include <stencl/filter.h>
 
 void equation_plan(equation *eq)
 {
-    store_plan(&eq->store, &eq->totals, eq->posed.wide_dtype, FORMULA_SUMS);
+    const problem *posed = &eq->w.posed;
+    for (int index = 0; index < 2 && posed->options.apply; index++) {
+        store_plan(&eq->w.store, &eq->dense[index], posed->dtype, posed->points);
+        eq->dense[index].start = 0;
+    }
 }
 
 void equation_plan_vector(equation *eq, vector *planned)
 {
-    store_plan(&eq->store, planned, eq->posed.dtype, eq->posed.points);
+    store_plan(&eq->w.store, planned, eq->w.posed.dtype, layout_length(&eq->w.cells));
 }
 
-void equation_free(equation *eq)
+static pass combination(const equation *eq, const vector *x, double keep, const vector *y,
+                        double factor)
 {
-    for (int index = 0; index < MAX_FORMULAS; index++)
-        formula_free(eq->store.context, &eq->formulas[index]);
-    store_free(&eq->store);
+    return (pass){.kernel = KERNEL_COMBINE,
+                  .arithmetic = eq->w.posed.wide_dtype,
+                  .slots = {[COMBINE_X] = x, [COMBINE_Y] = y},
+                  .numbers = {[COMBINE_KEEP] = keep, [COMBINE_FACTOR] = factor}};
 }
 
-stencl_status equation_run(equation *eq, formula_writer write, const operands *given)
+stencl_status equation_allocate(equation *eq)
 {
-    for (formula *f = eq->formulas; f < eq->formulas + MAX_FORMULAS; f++) {
-        if (f->write && f->write != write)
+    vector_store *store = &eq->w.store;
+    const vector *held = store->first;
+    while (held && held->buffer.block.size == 0)
+        held = held->next;
+    TRY(store_allocate(store));
+    for (const vector *v = store->first; v != held; v = v->next) {
+        if (v == &eq->w.table || v == &eq->w.partials)
             continue;
-        f->write = write;
-        return formula_run(f, &eq->posed, given);
+        const layout rows = {.size = {1, (int)(v->length / VECTOR_ROW), VECTOR_ROW},
+                             .pitch = VECTOR_ROW};
+        pass clear = combination(eq, v, 0, NULL, 0);
+        clear.cells = &rows;
+        TRY(pass_run(&eq->w, &clear));
     }
-    return FAIL(STENCL_ERROR_UNSUPPORTED, "a solver holds at most %d formulas", MAX_FORMULAS);
+    return STENCL_OK;
+}
+
+/* The callback is promised dense arrays, and the solver's rows are padded. */
+static stencl_status call_apply(equation *eq, const stencl_array *x, const stencl_array *y)
+{
+    stencl_context *context = eq->w.store.context;
+    const stencl_solver_options *options = &eq->w.posed.options;
+    const stencl_array in = stencl_device_array(&eq->dense[0].buffer, x->dtype, x->ndim, x->shape);
+    const stencl_array out = stencl_device_array(&eq->dense[1].buffer, x->dtype, x->ndim, x->shape);
+    TRY(stencl_copy(context, x, &in));
+    if (options->apply(options->user, &in, &out) != 0)
+        return FAIL(STENCL_ERROR_CANCELLED, "the apply callback stopped the solve");
+    return stencl_copy(context, &out, y);
 }
 
 stencl_status equation_apply_own(equation *eq, vector *x, vector *y)
 {
-    const problem *posed = &eq->posed;
+    const problem *posed = &eq->w.posed;
     if (posed->is_laplacian)
         return STENCL_OK;
-    const stencl_array input = vector_array(x, &posed->mesh);
-    const stencl_array output = vector_array(y, &posed->mesh);
+    const stencl_array input = vector_array(x, posed, &eq->w.cells, NO_BATCH_AXES);
+    const stencl_array output = vector_array(y, posed, &eq->w.cells, NO_BATCH_AXES);
     if (posed->options.apply)
-        return posed->options.apply(posed->options.user, &input, &output) == 0
-                   ? STENCL_OK
-                   : FAIL(STENCL_ERROR_CANCELLED, "the apply callback stopped the solve");
-
+        return call_apply(eq, &input, &output);
     stencl_operator *op = posed->options.op;
-    job work;
-    TRY(operator_bind(op, &input, &output, op->stencil.run_scalar_count ? posed->scalars : NULL,
-                      true, &work));
-    TRY(context_enter(op->context));
-    const stencl_status status = stencil_run(op->context, &op->stencil, &work);
-    context_leave(op->context);
-    return status;
+    return stencl_run(op, &input, &output, op->stencil.run_scalar_count ? posed->scalars : NULL);
 }
 
-/* w, x -> A(x), and its dot products with w and with itself. */
-static void write_product(spec *s, const problem *posed)
-{
-    const node_id w = formula_centre(s);
-    const node_id y = formula_product(s, posed);
-    if (posed->is_laplacian)
-        spec_add_output(s, y);
-    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, y, w));
-    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, y, y));
-}
-
-stencl_status equation_multiply(equation *eq, vector *x, vector *y, const vector *w,
-                                const vector *table, int first)
+stencl_status equation_multiply(equation *eq, vector *x, vector *y, const vector *w, int first)
 {
     TRY(equation_apply_own(eq, x, y));
-    return equation_run(eq, write_product,
-                        &(operands){.in = {w, eq->posed.is_laplacian ? x : y},
-                                    .out = {y},
-                                    .table = table,
+    return pass_run(&eq->w, &(pass){.kernel = KERNEL_PRODUCT,
+                                    .arithmetic = y->dtype,
+                                    .slots = {[PRODUCT_X] = eq->w.posed.is_laplacian ? x : NULL,
+                                              [PRODUCT_Y] = y,
+                                              [PRODUCT_W] = w},
                                     .sums = {first, first + 1}});
-}
-
-static void write_zero(spec *s, const problem *posed)
-{
-    (void)posed;
-    spec_add_output(s, spec_constant(s, 0));
-}
-
-stencl_status equation_zero(equation *eq, const vector *x)
-{
-    const lattice line = {.ndim = 1, .axes = {{.size = x->length}}};
-    return equation_run(eq, write_zero, &(operands){.out = {x}, .mesh = &line});
-}
-
-static void write_combination(spec *s, const problem *posed)
-{
-    (void)posed;
-    const node_id kept = SPEC_OP(s, OP_MULTIPLY, formula_number(s, 0), formula_centre(s));
-    spec_add_output(s, SPEC_OP(s, OP_FMA, formula_number(s, 1), formula_centre(s), kept));
 }
 
 stencl_status equation_combine(equation *eq, const vector *x, double keep, const vector *y,
                                double factor)
 {
-    return equation_run(eq, write_combination,
-                        &(operands){.in = {x, y}, .out = {x}, .numbers = {keep, factor}});
+    const pass combine = combination(eq, x, keep, y, factor);
+    return pass_run(&eq->w, &combine);
+}
+
+stencl_status equation_zero(equation *eq, const vector *x)
+{
+    return equation_combine(eq, x, 0, NULL, 0);
+}
+
+stencl_status equation_square(equation *eq, const vector *x, double scale, int entry)
+{
+    pass square = combination(eq, x, 1, NULL, 0);
+    square.numbers[COMBINE_SCALE] = scale;
+    square.sums[0] = entry;
+    return pass_run(&eq->w, &square);
+}
+
+stencl_status equation_read(equation *eq, int count, double *table)
+{
+    return vector_read(&eq->w.table, 0, count, table);
 }

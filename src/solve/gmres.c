@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* The table. Element FIRST_DOT + i is the new vector's dot product with basis vector i. */
-enum { W_SQUARE, FIRST_DOT };
+enum { W_SQUARE = NO_ENTRY + 1, FIRST_DOT };
 
 typedef struct basis_entry {
     vector v;      /* but the first of the basis is r */
@@ -23,14 +23,13 @@ static int table_size(int columns)
 
 static stencl_status plan(krylov *k)
 {
-    const int restart = k->eq.posed.options.restart;
+    const int restart = k->eq.w.posed.options.restart;
     const size_t count = (size_t)restart + 1;
     const size_t column_size = (size_t)table_size(restart);
     basis_entry *basis = calloc(count, sizeof *basis + column_size * sizeof(double));
     if (!basis)
         return FAIL_MEMORY("the basis of GMRES");
     k->state = basis;
-    store_plan(&k->eq.store, &k->table, k->eq.posed.dtype, table_size(restart));
     for (size_t index = 0; index < count; index++) {
         basis[index].column = (double *)(basis + count) + index * column_size + FIRST_DOT;
         if (index > 0)
@@ -42,19 +41,7 @@ static stencl_status plan(krylov *k)
 static vector *basis_vector(krylov *k, int index)
 {
     basis_entry *basis = k->state;
-    return index == 0 ? &k->r : &basis[index].v;
-}
-
-/* v, w, next v -> w less its part along v, its dot product with the next v, and w . w. */
-static void write_projection(spec *s, const problem *posed)
-{
-    (void)posed;
-    const node_id v = formula_centre(s);
-    const node_id minus_dot = SPEC_OP(s, OP_NEGATE, spec_table(s, 0));
-    const node_id w = SPEC_OP(s, OP_FMA, minus_dot, v, formula_centre(s));
-    spec_add_output(s, w);
-    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, w, formula_centre(s)));
-    spec_add_reduction(s, REDUCE_SUM, SPEC_OP(s, OP_MULTIPLY, w, w));
+    return index == 0 ? k->r : &basis[index].v;
 }
 
 /* Makes basis vector `last` + 1, but for its length, and reads the column that relates them. */
@@ -62,19 +49,20 @@ static stencl_status extend(krylov *k, int last, double *column, double *length)
 {
     vector *w = basis_vector(k, last + 1);
     vector *x;
-    TRY(multigrid_cycle(&k->mg, &k->eq, basis_vector(k, last), &x));
-    TRY(equation_multiply(&k->eq, x, w, basis_vector(k, 0), &k->table, FIRST_DOT));
+    TRY(multigrid_cycle(&k->mg, &k->eq, basis_vector(k, last), &x, NO_ENTRY));
+    TRY(equation_multiply(&k->eq, x, w, basis_vector(k, 0), FIRST_DOT));
     for (int index = 0; index <= last; index++) {
         const vector *next = basis_vector(k, index < last ? index + 1 : last);
-        TRY(equation_run(&k->eq, write_projection,
-                         &(operands){.in = {basis_vector(k, index), w, next},
-                                     .out = {w},
-                                     .table = &k->table,
-                                     .first_entry = FIRST_DOT + index,
-                                     .sums = {FIRST_DOT + index + 1, W_SQUARE}}));
+        TRY(pass_run(&k->eq.w, &(pass){.kernel = KERNEL_ADVANCE,
+                                       .arithmetic = w->dtype,
+                                       .slots = {[ADVANCE_PRODUCT] = basis_vector(k, index),
+                                                 [ADVANCE_R] = w,
+                                                 [ADVANCE_W] = next},
+                                       .entries = {FIRST_DOT + index, NO_ENTRY},
+                                       .sums = {W_SQUARE, FIRST_DOT + index + 1}}));
     }
     double *table = column - FIRST_DOT;
-    TRY(vector_read(&k->table, FIRST_DOT + last + 1, table));
+    TRY(equation_read(&k->eq, FIRST_DOT + last + 1, table));
     *length = sqrt(table[W_SQUARE]);
     return STENCL_OK;
 }
@@ -116,14 +104,14 @@ static stencl_status assemble(krylov *k, int count, course *round)
         TRY(equation_combine(&k->eq, &k->e, 1, basis_vector(k, index), coefficient));
     }
     vector *correction;
-    TRY(multigrid_cycle(&k->mg, &k->eq, &k->e, &correction));
+    TRY(multigrid_cycle(&k->mg, &k->eq, &k->e, &correction, NO_ENTRY));
     round->correction = correction;
     return STENCL_OK;
 }
 
 static stencl_status run_round(krylov *k, course *round)
 {
-    const problem *posed = &k->eq.posed;
+    const problem *posed = &k->eq.w.posed;
     basis_entry *basis = k->state;
     double length = round->start / round->per_norm;
     basis[0].residual = length;

@@ -6,13 +6,16 @@
 
 enum { METHOD_VECTORS = 4 };
 
+/* Of the table, beside one for each iteration between restarts. */
+enum { METHOD_ENTRIES = 8 };
+
 /* What the methods work in. Starts zeroed. */
 typedef struct krylov {
     equation eq;
     multigrid mg;
-    vector r; /* a round's right-hand side, which it may overwrite; its elements are near 1 */
+    vector *r;    /* a round's right-hand side, which it may overwrite; its elements are near 1 */
+    vector own_r; /* unless that is the cycle's b */
     vector e;
-    vector table; /* the method's dot products, which its formulas read as coefficients */
     vector own[METHOD_VECTORS];
     void *state; /* the method's, from malloc */
 } krylov;

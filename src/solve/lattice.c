@@ -20,6 +20,12 @@ int64_t lattice_points(const lattice *mesh)
     return points;
 }
 
+lattice_axis lattice_slot(const lattice *mesh, int slot)
+{
+    const int axis = slot - (STENCIL_AXES - mesh->ndim);
+    return axis >= 0 ? mesh->axes[axis] : (lattice_axis){1, STENCL_BORDER_CLAMP, 0};
+}
+
 bool lattice_is_singular(const lattice *mesh)
 {
     for (int axis = 0; axis < mesh->ndim; axis++)
@@ -82,6 +88,18 @@ lattice lattice_coarsen(const lattice *fine)
         axis->size = (axis->size + (axis->border != STENCL_BORDER_CONSTANT)) / 2;
         const double ratio = axis_steps(axis) / axis_steps(&fine->axes[index]);
         axis->weight *= ratio * ratio;
+    }
+    return coarse;
+}
+
+lattice lattice_of_blocks(const lattice *fine)
+{
+    lattice coarse = lattice_coarsen(fine);
+    for (int index = 0; index < fine->ndim; index++) {
+        const lattice_axis *axis = &fine->axes[index];
+        if (coarse.axes[index].size < axis->size)
+            coarse.axes[index] =
+                (lattice_axis){(axis->size + 1) / 2, axis->border, axis->weight / 4};
     }
     return coarse;
 }

@@ -25,6 +25,9 @@ typedef struct spectrum {
 
 int64_t lattice_points(const lattice *mesh);
 
+/* The axis that the kernels know as z, y or x. One that the lattice lacks is a single point. */
+lattice_axis lattice_slot(const lattice *mesh, int slot);
+
 /* Whether constants solve laplacian(u) = 0. */
 bool lattice_is_singular(const lattice *mesh);
 
@@ -34,6 +37,9 @@ spectrum lattice_spectrum(const lattice *mesh);
 /* The same region with about half the points on the most strongly coupled axes. Some axis has more
  * than one point. */
 lattice lattice_coarsen(const lattice *fine);
+
+/* The same for a domain, where a coarse cell is a block of fine ones. */
+lattice lattice_of_blocks(const lattice *fine);
 
 /* The eigenvalues of the modes that `coarse` cannot represent well. */
 spectrum lattice_rough_spectrum(const lattice *fine, const lattice *coarse);

@@ -1,4 +1,4 @@
-/* The preconditioner: one symmetric V-cycle of geometric multigrid for the Laplacian. */
+/* The preconditioner: one symmetric cycle of multigrid. */
 #ifndef SOLVE_MULTIGRID_H
 #define SOLVE_MULTIGRID_H
 
@@ -6,28 +6,35 @@
 
 typedef struct level {
     lattice mesh;
-    double steps[2]; /* of the smoother: x += step * (b - laplacian(x)) */
-    vector b;        /* the finest level's is the caller's */
-    vector x;
-    vector spare;
+    layout cells;
+    int64_t start; /* in the vectors that hold all the levels */
 } level;
 
 /* Starts zeroed. */
 typedef struct multigrid {
     int level_count;
-    level *levels; /* finest first */
+    level *levels;  /* finest first */
+    int64_t length; /* of them all */
+    vector b;       /* its finest level, like x's, is a vector like the method's */
+    vector x;
+    vector spare;
+    /* Those that build a domain's coarse levels, and then the cycle's. */
+    cycle_step *steps;
+    int build_count, step_count;
+    vector device_steps;
 } multigrid;
 
-/* Plans nothing if the problem has no multigrid. */
+/* These two do nothing if the problem has no multigrid. The second follows the allocation. */
 stencl_status multigrid_plan(multigrid *mg, equation *eq);
+stencl_status multigrid_write_steps(multigrid *mg, equation *eq);
+
 void multigrid_free(multigrid *mg);
 
-/* Queues a rough solve for `b`, which has the cycle's type, and gives the vector that holds it
- * until the next cycle. That is `b` itself if there is no multigrid. */
-stencl_status multigrid_cycle(multigrid *mg, equation *eq, vector *b, vector **x);
+/* Queues building a domain's coarse levels, from the finest's conductances and its grounds. */
+stencl_status multigrid_coarsen(multigrid *mg, equation *eq);
 
-/* The same where there is a multigrid, with b . x into element `sum` of the table. */
-stencl_status multigrid_cycle_and_dot(multigrid *mg, equation *eq, const vector *b, vector **x,
-                                      const vector *table, int sum);
+/* Queues a rough solve for `b`, and gives the vector that holds it until the next cycle. That is
+ * `b` itself if there is no multigrid; if there is, b . x goes into the table's `entry`. */
+stencl_status multigrid_cycle(multigrid *mg, equation *eq, vector *b, vector **x, int entry);
 
 #endif

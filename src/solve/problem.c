@@ -4,11 +4,21 @@
 #include "base/sized.h"
 #include "base/text.h"
 #include "ops/operator.h"
+#include "solve/arrays.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { DEFAULT_RESTART = 30, MULTIGRID_PATIENCE = 30 };
+
+/* Where the last axis is shorter, the longest one takes its place, since rows are padded. */
+enum { SHORT_ROW = 32 };
+
+/* No device has the memory, and sizes in bytes could overflow. */
+static const int64_t TOO_MANY_POINTS = (int64_t)1 << 50;
+
+const char *const given_names[GIVEN_COUNT] = {"conductivity", "fixed", "values", "absorption"};
 
 /* Beyond this, the rounding in a float32 cycle costs more iterations than its speed is worth. */
 static const double FLOAT32_CYCLE_CONDITION = 1e9;
@@ -23,7 +33,7 @@ double dtype_noise(stencl_dtype dtype)
     return dtype == STENCL_FLOAT32 ? 8 * FLT_EPSILON : 512 * DBL_EPSILON;
 }
 
-static stencl_status read_types(const stencl_context *context, stencl_dtype dtype, problem *posed)
+stencl_status problem_check_type(const stencl_context *context, stencl_dtype dtype)
 {
     const stencl_device_info *info = &context->device.info;
     if (dtype != STENCL_FLOAT64 && dtype != STENCL_FLOAT32)
@@ -31,9 +41,12 @@ static stencl_status read_types(const stencl_context *context, stencl_dtype dtyp
                              stencl_dtype_name(dtype) ? stencl_dtype_name(dtype) : "of no type");
     if (dtype == STENCL_FLOAT64 && !info->has_float64)
         return FAIL(STENCL_ERROR_UNSUPPORTED, "%s has no float64: solve in float32", info->name);
-    posed->dtype = dtype;
-    posed->wide_dtype = info->has_float64 ? STENCL_FLOAT64 : STENCL_FLOAT32;
     return STENCL_OK;
+}
+
+bool problem_solves_along(const problem *posed, int axis)
+{
+    return (posed->options.axes & STENCL_AXIS(axis)) != 0;
 }
 
 static stencl_status read_axis(int index, problem *posed)
@@ -64,34 +77,93 @@ static stencl_status read_axis(int index, problem *posed)
     return STENCL_OK;
 }
 
-static stencl_status read_mesh(int ndim, const int64_t *shape, problem *posed)
+static stencl_status read_shape(int ndim, const int64_t *shape, problem *posed)
 {
-    if (ndim < 1 || ndim > STENCIL_AXES)
-        return FAIL_ARGUMENT("the solver takes 1 to 3 axes, not %d", ndim);
+    uint32_t *axes = &posed->options.axes;
+    if (ndim < 1 || ndim > (*axes ? STENCL_MAX_DIMS : STENCIL_AXES))
+        return FAIL_ARGUMENT("the solver takes 1 to 3 axes, not %d; with axes to choose them, "
+                             "arrays may have up to %d",
+                             ndim, STENCL_MAX_DIMS);
     REQUIRE(shape);
-    if (posed->options.borders && posed->options.border)
-        return FAIL_ARGUMENT("border and borders are both set");
-    if (!isfinite(posed->options.border_value))
-        return FAIL_ARGUMENT("border_value is not finite");
-
-    double heaviest = 0;
-    posed->mesh.ndim = ndim;
+    if (posed->options.reserved)
+        return FAIL(STENCL_ERROR_UNSUPPORTED, "reserved is not 0");
+    if (*axes >> ndim)
+        return FAIL_ARGUMENT("axes (%#x) has an axis that arrays of %d axes lack", *axes, ndim);
+    *axes = *axes ? *axes : STENCL_AXIS(ndim) - 1;
+    posed->ndim = ndim;
     posed->points = 1;
+    int64_t elements = 1;
     for (int axis = 0; axis < ndim; axis++) {
         if (shape[axis] < 1)
             return FAIL_ARGUMENT("shape[%d] is %lld, but the solver needs a point on every axis",
                                  axis, (long long)shape[axis]);
-        if (!checked_multiply(posed->points, shape[axis], &posed->points))
+        if (!checked_multiply(elements, shape[axis], &elements))
             return FAIL_ARGUMENT("the number of points overflows 64 bits");
-        posed->mesh.axes[axis].size = shape[axis];
-        TRY(read_axis(axis, posed));
-        heaviest = fmax(heaviest, posed->mesh.axes[axis].weight);
+        posed->shape[axis] = shape[axis];
+        if (!problem_solves_along(posed, axis))
+            continue;
+        if (posed->mesh.ndim == STENCIL_AXES)
+            return FAIL_ARGUMENT("axes chooses more than the 3 that the solver takes");
+        posed->points *= shape[axis];
+        posed->axes[posed->mesh.ndim] = axis;
+        posed->mesh.axes[posed->mesh.ndim++].size = shape[axis];
     }
+    posed->batch_count = elements / posed->points;
+    if (elements > TOO_MANY_POINTS)
+        return FAIL(STENCL_ERROR_MEMORY, "the solver needs more memory than any device has");
+    return STENCL_OK;
+}
 
-    posed->unit_exponent = heaviest > 0 ? -ilogb(heaviest) : 0;
-    posed->unit_mesh = posed->mesh;
-    for (int axis = 0; axis < ndim; axis++)
-        posed->unit_mesh.axes[axis].weight *= ldexp(1, posed->unit_exponent);
+static stencl_status read_mesh(problem *posed)
+{
+    if (posed->options.borders && posed->options.border)
+        return FAIL_ARGUMENT("border and borders are both set");
+    if (!isfinite(posed->options.border_value))
+        return FAIL_ARGUMENT("border_value is not finite");
+    lattice_axis *axes = posed->mesh.axes;
+    const int last = posed->mesh.ndim - 1;
+    int along_rows = last;
+    for (int axis = 0; axis <= last; axis++) {
+        TRY(read_axis(axis, posed));
+        if (axes[last].size < SHORT_ROW && axes[axis].size > axes[along_rows].size)
+            along_rows = axis;
+    }
+    const lattice_axis chosen = axes[along_rows];
+    const int theirs = posed->axes[along_rows];
+    axes[along_rows] = axes[last];
+    posed->axes[along_rows] = posed->axes[last];
+    axes[last] = chosen;
+    posed->axes[last] = theirs;
+    if (chosen.size > LONGEST_AXIS || posed->points / chosen.size > LONGEST_AXIS)
+        return FAIL(STENCL_ERROR_UNSUPPORTED, "the solver takes up to %d rows of up to %d points",
+                    LONGEST_AXIS, LONGEST_AXIS);
+    return STENCL_OK;
+}
+
+static stencl_status read_domain(const stencl_context *context, problem *posed)
+{
+    const stencl_solver_options *options = &posed->options;
+    const stencl_array *const arrays[GIVEN_COUNT] = {options->conductivity, options->fixed,
+                                                     options->values, options->absorption};
+    if (!isfinite(options->uniform_value))
+        return FAIL_ARGUMENT("values is %s, but must be finite",
+                             number_text(options->uniform_value).text);
+    if (!isfinite(options->uniform_absorption) || options->uniform_absorption < 0)
+        return FAIL_ARGUMENT("absorption is %s, but must be finite and not negative",
+                             number_text(options->uniform_absorption).text);
+    if (options->values && options->uniform_value != 0)
+        return FAIL_ARGUMENT("values and uniform_value are both set");
+    if (options->absorption && options->uniform_absorption != 0)
+        return FAIL_ARGUMENT("absorption and uniform_absorption are both set");
+    if (!options->fixed && (options->values || options->uniform_value != 0))
+        return FAIL_ARGUMENT("values are for the cells that fixed marks, but fixed is not set");
+    posed->is_domain = options->uniform_absorption > 0;
+    for (int index = 0; index < GIVEN_COUNT; index++) {
+        posed->is_domain |= arrays[index] != NULL;
+        if (arrays[index])
+            TRY(array_check(context, posed, arrays[index], given_names[index], true, false,
+                            &posed->given[index]));
+    }
     return STENCL_OK;
 }
 
@@ -120,7 +192,6 @@ static stencl_status read_operator(const stencl_context *context, problem *posed
     if ((unsigned)options->preconditioner > STENCL_PRECONDITIONER_NONE)
         return FAIL_ARGUMENT("%d is not a preconditioner", (int)options->preconditioner);
     posed->is_laplacian = !options->op && !options->apply;
-    posed->is_singular = posed->is_laplacian && lattice_is_singular(&posed->mesh);
     posed->has_multigrid = options->preconditioner == STENCL_PRECONDITIONER_DEFAULT
                                ? posed->is_laplacian
                                : options->preconditioner == STENCL_PRECONDITIONER_MULTIGRID;
@@ -128,6 +199,8 @@ static stencl_status read_operator(const stencl_context *context, problem *posed
         return FAIL_ARGUMENT("scalars is set, but op is not");
     if (posed->is_laplacian)
         return STENCL_OK;
+    if (posed->is_domain)
+        return FAIL_ARGUMENT("conductivity, fixed and absorption are not for your own operator");
     if (options->border_value != 0)
         return FAIL_ARGUMENT("border_value is for the Laplacian, not for your own operator");
     if (!posed->has_multigrid && (options->border || options->borders || options->spacing))
@@ -141,6 +214,9 @@ static stencl_status read_operator(const stencl_context *context, problem *posed
 static int64_t choose_patience(const problem *posed, double condition)
 {
     const int64_t crossing = (int64_t)fmin(sqrt(condition), fmin((double)posed->points, 1e15));
+    /* Walls and contrasts leave modes that the multigrid does not see, and paths that wind. */
+    if (posed->is_domain)
+        return 100 + 20 * crossing;
     if (posed->is_laplacian)
         return posed->has_multigrid ? MULTIGRID_PATIENCE : 100 + 4 * crossing;
     return max64(100 + 20 * crossing, posed->options.max_iterations / 10);
@@ -163,13 +239,6 @@ static stencl_status read_method(problem *posed)
     if (options->restart && options->method != STENCL_METHOD_GMRES)
         return FAIL_ARGUMENT("restart is for the method gmres");
 
-    const spectrum all = lattice_spectrum(&posed->unit_mesh);
-    const double condition = all.high > 0 ? all.high / all.low : 1;
-    posed->patience = choose_patience(posed, condition);
-    /* CG bears a preconditioner that is linear only to float32's precision. */
-    const bool narrow = options->method == STENCL_METHOD_CG && condition < FLOAT32_CYCLE_CONDITION;
-    posed->cycle_dtype = posed->has_multigrid && narrow ? STENCL_FLOAT32 : posed->dtype;
-
     posed->accepts_rounding = options->tolerance == 0 && posed->dtype == STENCL_FLOAT32;
     if (options->tolerance == 0)
         options->tolerance = posed->accepts_rounding ? 1e-6 : 1e-8;
@@ -186,12 +255,59 @@ stencl_status problem_read(const stencl_context *context, stencl_dtype dtype, in
 {
     *posed = (problem){0};
     TRY(sized_read(&posed->options, sizeof posed->options, options, "options"));
-    TRY(read_types(context, dtype, posed));
-    TRY(read_mesh(ndim, shape, posed));
+    TRY(problem_check_type(context, dtype));
+    posed->dtype = dtype;
+    posed->wide_dtype = context->device.info.has_float64 ? STENCL_FLOAT64 : STENCL_FLOAT32;
+    TRY(read_shape(ndim, shape, posed));
+    TRY(read_mesh(posed));
+    TRY(read_domain(context, posed));
     TRY(read_operator(context, posed));
     TRY(read_method(posed));
-    posed->options.borders = NULL;
-    posed->options.spacing = NULL;
-    posed->options.scalars = NULL;
+    stencl_solver_options *kept = &posed->options;
+    kept->borders = NULL;
+    kept->spacing = kept->scalars = NULL;
+    kept->conductivity = kept->fixed = kept->values = kept->absorption = NULL;
+    return STENCL_OK;
+}
+
+static stencl_status choose_units(problem *posed, double conductivity, double absorption)
+{
+    double heaviest = 0;
+    for (int axis = 0; axis < posed->mesh.ndim; axis++)
+        heaviest = fmax(heaviest, posed->mesh.axes[axis].weight);
+    const int weight_exponent = heaviest > 0 ? ilogb(heaviest) : 0;
+    int exponent = weight_exponent + (conductivity > 0 ? ilogb(conductivity) : 0);
+    if (absorption > 0 && conductivity > 0)
+        exponent = (int)max64(exponent, ilogb(absorption));
+    const int limit = -(posed->wide_dtype == STENCL_FLOAT64 ? DBL_MIN_EXP : FLT_MIN_EXP);
+    if (abs(exponent) > limit || abs(exponent - weight_exponent) > limit)
+        return FAIL_ARGUMENT("conductivity up to %s and absorption up to %s are, at this spacing, "
+                             "beyond the range of %s",
+                             number_text(conductivity).text, number_text(absorption).text,
+                             stencl_dtype_name(posed->wide_dtype));
+    posed->unit_exponent = -exponent;
+    posed->conductivity_scale = ldexp(1, weight_exponent - exponent);
+    posed->unit_mesh = posed->mesh;
+    for (int axis = 0; axis < posed->mesh.ndim; axis++)
+        posed->unit_mesh.axes[axis].weight *= ldexp(1, -weight_exponent);
+    return STENCL_OK;
+}
+
+stencl_status problem_settle(problem *posed, extremes conductivity, extremes absorption)
+{
+    TRY(choose_units(posed, conductivity.most, absorption.most));
+    const spectrum all = lattice_spectrum(&posed->unit_mesh);
+    posed->gain = all.high * (conductivity.most * posed->conductivity_scale) +
+                  ldexp(absorption.most, posed->unit_exponent);
+    double condition = all.high > 0 ? all.high / all.low : 1;
+    if (conductivity.most > 0)
+        condition *= conductivity.most / conductivity.least;
+    if (absorption.most > 0)
+        condition = fmax(condition, posed->gain / ldexp(absorption.least, posed->unit_exponent));
+    posed->patience = choose_patience(posed, condition);
+    /* CG bears a preconditioner that is linear only to float32's precision. */
+    const bool narrow = posed->options.method == STENCL_METHOD_CG && posed->is_laplacian &&
+                        posed->has_multigrid && condition < FLOAT32_CYCLE_CONDITION;
+    posed->cycle_dtype = narrow ? STENCL_FLOAT32 : posed->dtype;
     return STENCL_OK;
 }

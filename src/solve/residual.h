@@ -5,39 +5,40 @@
 
 #include "solve/equation.h"
 
-/* The arrays of f - mean - A(u) = r. */
+/* The arrays of f - A(u) = r. */
 typedef struct balance {
     equation *eq;
     const vector *f;
     vector *u;
     vector *r;
-    double mean[2]; /* of f, and of what rounding leaves when that is taken away */
 } balance;
 
 /* Of the residual times 2^exponent, which is what r holds. */
 typedef struct measure {
     int exponent;
     double norm; /* NaN if an element is not finite */
-    double mean;
     double mean_magnitude;
 } measure;
 
 /* Fills r, at some scale that its sums can bear. */
 stencl_status residual_measure(const balance *b, measure *found);
 
-/* Fills r again if its elements are not near 1, or have a mean that no correction could remove. */
-stencl_status residual_normalise(const balance *b, measure *found);
+/* Fills r again if its elements are not near 1. If `may_have_means`, it takes out those of the
+ * floating regions, which no correction could. */
+stencl_status residual_normalise(const balance *b, bool may_have_means, measure *found);
 
-/* Sets the mean that makes a singular problem solvable, and measures with it. u is 0. */
-stencl_status residual_remove_mean(balance *b, measure *found);
+/* Takes the floating regions' means out of f, and measures again. u is 0. */
+stencl_status residual_remove_means(const balance *b, measure *found, double *largest_mean);
 
 /* The first norm over the second. */
 double residual_ratio(const measure *of, const measure *to);
 
-/* Adds to u an `e` that answers r at the scale `answered`, or nothing if `e` is NULL, and gives a
- * singular problem's u a mean of 0. `u_ratio` is |u|, in the methods' units, over the norm of
- * `reference`. */
+/* Adds to u an `e` that answers r at the scale `answered`, or nothing if `e` is NULL, and gives u a
+ * mean of 0 on each floating region. */
 stencl_status residual_correct(const balance *b, const vector *e, const measure *answered,
-                               const measure *reference, double *u_ratio);
+                               const measure *reference);
+
+/* |u|, in the methods' units, over the norm of `reference`. */
+stencl_status residual_solution_ratio(const balance *b, const measure *reference, double *ratio);
 
 #endif

@@ -2,12 +2,14 @@
 #ifndef SOLVE_SOLVER_H
 #define SOLVE_SOLVER_H
 
+#include "solve/domain.h"
 #include "solve/krylov.h"
 
 /* f and u are in the caller's units. */
 typedef struct solver_core {
     krylov k;
     const method *method;
+    domain cells;
     vector f;
     vector u;
 } solver_core;
@@ -19,9 +21,9 @@ void solver_close(solver_core *s);
 /* Sets u from the caller's guess. */
 typedef stencl_status (*guess_loader)(void *data);
 
-/* Solves for the f that is in place. Any stop gives STENCL_OK, with a NaN residual if u is of no
- * use. `load_guess` may be NULL. */
-stencl_status solver_run(solver_core *s, guess_loader load_guess, void *data,
+/* Solves one batch, whose f is in place. Any stop gives STENCL_OK, with a NaN residual if u is of
+ * no use. `load_guess` may be NULL. */
+stencl_status solver_run(solver_core *s, int64_t batch, guess_loader load_guess, void *data,
                          stencl_solver_result *result);
 
 #endif

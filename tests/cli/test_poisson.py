@@ -63,3 +63,59 @@ def test_nan_gives_valid_json_and_no_file(stencl):
     result = stencl.json("poisson f.npy u.npy", status=1)
     assert (result["stop"], result["residual"]) == ("not-finite", None)
     assert os.listdir() == ["f.npy"]
+
+
+def test_two_materials_between_fixed_ends(stencl):
+    np.save("k.npy", np.array([1, 1, 3, 3], np.uint8))
+    np.save("ends.npy", np.array([True, False, False, True]))
+    np.array([0, 0, 0, 1], np.float32).tofile("v.raw")
+    np.zeros(4, np.float32).tofile("f.raw")
+    stencl(
+        "poisson f.raw u.npy --raw 4:float32 --conductivity k.npy --fixed ends.npy --values v.raw"
+    )
+    assert_allclose(np.load("u.npy"), [0, 0.5, 5 / 6, 1], atol=1e-8)
+
+
+def test_channels_share_a_mask_and_numbers_stand_for_files(stencl, noise):
+    f, mask = noise(9, 11, 3), noise(9, 11) < 50
+    np.save("f.npy", f)
+    np.save("mask.npy", mask)
+    stencl("poisson f.npy u.npy --axis-names yxc --fixed mask.npy --values -4 --absorption 0.5")
+    u = np.load("u.npy")
+    assert (u[mask] == -4).all()
+    left = ndimage.laplace(u, mode="constant", axes=(0, 1)) - 0.5 * u
+    assert_allclose(left[~mask], f[~mask], atol=1e-4)
+
+
+def test_closed_rooms_are_counted(stencl):
+    np.save("f.npy", np.array([3.0, 2, 1, np.nan, 5]))
+    np.save("k.npy", np.array([1, 1, 1, 0, 1]))
+    line = "poisson f.npy u.npy --conductivity k.npy --border clamp"
+    assert stencl.json(line)["floating_regions"] == 2
+    assert_allclose(np.load("u.npy"), [-1, 0, 1, 0, 0], atol=1e-7)
+    assert "no effect" in stencl(f"{line} --border-value 2").stderr
+    assert "no effect" not in stencl("poisson k.npy u.npy --border-value 2").stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        ("--conductivity bad.npy", 2, "conductivity[1] is -1"),
+        ("--absorption -1", 2, "absorption is -1"),
+        ("--fixed long.npy", 1, "--fixed long.npy has the shape 4, but f.npy needs 3"),
+        ("--absorption missing.npy", 1, "missing.npy"),
+        ("--values 0", 2, "--fixed"),
+        ("--border neumann", 2, "neumann is clamp"),
+    ],
+)
+def test_a_bad_domain_is_refused_by_name(stencl, options, status, message):
+    for name, values in (("f", [1, 2, 3]), ("bad", [1, -1, 1]), ("long", [0] * 4)):
+        np.save(name, values)
+    assert message in stencl(f"poisson f.npy u.npy {options}", status=status).stderr
+    assert not os.path.exists("u.npy")
+
+
+def test_help_lists_only_what_it_takes(stencl):
+    text = stencl("poisson --help").stdout
+    assert "Neumann" in text
+    assert not any(word in text for word in ("uint8", "symmetric", "reflect101", "extrapolate"))

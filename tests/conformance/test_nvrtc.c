@@ -5,6 +5,7 @@
 #include "trial.h"
 
 #include "backend/cuda/compiler.h"
+#include "solve/passes.h"
 
 #include <stdlib.h>
 
@@ -12,12 +13,9 @@
 enum { ARCHITECTURE = 75 };
 
 static cuda_compiler nvrtc;
-static bool sums_compiled;
 
 static stencl_status compile(const program_source *source)
 {
-    for (int kernel = 0; kernel < source->kernel_count; kernel++)
-        sums_compiled |= strcmp(source->kernels[kernel], "join_partials") == 0;
     void *image = NULL;
     size_t size;
     const stencl_status status = cuda_compile(&nvrtc, source->text, &image, &size);
@@ -79,19 +77,24 @@ static void point_function_compiles(void **state)
     assert_compiled_and_release(context);
 }
 
-/* Only a solver has kernels that sum. With nothing launched, its result means nothing. */
+/* With nothing launched, a solve means nothing, so each program is asked for by a kernel. */
 static void solver_compiles(void **state)
 {
     (void)state;
     stencl_context *context = compiling_context();
-    double values[8][8] = {{0}};
-    const stencl_array u = stencl_host_array(values, STENCL_FLOAT64, STENCL_SHAPE(8, 8));
-    sums_compiled = false;
-    if (stencl_poisson(context, &u, NULL, &u, STENCL_SOLVER_OPTIONS(.max_iterations = 1), NULL) ==
-        STENCL_ERROR_COMPILE)
-        fail_msg("%s", stencl_error_message());
-    assert_true(sums_compiled);
-    assert_compiled_and_release(context);
+    const solver_kernel kernels[] = {KERNEL_COMBINE, KERNEL_CYCLE, KERNEL_SURVEY,
+                                     KERNEL_SUM_BUNDLES};
+    for (int index = 0; index < 2 * COUNT(kernels); index++) {
+        const bool is_wide = index % 2;
+        workspace w = {.posed.is_domain = is_wide, .cells.has_depth = is_wide};
+        w.store.context = context;
+        const pass p = {.kernel = kernels[index / 2],
+                        .arithmetic = is_wide ? STENCL_FLOAT64 : STENCL_FLOAT32};
+        int members;
+        assert_ok(pass_members(&w, &p, &members));
+    }
+    assert_int_equal(counters_of(context).compiles, 2 * COUNT(kernels));
+    stencl_context_release(context);
 }
 
 void add_nvrtc(void)

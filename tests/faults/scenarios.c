@@ -198,3 +198,17 @@ stencl_status solve_poisson(stencl_context *context)
     assert_true(sqrt(squares) <= tolerance * level * SIDE);
     return STENCL_OK;
 }
+
+/* Two rooms, which both float. */
+stencl_status solve_on_domain(stencl_context *context)
+{
+    const uint8_t cells[] = {1, 1, 1, 0, 1};
+    double u[] = {3, 2, 1, 0, 5};
+    const stencl_array k = stencl_host_array(cells, STENCL_UINT8, STENCL_SHAPE(5));
+    const stencl_array both = stencl_host_array(u, STENCL_FLOAT64, STENCL_SHAPE(5));
+    TRY(stencl_poisson(context, &both, NULL, &both,
+                       STENCL_SOLVER_OPTIONS(.conductivity = &k, .border = STENCL_BORDER_CLAMP),
+                       NULL));
+    assert_true(fabs(u[0] + 1) + fabs(u[1]) + fabs(u[2] - 1) + fabs(u[4]) < 1e-6);
+    return STENCL_OK;
+}

@@ -13,5 +13,6 @@ scenario filter_stream;
 scenario filter_by_source;
 scenario filter_in_stages; /* two programs, with a temporary between them */
 scenario solve_poisson;
+scenario solve_on_domain;
 
 #endif

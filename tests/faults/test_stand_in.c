@@ -188,7 +188,12 @@ static void a_long_solve_and_one_on_buffers_go_to_the_driver(void **state)
     double f[10][10] = {{1}};
     double on_host[10][10];
     double on_device[10][10];
-    assert_ok(stencl_solver_create(context, STENCL_FLOAT64, STENCL_SHAPE(10, 10), NULL, &solver));
+    uint8_t held[10][10] = {[2][2] = 1};
+    const stencl_array mask = stencl_host_array(held, STENCL_UINT8, STENCL_SHAPE(10, 10));
+    assert_ok(stencl_solver_create(context, STENCL_FLOAT64, STENCL_SHAPE(10, 10),
+                                   STENCL_SOLVER_OPTIONS(.fixed = &mask, .uniform_value = 3),
+                                   &solver));
+    held[2][2] = 0; /* the solver for buffers is made later, from the first one's copy */
     assert_ok(stencl_buffer_create(context, sizeof f, &buffer));
     const stencl_array given = stencl_host_array(f, STENCL_FLOAT64, STENCL_SHAPE(10, 10));
     const stencl_array far = stencl_device_array(buffer, STENCL_FLOAT64, STENCL_SHAPE(10, 10));
@@ -200,6 +205,7 @@ static void a_long_solve_and_one_on_buffers_go_to_the_driver(void **state)
     assert_ok(stencl_buffer_read(buffer, 0, on_device, sizeof on_device));
     for (int index = 0; index < 10; index++)
         assert_float_equal(on_device[index][index], on_host[index][index], 1e-7);
+    assert_true(on_device[2][2] == 3);
     stencl_buffer_release(buffer);
     stencl_solver_release(solver);
 

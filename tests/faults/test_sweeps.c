@@ -109,6 +109,15 @@ static void a_solve(void **state)
     sweep(solve_poisson, true);
 }
 
+/* Its calls on a driver are of the kinds that any solve makes, so only the host goes through it. */
+static void a_solve_on_a_domain(void **state)
+{
+    (void)state;
+    if (strcmp(selector, "host") != 0)
+        skip();
+    sweep(solve_on_domain, true);
+}
+
 static int setup(void **state)
 {
     return machine_reset(state) || sandbox_setup(state);
@@ -133,6 +142,7 @@ int main(int count, char **arguments)
         cmocka_unit_test_setup_teardown(a_filter_of_two_launches, setup, teardown),
         cmocka_unit_test_setup_teardown(a_point_function, setup, teardown),
         cmocka_unit_test_setup_teardown(a_solve, setup, teardown),
+        cmocka_unit_test_setup_teardown(a_solve_on_a_domain, setup, teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

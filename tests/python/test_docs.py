@@ -58,3 +58,32 @@ def test_benchmark_script(root, python):
     options = ["--stencl", os.environ["STENCL_COMMAND"], "--device", "host", "--rounds", "1"]
     printed = python(root / "tools/bench/compare/python_overhead.py", "--quick", *options)
     assert len(re.findall(r"\| \d[\d.e-]* \|\n", printed)) == 8
+
+
+def test_tortuosity_example(root, python, tmp_path):
+    import tifffile  # noqa: PLC0415
+
+    example = root / "docs/examples/tortuosity.py"
+    assert 1.5 < float(python(example, "--picture", "pores.png").split()[-1]) < 3
+    assert (tmp_path / "pores.png").exists()
+    straight = np.broadcast_to(np.eye(6, 7, dtype=np.uint8) * 9, (12, 6, 7))
+    tifffile.imwrite(tmp_path / "straight.tif", straight)
+    assert python(example, "straight.tif", "--phase", "9").endswith("tortuosity 1.000\n")
+
+
+def test_cloning_example(root, python, tmp_path):
+    from PIL import Image  # noqa: PLC0415
+
+    python(root / "docs/examples/seamless_clone.py", "--picture", "clone.png")
+    source, pasted, result = np.hsplit(np.array(Image.open(tmp_path / "clone.png"), int), 3)
+    # The planet stands out from the sky as it did from the green, and its surroundings are gone.
+    sky = pasted[:, :1]
+    assert abs(result - sky - (source - source[0, 0])).max() <= 1
+    assert abs(pasted - result).max() > 50
+
+
+def test_projection_example(root, python):
+    printed = python(root / "docs/examples/projection.py", "--picture", "flow.png")
+    steps = np.array(re.findall(r"(\d+) iterations leave (\S+)", printed), float)
+    assert (steps[:, 1] <= 1.001e-8).all()
+    assert (steps[1:, 0] < steps[0, 0]).all()

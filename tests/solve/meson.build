@@ -17,9 +17,9 @@ test('kernels', solver_kernels, suite: 'solve', timeout: 1800)
 
 if has_opencl
   test(
-    'oclgrind-transfers',
+    'oclgrind',
     under_oclgrind,
-    args: [oclgrind_path, solver_kernels, 'restriction*schedule'],
+    args: [oclgrind_path, solver_kernels, 'small_grids*schedule'],
     suite: 'solve',
     timeout: 1800,
   )

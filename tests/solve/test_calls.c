@@ -38,7 +38,7 @@ static void reuse_allocates_nothing_and_repeats_its_bits(void **state)
         assert_int_equal(after.allocations, before.allocations);
         assert_int_equal(after.compiles + after.disk_hits, before.compiles + before.disk_hits);
         assert_in_range(after.waits - before.waits, 1, result.iterations + 4);
-        assert_in_range(result.device_bytes, 6 * sizeof first, 40 * sizeof first);
+        assert_in_range(result.device_bytes, 6 * sizeof first, 55 * sizeof first);
         assert_ok(stencl_buffer_read(buffer, 0, again, sizeof again));
         assert_memory_equal(first, again, sizeof first);
         memcpy(t.u, again, sizeof again);
@@ -76,6 +76,37 @@ static void arrays_take_any_type_and_strides(void **state)
     trial_end(&t);
 }
 
+/* The direct solves in tests/python check the answers on harder domains. */
+static void a_domain_is_copied_from_buffers_and_shared_by_batches(void **state)
+{
+    static const uint8_t cells[] = {1, 1, 3, 3, 1, 0, 0, 1};
+    const float given[4][2] = {{0, 2}, {NAN, NAN}, {NAN, NAN}, {1, -4}};
+    stencl_buffer *buffer;
+    assert_ok(stencl_buffer_create(*state, sizeof cells, &buffer));
+    assert_ok(stencl_buffer_write(buffer, 0, cells, sizeof cells));
+    const stencl_array k = stencl_device_array(buffer, STENCL_UINT8, STENCL_SHAPE(4));
+    stencl_array ends = k;
+    ends.offset = 4;
+    const stencl_array values = stencl_host_array(given, STENCL_FLOAT32, STENCL_SHAPE(4, 2));
+    const stencl_solver_options *options =
+        STENCL_SOLVER_OPTIONS(.conductivity = &k, .fixed = &ends, .values = &values);
+    stencl_solver_options batched = *options;
+    batched.axes = STENCL_AXIS(0);
+    stencl_solver *solver;
+    assert_ok(stencl_solver_create(*state, STENCL_FLOAT64, STENCL_SHAPE(4, 2), &batched, &solver));
+    stencl_buffer_release(buffer);
+
+    double data[4][2] = {{0}};
+    const stencl_array both = stencl_host_array(data, STENCL_FLOAT64, STENCL_SHAPE(4, 2));
+    assert_ok(stencl_solve(solver, &both, NULL, &both, NULL));
+    const double expected[] = {0, 0.5, 5.0 / 6, 1};
+    for (int i = 0; i < 4; i++) {
+        assert_near(data[i][0], expected[i], 1e-8);
+        assert_near(data[i][1], 2 - 6 * expected[i], 1e-7);
+    }
+    stencl_solver_release(solver);
+}
+
 static void a_grid_too_large_is_refused_with_its_size(void **state)
 {
     const stencl_solver_options *plain =
@@ -101,6 +132,8 @@ static int never_applied(void *user, const stencl_array *x, const stencl_array *
 static void bad_options_are_refused_by_name(void **state)
 {
     const stencl_border wraps[] = {STENCL_BORDER_WRAP, STENCL_BORDER_WRAP};
+    static const uint8_t zeros[POINTS];
+    const stencl_array cells = stencl_host_array(zeros, STENCL_UINT8, GRID);
     const struct {
         stencl_solver_options options;
         const char *words;
@@ -121,6 +154,11 @@ static void bad_options_are_refused_by_name(void **state)
         {{.scalars = STENCL_VALUES(1)}, "scalars"},
         {{.apply = never_applied, .border_value = 1}, "border_value"},
         {{.apply = never_applied, .borders = wraps}, "multigrid"},
+        {{.apply = never_applied, .fixed = &cells}, "own operator"},
+        {{.uniform_value = 1}, "fixed is not set"},
+        {{.fixed = &cells, .values = &cells, .uniform_value = 1}, "both set"},
+        {{.absorption = &cells, .uniform_absorption = 1}, "both set"},
+        {{.axes = STENCL_AXIS(2)}, "axes"},
     };
     for (int index = 0; index < COUNT(cases); index++) {
         stencl_solver_options options = cases[index].options;
@@ -209,6 +247,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reuse_allocates_nothing_and_repeats_its_bits),
         cmocka_unit_test(arrays_take_any_type_and_strides),
+        cmocka_unit_test(a_domain_is_copied_from_buffers_and_shared_by_batches),
         cmocka_unit_test(a_grid_too_large_is_refused_with_its_size),
         cmocka_unit_test(bad_options_are_refused_by_name),
         cmocka_unit_test(bad_grids_and_arrays_are_refused_by_name),

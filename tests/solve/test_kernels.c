@@ -1,10 +1,12 @@
 /* Compiled kernels, on the device's own schedule and on a GPU's. Few cases, since each compiles. */
 #include "trial.h"
 
+#include "backend/host/kernels.h"
 #include "runtime/context.h"
-#include "solve/resample.h"
+#include "solve/solver.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static int schedule_setup(void **state, stencl_device_type type)
 {
@@ -77,74 +79,135 @@ static void a_point_function_with_a_scalar_is_an_operator(void **state)
     stencl_operator_release(t.options.op);
 }
 
-enum { MOST_POINTS = 4096 };
-
-typedef struct sample {
-    lattice mesh;
-    vector on_device;
-    float values[MOST_POINTS];
-    float transferred[MOST_POINTS];
-} sample;
-
-static stencl_status put(sample *s, float *values)
+/* Closed rooms and pores, two materials, and some fixed cells. */
+static void solve_on_domain(stencl_context *context, trial *t)
 {
-    return stencl_buffer_write(&s->on_device.buffer, 0, values, s->on_device.buffer.block.size);
+    uint8_t *cells = malloc(2 * (size_t)t->count);
+    assert_non_null(cells);
+    for (int64_t i = 0; i < t->count; i++) {
+        const bool is_wall = trial_position(t, i, t->ndim - 1) % 9 == 4 || t->f[i] < -0.2;
+        cells[i] = is_wall ? 0 : t->f[i] < 1 ? 1 : 3;
+        cells[t->count + i] = i % 97 == 0 && trial_position(t, i, t->ndim - 1) < 9;
+    }
+    const stencl_array k = stencl_host_array(cells, STENCL_UINT8, t->ndim, t->shape);
+    const stencl_array mask = stencl_host_array(cells + t->count, STENCL_UINT8, t->ndim, t->shape);
+    const stencl_array values = stencl_host_array(t->f, STENCL_FLOAT64, t->ndim, t->shape);
+    trial own = *t;
+    own.options.conductivity = &k;
+    own.options.fixed = &mask;
+    own.options.values = &values;
+    assert_ok(trial_solve(context, &own));
+    t->result = own.result;
+    free(cells);
 }
 
-static double dot_with_transferred(sample *s)
+/* The host's answers are checked against a direct solve, in tests/python. */
+static void solve_domain_as_the_host_does(stencl_context *context, trial t)
 {
-    stencl_buffer *buffer = &s->on_device.buffer;
-    assert_ok(stencl_buffer_read(buffer, 0, s->transferred, buffer->block.size));
+    stencl_context *host;
+    assert_ok(stencl_context_create("host", &host));
+    trial expected = t;
+    trial_begin(&expected);
+    trial_begin(&t);
+    solve_on_domain(host, &expected);
+    solve_on_domain(context, &t);
+    assert_true(expected.result.floating_regions > 0);
+    assert_int_equal(t.result.floating_regions, expected.result.floating_regions);
+    assert_near((double)t.result.iterations, (double)expected.result.iterations, 2);
+    for (int64_t i = 0; i < t.count; i++)
+        assert_near(t.u[i], expected.u[i], 1e4 * t.result.tolerance);
+    trial_end(&t);
+    trial_end(&expected);
+    stencl_context_release(host);
+}
+
+static void a_domain_is_solved(void **state)
+{
+    solve_domain_as_the_host_does(*state, (trial){.shape = {19, 30, 70}, .borders = "PNN"});
+    solve_domain_as_the_host_does(
+        *state, (trial){.shape = {9, 8, 33}, .borders = "NPD", .spacing = {1, 1, 3}});
+}
+
+/* Few cells and few iterations, for a simulator that checks every access. */
+static void small_grids_are_solved(void **state)
+{
+    ((stencl_context *)*state)->device.max_group_size = 16;
+    const stencl_solver_options rough = {.tolerance = 1e-2};
+    trial t = {.shape = {2, 3, 17}, .borders = "NPD", .options = rough};
+    t.options.method = STENCL_METHOD_BICGSTAB;
+    trial_begin(&t);
+    trial_converge(*state, &t);
+    trial_end(&t);
+    solve_domain_as_the_host_does(*state,
+                                  (trial){.shape = {3, 18}, .borders = "PN", .options = rough});
+}
+
+static void small_groups_solve(void **state)
+{
+    device *limits = &((stencl_context *)*state)->device;
+    limits->max_group_size = 8;
+    limits->max_group_count[0] = 5;
+    converge_as_the_host_does(*state, (trial){.shape = {64, 37}, .borders = "DP"});
+}
+
+static void every_instruction_set_solves(void **state)
+{
+    (void)state;
+    for (host_vector_limit = 16; host_vector_limit < 64; host_vector_limit *= 2) {
+        stencl_context *host;
+        assert_ok(stencl_context_create("host", &host));
+        trial t = {.shape = {9, 20, 67}, .borders = "NPD"};
+        trial_begin(&t);
+        trial_converge(host, &t);
+        assert_in_range(t.result.iterations, 1, 12);
+        trial_end(&t);
+        stencl_context_release(host);
+    }
+}
+
+/* a . cycle(b), where each is the trial's f in some order. */
+static double through_cycle(solver_core *s, const trial *t, int a_step, int b_step)
+{
+    equation *eq = &s->k.eq;
+    const int64_t length = layout_length(&eq->w.cells);
+    const int width = eq->w.cells.size[AXIS_X];
+    double *row_by_row = calloc((size_t)length, sizeof *row_by_row);
+    assert_non_null(row_by_row);
+    for (int64_t i = 0; i < t->count; i++)
+        row_by_row[i / width * eq->w.cells.pitch + i % width] = t->f[i * b_step % t->count];
+    assert_ok(stencl_buffer_write(&s->u.buffer, (size_t)vector_offset(&s->u), row_by_row,
+                                  (size_t)length * sizeof *row_by_row));
+    vector *x;
+    assert_ok(multigrid_cycle(&s->k.mg, eq, &s->u, &x, NO_ENTRY));
+    assert_ok(vector_read(x, 0, (int)length, row_by_row));
     double dot = 0;
-    for (int64_t i = 0; i < lattice_points(&s->mesh); i++)
-        dot += (double)s->values[i] * s->transferred[i];
-    for (int axis = 0; axis < s->mesh.ndim; axis++)
-        dot /= axis_steps(&s->mesh.axes[axis]);
+    for (int64_t i = 0; i < t->count; i++)
+        dot += row_by_row[i / width * eq->w.cells.pitch + i % width] * t->f[i * a_step % t->count];
+    free(row_by_row);
     return dot;
 }
 
-/* CG needs a symmetric preconditioner. */
-static void check_transposes(stencl_context *context, lattice mesh)
+/* CG needs that. */
+static void the_cycle_is_symmetric(void **state)
 {
-    static float zeros[MOST_POINTS];
-    static sample fine;
-    static sample coarse;
-    fine.mesh = mesh;
-    coarse.mesh = lattice_coarsen(&mesh);
-    for (int i = 0; i < MOST_POINTS; i++) {
-        fine.values[i] = 1 + sinf((float)(i * i));
-        coarse.values[i] = 1 + cosf((float)(i * i));
-    }
-    stencl_buffer *buffers[2];
-    for (int index = 0; index < 2; index++) {
-        sample *s = index ? &coarse : &fine;
-        const int64_t points = lattice_points(&s->mesh);
-        assert_ok(stencl_buffer_create(context, (size_t)points * sizeof(float), &buffers[index]));
-        s->on_device = (vector){*buffers[index], STENCL_FLOAT32, points, NULL};
-    }
-    assert_ok(put(&fine, fine.values));
-    assert_ok(resample_restrict(&mesh, &fine.on_device, &coarse.mesh, &coarse.on_device));
-    const double restricted = dot_with_transferred(&coarse);
-    assert_ok(put(&fine, zeros));
-    assert_ok(put(&coarse, coarse.values));
-    assert_ok(resample_prolong(&mesh, &fine.on_device, &coarse.mesh, &coarse.on_device));
-    assert_true(restricted > 0.01);
-    assert_near(dot_with_transferred(&fine), restricted, 1e-6 * restricted);
-    stencl_buffer_release(buffers[0]);
-    stencl_buffer_release(buffers[1]);
-}
-
-static void restriction_is_the_transpose_of_interpolation(void **state)
-{
-    const int64_t shapes[][3] = {{1, 1, 2},   {2, 3, 3},  {3, 2, 4},   {7, 8, 9},
-                                 {10, 11, 1}, {9, 1, 36}, {1, 3, 531}, {1, 1, 1030}};
-    for (int index = 0; index < 6 * COUNT(shapes); index++) {
-        lattice mesh = {.ndim = 3};
-        for (int axis = 0; axis < 3; axis++)
-            mesh.axes[axis] = (lattice_axis){shapes[index / 6][axis],
-                                             STENCL_BORDER_CLAMP + (index + axis) % 3, 1};
-        mesh.axes[2].weight = index % 6 < 3 ? 1 : 0.1;
-        check_transposes(*state, mesh);
+    const int64_t shapes[][3] = {{1, 1, 2},  {2, 3, 3},  {3, 2, 4},   {7, 8, 9},   {10, 11, 32},
+                                 {9, 1, 33}, {5, 4, 65}, {1, 3, 531}, {1, 1, 1030}};
+    const char *const borders[] = {"DNP", "NPD", "PDN"};
+    for (int index = 0; index < 12 * COUNT(shapes); index++) {
+        trial t = {.borders = borders[index % 3], .spacing = {1, 1, index / 3 % 2 ? 3 : 1}};
+        memcpy(t.shape, shapes[index / 12], sizeof t.shape);
+        t.options.method = STENCL_METHOD_GMRES; /* whose cycle is in float64 */
+        t.options.uniform_absorption = index / 6 % 2 ? 0.01 : 0;
+        trial_begin(&t);
+        problem posed;
+        solver_core s = {0};
+        assert_ok(problem_read(*state, STENCL_FLOAT64, 3, t.shape, &t.options, &posed));
+        assert_ok(solver_open(&s, *state, &posed));
+        const double one_way = through_cycle(&s, &t, 1, 37);
+        assert_true(through_cycle(&s, &t, 1, 1) < 0);
+        assert_near(through_cycle(&s, &t, 37, 1), one_way, 1e-10 * fabs(one_way));
+        solver_close(&s);
+        trial_end(&t);
     }
 }
 
@@ -207,9 +270,13 @@ int main(int argc, char **argv)
         ON_GPU_SCHEDULE(cg_solves_any_size_with_one_set_of_programs),
         WITH_CONTEXT(the_other_methods_solve),
         WITH_CONTEXT(a_point_function_with_a_scalar_is_an_operator),
-        ON_CPU_SCHEDULE(restriction_is_the_transpose_of_interpolation),
-        ON_GPU_SCHEDULE(restriction_is_the_transpose_of_interpolation),
-        ON_QUICK_DEVICE(restriction_is_the_transpose_of_interpolation),
+        WITH_CONTEXT(a_domain_is_solved),
+        ON_GPU_SCHEDULE(a_domain_is_solved),
+        ON_GPU_SCHEDULE(small_groups_solve),
+        ON_CPU_SCHEDULE(small_grids_are_solved),
+        ON_GPU_SCHEDULE(small_grids_are_solved),
+        ON_QUICK_DEVICE(every_instruction_set_solves),
+        ON_QUICK_DEVICE(the_cycle_is_symmetric),
         ON_QUICK_DEVICE(a_failure_told_to_another_thread_fails_the_solve),
         ON_QUICK_DEVICE(a_device_with_no_float64_solves_in_float32),
     };

@@ -173,6 +173,9 @@ static outcome check_options(arguments *parsed)
     if (names && !image_check_axis_names(names))
         return MISUSE("--axis-names: %s", image_error());
 
+    if (option_given(parsed, OPTION_VALUES) && !option_given(parsed, OPTION_FIXED))
+        return MISUSE("--values are for the cells that --fixed marks, and that is missing");
+
     if (option_integer(parsed, OPTION_COMPONENTS) > 3)
         return MISUSE("--components is 1, 2 or 3");
     if (option_given(parsed, OPTION_COMPONENTS) && option_given(parsed, OPTION_GRAY))

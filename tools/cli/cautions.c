@@ -28,6 +28,14 @@ static double shear_of(const image_info *info, const grid *axes)
     return asin(fmin(largest, 1)) * DEGREES_IN_RADIAN;
 }
 
+static bool has_constant_border(const arguments *args, const grid *axes)
+{
+    bool has_one = !option_given(args, OPTION_BORDER);
+    for (int i = 0; i < axes->count; i++)
+        has_one |= axes->borders[i] == STENCL_BORDER_CONSTANT;
+    return has_one;
+}
+
 void caution_about_grid(const task *job, const image_info *info, const grid *axes)
 {
     const arguments *args = job->args;
@@ -43,6 +51,10 @@ void caution_about_grid(const task *job, const image_info *info, const grid *axe
         note("%s: its cells are in degrees, so slopes are per degree; give their size on the "
              "ground with --spacing, or project the map first",
              job->input);
+    /* The filters refuse it. */
+    if (args->command == COMMAND_POISSON && option_number(args, OPTION_BORDER_VALUE) != 0 &&
+        !has_constant_border(args, axes))
+        note("%s: --border-value has no effect, since no border is constant", job->input);
     const int64_t last = info->shape[info->ndim - 1];
     if (info->format == IMAGE_NPY && info->ndim == 3 && info->channels == 1 && !info->components &&
         (last == 3 || last == 4) && !option_given(args, OPTION_AXES) &&

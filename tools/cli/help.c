@@ -20,10 +20,10 @@ static void print_wrapped(const char *text, int column, int indent)
     }
 }
 
-static void print_option(const option_syntax *option)
+static void print_option(const option_syntax *option, const char *help)
 {
     const int column = printf("  --%s %s", option->name, option->placeholder);
-    print_wrapped(option->help, column, OPTION_INDENT);
+    print_wrapped(help, column, OPTION_INDENT);
     putchar('\n');
 }
 
@@ -67,6 +67,6 @@ void help_command(command_id id)
     puts("\n\nOptions:");
     for (option_id option = 0; option < OPTION_COUNT; option++)
         if (command_takes(id, option))
-            print_option(&option_table[option]);
+            print_option(&option_table[option], option_help(id, option));
     print_example(command->example);
 }

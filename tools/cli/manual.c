@@ -22,6 +22,13 @@ static void print_between(const char *before, const char *text, const char *afte
     fputs(after, stdout);
 }
 
+static void print_option(const option_syntax *option, const char *help)
+{
+    print_between(".TP\n\\fB\\-\\-", option->name, "\\fR ");
+    print_between("\\fI", option->placeholder, "\\fR\n");
+    print_between("", help, "\n");
+}
+
 static void print_command(command_id id)
 {
     const command_syntax *command = &command_table[id];
@@ -36,14 +43,11 @@ static void print_command(command_id id)
             before = ",\n\\fB\\-\\-";
         }
     }
-    print_between(".\n.IP\n.EX\n", command->example, "\n.EE\n");
-}
-
-static void print_option(const option_syntax *option)
-{
-    print_between(".TP\n\\fB\\-\\-", option->name, "\\fR ");
-    print_between("\\fI", option->placeholder, "\\fR\n");
-    print_between("", option->help, "\n");
+    puts(".");
+    for (option_id option = 0; option < OPTION_COUNT; option++)
+        if (option_help(id, option) != option_table[option].help)
+            print_option(&option_table[option], option_help(id, option));
+    print_between(".IP\n.EX\n", command->example, "\n.EE\n");
 }
 
 int main(void)
@@ -64,6 +68,6 @@ int main(void)
         print_command(command);
     puts(".SH OPTIONS");
     for (option_id option = 0; option < OPTION_COUNT; option++)
-        print_option(&option_table[option]);
+        print_option(&option_table[option], option_table[option].help);
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,6 +4,7 @@ stencl_command = executable(
   'cautions.c',
   'convert.c',
   'devices.c',
+  'domain_files.c',
   'filter.c',
   'grid.c',
   'help.c',

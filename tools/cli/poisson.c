@@ -1,4 +1,5 @@
-/* `stencl poisson`: the whole problem in memory, and one solve for each batch. */
+/* `stencl poisson`: the whole problem in memory. */
+#include "domain_files.h"
 #include "grid.h"
 #include "input.h"
 #include "json.h"
@@ -19,7 +20,7 @@ typedef struct problem {
     grid axes;
     stencl_array values; /* f, and then u */
     stencl_solver *solver;
-    int64_t batch;
+    int64_t batches_begun;
     int64_t batch_count;
     stencl_solver_result worst;
 } problem;
@@ -27,45 +28,26 @@ typedef struct problem {
 /* The residual falls by about the same factor in each iteration. */
 static int show_progress(void *user, int64_t iterations, double residual)
 {
-    (void)iterations;
-    const problem *solve = user;
+    problem *solve = user;
+    solve->batches_begun += iterations == 1;
     double tolerance = option_number(solve->job->args, OPTION_TOLERANCE);
     double fraction = fmin(1, log(residual) / log(tolerance > 0 ? tolerance : 1e-8));
     progress_show(solve->job->input,
-                  ((double)solve->batch + fraction) / (double)solve->batch_count);
+                  ((double)solve->batches_begun - 1 + fraction) / (double)solve->batch_count);
     return 0;
-}
-
-/* The view of the batch in hand, which has only the axes to solve along. */
-static stencl_array batch_view(const problem *solve)
-{
-    const stencl_array *whole = &solve->values;
-    stencl_array view = stencl_host_array(whole->data, whole->dtype, solve->axes.count, NULL);
-    int64_t stride = (int64_t)stencl_dtype_size(whole->dtype);
-    int64_t rest = solve->batch;
-    for (int axis = whole->ndim - 1, kept = view.ndim; axis >= 0; axis--) {
-        if (solve->axes.mask & STENCL_AXIS(axis)) {
-            view.shape[--kept] = whole->shape[axis];
-            view.strides[kept] = stride;
-        } else {
-            view.offset += rest % whole->shape[axis] * stride;
-            rest /= whole->shape[axis];
-        }
-        stride *= whole->shape[axis];
-    }
-    return view;
 }
 
 /* What --max-memory leaves for the solver beside the values, or 0 for no limit. The preset is for
  * slabs, and would refuse ordinary problems. A GPU's own memory does not count. */
-static outcome solver_allowance(const problem *solve, const sink *output, uint64_t *allowance)
+static outcome solver_allowance(const problem *solve, const sink *output, uint64_t domain_bytes,
+                                uint64_t *allowance)
 {
     const task *job = solve->job;
     *allowance = 0;
     if (option_is_preset(job->args, OPTION_MAX_MEMORY))
         return DONE;
     const image_info *info = &solve->input.info;
-    uint64_t values = (uint64_t)image_elements(info) * image_type_size(info->type);
+    uint64_t values = (uint64_t)image_elements(info) * image_type_size(info->type) + domain_bytes;
     uint64_t spare = 0;
     if (sink_spare_memory(output, input_memory(&solve->input), &spare) != DONE)
         return FAILED;
@@ -83,7 +65,7 @@ static outcome solver_allowance(const problem *solve, const sink *output, uint64
 static outcome create_solver(problem *solve, const sink *output)
 {
     const arguments *args = solve->job->args;
-    stencl_array view = batch_view(solve);
+    const stencl_array *whole = &solve->values;
     solve->batch_count = 1;
     for (int axis = 0; axis < solve->values.ndim; axis++)
         if (!(solve->axes.mask & STENCL_AXIS(axis)))
@@ -99,12 +81,19 @@ static outcome create_solver(problem *solve, const sink *output)
         .max_iterations = option_integer(args, OPTION_MAX_ITERATIONS),
         .progress = show_progress,
         .user = solve,
+        .axes = solve->axes.mask,
     };
-    if (solver_allowance(solve, output, &options.max_memory) != DONE)
-        return FAILED;
-    return library_outcome(stencl_solver_create(solve->job->context, view.dtype, view.ndim,
-                                                view.shape, &options, &solve->solver),
-                           solve->job->input);
+    domain_files domain = {0};
+    outcome result = domain_files_read(solve->job, whole, &domain, &options);
+    if (result == DONE)
+        result = solver_allowance(solve, output, domain.bytes, &options.max_memory);
+    if (result == DONE)
+        result =
+            library_outcome(stencl_solver_create(solve->job->context, whole->dtype, whole->ndim,
+                                                 whole->shape, &options, &solve->solver),
+                            solve->job->input);
+    domain_files_free(&domain);
+    return result;
 }
 
 static outcome read_values(problem *solve)
@@ -115,29 +104,14 @@ static outcome read_values(problem *solve)
                               : FAIL_FOR_MEMORY();
 }
 
-static bool is_worse(const stencl_solver_result *one, const stencl_solver_result *other)
-{
-    if (one->converged != other->converged)
-        return !one->converged;
-    return !(one->residual <= other->residual);
-}
-
 static outcome solve_batches(problem *solve)
 {
-    char why[256] = "";
-    for (; solve->batch < solve->batch_count && !isnan(solve->worst.residual); solve->batch++) {
-        stencl_array view = batch_view(solve);
-        stencl_solver_result result = {.struct_size = sizeof result};
-        stencl_status status = stencl_solve(solve->solver, &view, NULL, &view, &result);
-        if (status != STENCL_OK && status != STENCL_ERROR_NOT_CONVERGED)
-            return library_outcome(status, solve->job->input);
-        if (solve->batch == 0 || is_worse(&result, &solve->worst)) {
-            solve->worst = result;
-            snprintf(why, sizeof why, "%s", stencl_error_message());
-        }
-    }
-    if (!solve->worst.converged)
-        note("%s: %s", solve->job->input, why);
+    solve->worst.struct_size = sizeof solve->worst;
+    const stencl_status status =
+        stencl_solve(solve->solver, &solve->values, NULL, &solve->values, &solve->worst);
+    if (status != STENCL_ERROR_NOT_CONVERGED)
+        return library_outcome(status, solve->job->input);
+    note("%s: %s", solve->job->input, stencl_error_message());
     return DONE;
 }
 
@@ -154,11 +128,15 @@ static void print_result(const problem *solve)
         json_number("residual", result->residual);
         json_number("tolerance", result->tolerance);
         json_number("removed_mean", result->removed_mean);
+        json_number("floating_regions", (double)result->floating_regions);
         json_number("batches", (double)solve->batch_count);
         json_close('}');
     } else if (result->converged) {
         note("%s: converged in %" PRId64 " iterations, to a residual of %.3g", solve->job->input,
              result->iterations, result->residual);
+        if (option_given(solve->job->args, OPTION_CONDUCTIVITY) && result->floating_regions > 0)
+            note("%s: %" PRId64 " floating region%s, where u has mean 0", solve->job->input,
+                 result->floating_regions, result->floating_regions > 1 ? "s" : "");
         if (result->removed_mean != 0)
             note("%s: removed a mean of %.9g", solve->job->input, result->removed_mean);
     }

@@ -39,6 +39,14 @@ const option_syntax option_table[OPTION_COUNT] = {
                         .kind = VALUE_WORD},
     [OPTION_UNNORMALIZED] = {"unnormalized", "", "Keep the integer weights and ignore spacing.",
                              .kind = VALUE_NONE},
+    [OPTION_CONDUCTIVITY] = {"conductivity", "FILE",
+                             "k for each cell (default 1). A cell with k = 0 is a wall.",
+                             .kind = VALUE_TEXT},
+    [OPTION_FIXED] = {"fixed", "FILE", "A mask: where it is not 0, u is given by --values.",
+                      .kind = VALUE_TEXT},
+    [OPTION_VALUES] = {"values", "FILE|V", "Of the fixed cells (default 0).", .kind = VALUE_TEXT},
+    [OPTION_ABSORPTION] = {"absorption", "FILE|V", "c for each cell, or for all (default 0).",
+                           .kind = VALUE_TEXT},
     [OPTION_METHOD] = {"method", "NAME", "cg (default), bicgstab or gmres.", .kind = VALUE_WORD},
     [OPTION_PRECONDITIONER] = {"preconditioner", "NAME", "multigrid (default) or none.",
                                .kind = VALUE_WORD},
@@ -46,11 +54,11 @@ const option_syntax option_table[OPTION_COUNT] = {
                           .kind = VALUE_POSITIVE},
     [OPTION_MAX_ITERATIONS] = {"max-iterations", "N", "Give up after this many.",
                                .kind = VALUE_COUNT},
-    [OPTION_ONLY] =
-        {"only", "NAME,...",
-         "Workloads, such as lap3, or groups: core (default), cliffs, types, custom, "
-         "gaussian, latency, transfer, memory, poisson, wide, narrow, sigma, kernel or all.",
-         .kind = VALUE_TEXT},
+    [OPTION_ONLY] = {"only", "NAME,...",
+                     "Workloads, such as lap3, or groups: core (default), cliffs, types, custom, "
+                     "gaussian, latency, transfer, memory, poisson, domain, wide, narrow, sigma, "
+                     "kernel or all.",
+                     .kind = VALUE_TEXT},
     [OPTION_QUICK] = {"quick", "", "Use tiny sizes: shows that everything runs, not how fast.",
                       .kind = VALUE_NONE},
     [OPTION_AXES] = {"axes", "A,...",
@@ -62,7 +70,7 @@ const option_syntax option_table[OPTION_COUNT] = {
                         "negative one makes that axis run backwards.",
                         VALUE_NOT_ZERO, .longest_list = STENCL_MAX_DIMS},
     [OPTION_BORDER] = {"border", "NAME,...",
-                       "What lies beyond the edge: clamp (a filter's default), constant, wrap, "
+                       "What lies beyond the edge: clamp (default), constant, wrap, "
                        "symmetric, reflect101 or extrapolate.",
                        VALUE_WORD, .longest_list = 3},
     [OPTION_BORDER_VALUE] = {"border-value", "V", "The value of a constant border (default 0).",
@@ -106,7 +114,7 @@ const option_syntax option_table[OPTION_COUNT] = {
                         .kind = VALUE_TEXT},
     [OPTION_MAX_MEMORY] = {"max-memory", "SIZE",
                            "The most memory to use beside the driver's own, in bytes, K, M, G or "
-                           "T (default " MEMORY_PRESET "; poisson has no default).",
+                           "T (default " MEMORY_PRESET ").",
                            VALUE_BYTES, .preset = MEMORY_PRESET},
     [OPTION_DEVICE] = {"device", "SELECTOR",
                        "auto, gpu, cpu, host, cuda, cuda:1, opencl, opencl:1, opencl:gpu, "
@@ -172,14 +180,16 @@ const command_syntax command_table[COMMAND_COUNT] = {
     [COMMAND_POISSON] =
         {"poisson", "RHS OUT", 2,
          COMPUTES | TAKES(SPACING) | TAKES(METHOD) | TAKES(PRECONDITIONER) | TAKES(TOLERANCE) |
-             TAKES(MAX_ITERATIONS) | TAKES(JSON),
-         "Solve laplacian(u) = RHS",
-         "The border is the boundary condition: constant (the default) is Dirichlet one step "
-         "outside the grid, clamp is Neumann and wrap is periodic. With no Dirichlet axis the mean "
-         "of RHS is removed, and u has mean 0. u is float64 unless --dtype is float32. The whole "
-         "problem is held in memory, with no limit unless --max-memory is given.",
+             TAKES(MAX_ITERATIONS) | TAKES(JSON) | TAKES(CONDUCTIVITY) | TAKES(FIXED) |
+             TAKES(VALUES) | TAKES(ABSORPTION),
+         "Solve laplacian(u) = RHS, or div(k grad u) - c u = RHS",
+         "The border is the boundary condition; a Dirichlet one lies one step outside the grid. "
+         "The domain's files have the shape of RHS, or of one of its channels or batches. A "
+         "connected region with no fixed cell, no constant border and no absorption floats: its "
+         "mean of RHS is removed, and its u has mean 0. The whole problem is held in memory.",
          "stencl phantom charge.npy --shape 200x300\n"
-         "stencl poisson charge.npy potential.npy --border wrap,constant --json"},
+         "stencl poisson charge.npy potential.npy --border wrap,constant --json\n"
+         "stencl poisson charge.npy screened.npy --conductivity charge.npy --absorption 0.1"},
     [COMMAND_CONVERT] = {"convert", "IN OUT", 2,
                          READS_AND_WRITES | TAKES(SPACING) | TAKES(COMPONENTS),
                          "Copy an image to another format or type",
@@ -209,6 +219,19 @@ const command_syntax command_table[COMMAND_COUNT] = {
                        "plain copy on the same device.",
                        "stencl bench --only lap2 --quick"},
 };
+
+static const char *const poisson_help[OPTION_COUNT] = {
+    [OPTION_SPACING] = "The distance between samples, in place of the file's.",
+    [OPTION_BORDER] = "constant (default) is Dirichlet, clamp is Neumann and wrap is periodic.",
+    [OPTION_DTYPE] = "The type of u: float64 (default) or float32.",
+    [OPTION_MAX_MEMORY] = "The most memory to use, in bytes, K, M, G or T; no limit by default.",
+};
+
+const char *option_help(command_id command, option_id option)
+{
+    const char *own = command == COMMAND_POISSON ? poisson_help[option] : NULL;
+    return own ? own : option_table[option].help;
+}
 
 const topic topic_table[] = {
     {"Files", "Reads and writes PNG, TIFF, NIfTI, NRRD, MetaImage, .npy and raw, and reads JPEG. "

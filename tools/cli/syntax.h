@@ -19,6 +19,10 @@ typedef enum option_id {
     OPTION_SIZE,
     OPTION_WEIGHTS,
     OPTION_UNNORMALIZED,
+    OPTION_CONDUCTIVITY,
+    OPTION_FIXED,
+    OPTION_VALUES,
+    OPTION_ABSORPTION,
     OPTION_METHOD,
     OPTION_PRECONDITIONER,
     OPTION_TOLERANCE,
@@ -110,6 +114,9 @@ extern const option_syntax option_table[OPTION_COUNT];
 extern const command_syntax command_table[COMMAND_COUNT];
 extern const topic topic_table[]; /* ends with a NULL title */
 extern const char program_summary[];
+
+/* The option's own, unless it takes other values in this command. */
+const char *option_help(command_id command, option_id option);
 
 static inline bool command_takes(command_id command, option_id option)
 {

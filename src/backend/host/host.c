@@ -16,6 +16,7 @@ typedef struct instruction_set {
     const char *name;
     int vector_bytes;
     const host_kernel *kernels[3]; /* for float32, float64 and int16 */
+    const host_kernel *solver_kernels[2];
 } instruction_set;
 
 int host_vector_limit = 64;
@@ -26,9 +27,8 @@ typedef struct host_program {
 } host_program;
 
 #define KERNELS_FOR(set)                                                                           \
-    {                                                                                              \
-        host_kernels_##set##_32, host_kernels_##set##_64, host_kernels_##set##_16                  \
-    }
+    .kernels = {host_kernels_##set##_32, host_kernels_##set##_64, host_kernels_##set##_16},        \
+    .solver_kernels = {solver_kernels_##set##_32, solver_kernels_##set##_64}
 
 /* The widest that this CPU has. */
 static instruction_set find_instruction_set(void)
@@ -130,16 +130,25 @@ static void host_discard(void *session, program *built)
     free(own);
 }
 
+/* The end of the list if it has no such kernel. */
+static const host_kernel *look_up(const host_kernel *list, const char *name)
+{
+    while (list->name && strcmp(list->name, name) != 0)
+        list++;
+    return list;
+}
+
 static stencl_status host_build(void *session, const program_source *source, const void *binary,
                                 size_t binary_size, program *built)
 {
     (void)session, (void)binary, (void)binary_size;
     host_program made = {0};
     for (int index = 0; index < source->kernel_count; index++) {
-        const host_kernel *kernel =
-            find_instruction_set().kernels[source->int16 ? 2 : source->float64];
-        while (kernel->name && strcmp(kernel->name, source->kernels[index]) != 0)
-            kernel++;
+        const instruction_set set = find_instruction_set();
+        const char *name = source->kernels[index];
+        const host_kernel *kernel = look_up(set.kernels[source->int16 ? 2 : source->float64], name);
+        if (!kernel->name)
+            kernel = look_up(set.solver_kernels[source->float64], name);
         if (!kernel->name)
             return FAIL(STENCL_ERROR_UNSUPPORTED, "the host back end has no kernel %s",
                         source->kernels[index]);

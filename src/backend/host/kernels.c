@@ -12,17 +12,10 @@
 #include "cpu/interpreted.cl"
 #include "cpu/tasks.cl"
 
-#ifndef INT16
-#define RESAMPLE_BY_ROWS
-#include "common/resample.cl"
-#endif
-
 const host_kernel KERNEL_LIST[] = {
     {"rows", rows},
 #ifndef INT16
     {"join_partials", join_partials},
-    {"restrict_grid", restrict_grid},
-    {"prolong_grid", prolong_grid},
 #endif
     {NULL, NULL},
 };

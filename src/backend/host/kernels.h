@@ -25,5 +25,8 @@ extern const host_kernel host_kernels_baseline_32[], host_kernels_baseline_64[],
 extern const host_kernel host_kernels_avx2_32[], host_kernels_avx2_64[], host_kernels_avx2_16[];
 extern const host_kernel host_kernels_avx512_32[], host_kernels_avx512_64[],
     host_kernels_avx512_16[];
+extern const host_kernel solver_kernels_baseline_32[], solver_kernels_baseline_64[];
+extern const host_kernel solver_kernels_avx2_32[], solver_kernels_avx2_64[];
+extern const host_kernel solver_kernels_avx512_32[], solver_kernels_avx512_64[];
 
 #endif

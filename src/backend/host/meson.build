@@ -24,9 +24,11 @@ foreach set : instruction_sets
     library_objects += static_library(
       name,
       'kernels.c',
+      bits == 16 ? [] : 'solver_kernels.c',
       prebuilt[1],
       c_args: strict_warnings + kernel_arguments + set[2] + [
         '-DKERNEL_LIST=' + name,
+        '-DSOLVER_KERNEL_LIST=solver_kernels_@0@_@1@'.format(set[0], bits),
         '-DFLOAT64=@0@'.format(bits / 64),
         '-DLANES=@0@'.format(lanes > 16 ? 16 : lanes),
       ] + (bits == 16 ? ['-DINT16', '-Wno-conversion'] : []),

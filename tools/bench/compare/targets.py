@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import first_calls
-from peers.registry import CORE, GAUSSIAN, NARROW, VOLUMES
+from peers.registry import CORE, GAUSSIAN, NARROW, PORES, VOLUMES
 from results import Results
 
 FASTEST = "the fastest peer"
@@ -17,6 +17,7 @@ FIGURES = {
     "of_one_line": "time over a process's that runs a one-line kernel",
     "of_slower_copy": "time over the slower one-way copy's",
     "speedup": "speed over plain upload, run, download",
+    "iterations": "iterations",
     "growth_mib": "resident growth in MiB",
 }
 
@@ -64,6 +65,16 @@ _NO_COPIES = Target("memory", "growth_mib", 16, at_most=True)
 _NARROW = Target([name for name in NARROW if name.startswith("narrow")], "of_core", 1 / 3)
 _EVERY_CPU = [_NO_COPIES, _NARROW, *(Target(g, "SciPy", 1) for g in ("wide", "sigma", "kernel"))]
 
+
+def _iterations(pores: Sequence[str], balls: Sequence[str]) -> list[Target]:
+    return [
+        Target(pores, "iterations", 40, at_most=True),
+        Target(balls, "iterations", 20, at_most=True),
+    ]
+
+
+_BALLS = ("disc-256", "disc-1024", "sphere-64", "sphere-128")
+
 # Whole processes with empty caches. A bound applies once its command is in first_calls.COMMANDS.
 _OF_ONE_LINE = {"sobel": 1.7, "gauss-grad": 3, "poisson": 7, "frangi": 5}
 _FIRST_ON_CPU = [
@@ -97,6 +108,9 @@ _OPENCL_CPU = [
     Target(["blur3-2"], "DIPlib", 8),
     Target(GAUSSIAN, "SciPy", 20),
     Target(["poisson2-1024"], "ViennaCL", 25),
+    Target(["poisson2-1024"], "SciPy", 1),
+    Target(["pores-128"], "PyAMG", 8),
+    *_iterations(PORES, _BALLS),
     *_FIRST_ON_CPU,
 ]
 
@@ -114,6 +128,8 @@ _GPU = [
     Target(["lap3-ordinary"], "speedup", 2),
     Target(GAUSSIAN, "CuPy", 4),
     Target(["poisson2-2048"], "CuPy", 100),
+    Target(["pores-256"], "ms", 250, at_most=True),
+    *_iterations((*PORES, "pores-256"), (*_BALLS, "disc-4096", "sphere-256")),
     _NARROW,
 ]
 

@@ -11,6 +11,7 @@ bench_sources = files(
   'poisson.c',
   'report.c',
   'rig.c',
+  'scene.c',
   'throughput.c',
   'timing.c',
   'transfer.c',

@@ -4,7 +4,8 @@
 #include <stdio.h>
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
-#define VOLUME .rank = 3, .shape = {512, 512, 512}
+#define CUBE(edge) .rank = 3, .shape = {edge, edge, edge}
+#define VOLUME CUBE(512)
 #define IMAGE(height, width) .rank = 2, .shape = {height, width}
 #define TYPES(input, output) .input_dtype = STENCL_##input, .output_dtype = STENCL_##output
 #define FLOATS TYPES(FLOAT32, FLOAT32)
@@ -89,6 +90,19 @@ static const workload others[] = {
     {"poisson2-1024", "poisson", measure_poisson, IMAGE(1024, 1024)},
     {"poisson2-2048", "poisson", measure_poisson, FOR_GPU, IMAGE(2048, 2048)},
     {"poisson3-512", "poisson", measure_poisson, FOR_GPU, VOLUME},
+    {"periodic2-2048", "poisson", measure_poisson, FOR_GPU, IMAGE(2048, 2048),
+     .scene = SCENE_PERIODIC_BOX},
+    {"periodic3-256", "poisson", measure_poisson, FOR_GPU, CUBE(256), .scene = SCENE_PERIODIC_BOX},
+    {"pores-64", "domain", measure_poisson, CUBE(64), .scene = SCENE_PORES},
+    {"pores-128", "domain", measure_poisson, CUBE(128), .scene = SCENE_PORES},
+    {"pores-256", "domain", measure_poisson, FOR_GPU, CUBE(256), .scene = SCENE_PORES},
+    {"pores-512", "domain", measure_poisson, FOR_GPU, VOLUME, .scene = SCENE_PORES},
+    {"disc-256", "domain", measure_poisson, IMAGE(256, 256), .scene = SCENE_BALL},
+    {"disc-1024", "domain", measure_poisson, IMAGE(1024, 1024), .scene = SCENE_BALL},
+    {"disc-4096", "domain", measure_poisson, FOR_GPU, IMAGE(4096, 4096), .scene = SCENE_BALL},
+    {"sphere-64", "domain", measure_poisson, CUBE(64), .scene = SCENE_BALL},
+    {"sphere-128", "domain", measure_poisson, CUBE(128), .scene = SCENE_BALL},
+    {"sphere-256", "domain", measure_poisson, FOR_GPU, CUBE(256), .scene = SCENE_BALL},
 };
 
 static bool varies(const variation *change, const workload *base)

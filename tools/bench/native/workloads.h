@@ -9,6 +9,9 @@ enum { MAX_WORKLOADS = 160 };
 
 typedef enum audience { FOR_ANY_DEVICE, FOR_CPU, FOR_GPU } audience;
 
+/* What a Poisson workload solves on. */
+typedef enum scene_kind { SCENE_BOX, SCENE_PERIODIC_BOX, SCENE_BALL, SCENE_PORES } scene_kind;
+
 typedef struct workload workload;
 
 typedef bool measurement(rig *bench, const workload *work, outcome *result);
@@ -30,6 +33,7 @@ struct workload {
     filter filter;
     int kernel_size; /* of a correlate, on every axis; the job makes up its weights */
     const stencl_point_function *function; /* runs in place of `filter`, which it equals */
+    scene_kind scene;
 };
 
 /* Returns the number of workloads. `quick` makes them tiny. */

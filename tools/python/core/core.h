@@ -70,6 +70,7 @@ PyObject *core_radius(PyObject *module, PyObject *capsule);
 PyObject *core_run(PyObject *module, PyObject *arguments);
 
 /* poisson.c */
-PyObject *core_poisson(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *core_solver(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *core_solve(PyObject *module, PyObject *arguments);
 
 #endif

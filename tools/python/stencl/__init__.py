@@ -33,7 +33,7 @@ from stencl._devices import Counters, Device, counters, devices
 from stencl._errors import CompileError, DeviceError, Error, NotConvergedError
 from stencl._filters import correlate, divergence, gaussian, gradient, laplacian, sobel
 from stencl._point_function import PointFunction
-from stencl._poisson import SolveInfo, poisson
+from stencl._poisson import PoissonSolver, SolveInfo, poisson
 
 __all__ = [
     "CompileError",
@@ -43,6 +43,7 @@ __all__ = [
     "Error",
     "NotConvergedError",
     "PointFunction",
+    "PoissonSolver",
     "SolveInfo",
     "correlate",
     "counters",

@@ -5,6 +5,7 @@ from typing import Any, NewType
 
 Context = NewType("Context", object)
 Operator = NewType("Operator", object)
+Solver = NewType("Solver", object)
 
 def version() -> str: ...
 def lookup(option: str, word: str, /) -> int: ...
@@ -31,14 +32,24 @@ def run(
     /,
 ) -> bool: ...
 
+# Gives None if `stop` ended it.
+def solver(
+    context: Context,
+    dtype: int,
+    shape: Sequence[int],
+    stop: bytearray | None,
+    /,
+    **settings: object,
+) -> Solver | None: ...
+
 # `inputs` has f and perhaps a guess. Gives why it did not converge, if so, and the result's fields;
 # or None if `stop` ended it.
-def poisson(
+def solve(
     context: Context,
+    solver: Solver,
     inputs: list[object],
     u: object,
     progress: Callable[[int, float], object] | None,
     stop: bytearray | None,
     /,
-    **settings: object,
 ) -> tuple[str | None, dict[str, Any]] | None: ...

@@ -1,5 +1,5 @@
 # mypy: disable-error-code="import-not-found,import-untyped"
-"""CuPy: ndimage, and conjugate gradients on a sparse matrix."""
+"""CuPy: ndimage, conjugate gradients on a sparse matrix, and a periodic solve by FFT."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -9,7 +9,8 @@ import cupy
 from cupyx.scipy import ndimage
 
 from peers.ndimage import forward_differences, ways, wide_way
-from peers.problems import TOLERANCE, Case, Poisson, Problem
+from peers.poisson import TOLERANCE, Poisson
+from peers.problems import Case, Filter, Problem
 from peers.wide import Wide
 
 VERSION = cupy.__version__
@@ -41,16 +42,34 @@ def _conjugate_gradients(problem: Poisson) -> Case:
     return Case("sparse CG", lambda: cg(matrix, ones, **tolerance)[0], cupy.asnumpy, _wait)
 
 
+def _fourier_transform(problem: Poisson) -> Case:
+    *others, last = problem.shape
+    frequencies = [*map(cupy.fft.fftfreq, others), cupy.fft.rfftfreq(last)]
+    waves = cupy.meshgrid(*frequencies, indexing="ij", sparse=True)
+    eigenvalues = sum((-4 * cupy.sin(cupy.pi * wave) ** 2 for wave in waves), cupy.zeros(1))
+    eigenvalues[(0,) * len(waves)] = cupy.inf
+    inverses = 1 / eigenvalues
+    f = cupy.asarray(problem.source())
+
+    def solve() -> Any:
+        spectrum = cupy.fft.rfftn(f)
+        spectrum *= inverses
+        return cupy.fft.irfftn(spectrum, problem.shape, tuple(range(f.ndim)))
+
+    return Case("direct, by FFT", solve, cupy.asnumpy, _wait)
+
+
 def cases(problem: Problem) -> Iterator[Case]:
     """Yield the ways to do `problem`."""
     if isinstance(problem, Poisson):
-        yield _conjugate_gradients(problem)
+        yield (_fourier_transform if problem.is_periodic else _conjugate_gradients)(problem)
         return
     if isinstance(problem, Wide):
         output = cupy.zeros(problem.shape, cupy.float32)
         how, run = wide_way(cupy, ndimage, problem, cupy.asarray(problem.source()), output)
         yield Case(how, run, lambda _: output, _wait)
         return
+    assert isinstance(problem, Filter)
     output = cupy.empty(problem.output_shape, problem.output_dtype)
     source = cupy.asarray(problem.source())
     for how, run in ways(cupy, ndimage, problem, source, output):

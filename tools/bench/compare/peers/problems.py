@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peers.errors import WrongResultError
+from peers.poisson import Poisson, Pores, grains
 from peers.registry import ALL_WIDE
 from peers.wide import Wide, wide_problem
 
 Array = NDArray[Any]
 
 SIGMA = 2.0
-TOLERANCE = 1e-8  # of a Poisson solve's relative residual
 
 DIFFERENCE = (-1.0, 0.0, 1.0)
 FORWARD = (0.0, -1.0, 1.0)
@@ -99,23 +99,7 @@ class Filter:
         return notes
 
 
-@dataclass(frozen=True)
-class Poisson:
-    """laplacian(u) = -1, with u = 0 one step outside the grid and a spacing of 1."""
-
-    shape: tuple[int, ...]
-
-    def check(self, output: Array) -> list[str]:
-        """Check the true residual, which drifts a little above the one that CG tracks."""
-        u = np.pad(output.reshape(self.shape), 1)
-        residual = u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:] - 4 * u[1:-1, 1:-1] + 1
-        relative = float(np.sqrt(np.mean(residual**2)))
-        if not relative <= 5 * TOLERANCE:
-            raise WrongResultError(f"the relative residual is {relative:.3g}")
-        return []
-
-
-Problem = Filter | Poisson | Wide
+Problem = Filter | Poisson | Pores | Wide
 
 
 def _gaussian(rank: int, order: int) -> list[Array]:
@@ -132,8 +116,11 @@ def problem_named(name: str, *, quick: bool, cpu: bool = False) -> Problem:
         return wide_problem(name, quick=quick, cpu=cpu)
     volume = (32 if quick else 512,) * 3
     image = (64 if quick else 8192,) * 2
-    if name.startswith("poisson2-"):
-        return Poisson(image if quick else (int(name.partition("-")[2]),) * 2)
+    kind, _, edge = name.partition("-")
+    if kind in ("poisson2", "periodic2", "periodic3", "pores"):
+        small = image if kind.endswith("2") else volume
+        shape = small if quick else (int(edge),) * len(small)
+        return Pores(grains(shape)) if kind == "pores" else Poisson(shape, kind != "poisson2")
     sobel = along_each_axis(2, DIFFERENCE, SMOOTH)
     return {
         "grad3": Filter("gradient", volume, along_each_axis(3, FORWARD, CENTRE), "components"),

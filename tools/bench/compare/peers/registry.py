@@ -7,6 +7,8 @@ IMAGES = ("sob2", "lap2", "sob2u8")
 CORE = VOLUMES + IMAGES
 GAUSSIAN = ("gauss-grad3", "gauss-lap3")
 POISSON = ("poisson2-1024", "poisson2-2048")
+PERIODIC = ("periodic2-2048", "periodic3-256")
+PORES = ("pores-64", "pores-128")
 BLURS = ("blur2-2", "blur3-2", "blur2-10")
 LOGS = ("log3-2", "log3-10", "log3-30")
 CORRELATES = ("corr2-11", "corr2-15", "corr2-31", "corr3-7")
@@ -21,7 +23,8 @@ WIDE_IMAGES = ("blur2-2", "blur2-10", *CORRELATES[:3], *NARROW, *SIGMAS, *KERNEL
 GROUPS = {
     "core": CORE,
     "gaussian": GAUSSIAN,
-    "poisson": POISSON,
+    "poisson": POISSON + PERIODIC,
+    "domain": PORES,
     "wide": WIDE,
     "narrow": NARROW,
     "sigma": SIGMAS,
@@ -59,6 +62,7 @@ SUITES = {
             Peer("scipy", "SciPy", CORE + GAUSSIAN + POISSON[:1] + ALL_WIDE),
             Peer("numpy", "NumPy", ("grad3",)),
             Peer("viennacl", "ViennaCL", POISSON[:1]),
+            Peer("pyamg", "PyAMG", PORES),
         ),
     ),
     "gpu": Suite(
@@ -68,7 +72,11 @@ SUITES = {
             Peer("torch", "torch.compile", CORE, compiles=True, caches=True),
             Peer("jax", "jax.jit", CORE, compiles=True),
             Peer(
-                "cupy", "CuPy", CORE + GAUSSIAN + POISSON[1:] + ALL_WIDE, compiles=True, caches=True
+                "cupy",
+                "CuPy",
+                CORE + GAUSSIAN + POISSON[1:] + PERIODIC + ALL_WIDE,
+                compiles=True,
+                caches=True,
             ),
             Peer("scipy", "SciPy", POISSON),
         ),

@@ -9,7 +9,8 @@ import scipy
 from scipy import fft, ndimage
 
 from peers.ndimage import ways, wide_way
-from peers.problems import Case, Poisson, Problem, filling
+from peers.poisson import Poisson
+from peers.problems import Case, Filter, Problem, filling
 from peers.wide import Wide
 
 VERSION = scipy.__version__
@@ -20,7 +21,7 @@ def _sine_transform(problem: Poisson) -> Case:
         -4 * np.sin(np.pi * np.arange(1, n + 1) / (2 * n + 2)) ** 2 for n in problem.shape
     )
     eigenvalues = np.add.outer(rows, columns)
-    f = np.full(problem.shape, -1.0)
+    f = problem.source()
 
     def solve() -> Any:
         spectrum = fft.dstn(f, type=1, workers=-1)
@@ -39,6 +40,7 @@ def cases(problem: Problem) -> Iterator[Case]:
         output = np.empty(problem.shape, np.float32)
         yield filling(output, *wide_way(np, ndimage, problem, problem.source(), output))
         return
+    assert isinstance(problem, Filter)
     output = np.empty(problem.output_shape, problem.output_dtype)
     for how, run in ways(np, ndimage, problem, problem.source(), output):
         yield filling(output, how, run)

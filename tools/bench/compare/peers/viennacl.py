@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from peers.problems import TOLERANCE, Case, Poisson, filling
+from peers.poisson import TOLERANCE, Poisson
+from peers.problems import Case, filling
 
 
 def _build() -> ctypes.CDLL:
