@@ -181,7 +181,7 @@ INLINE GLOBAL const real *add_stretch(int rows, real_vector sums[TAP_ROWS][TAP_V
     for (int tap = 0; tap < count; tap++, from += step) {
         real_vector numbers[TAP_VECTORS];
         FOR_FIXED (v, TAP_VECTORS)
-            numbers[v] = LOAD_VECTOR(REAL, from + v * LANES);
+            numbers[v] = LOAD_VECTOR_ONCE(REAL, from + v * LANES);
         FOR_FIXED (row, TAP_ROWS) {
             if ((rows >> row & 1) == 0)
                 continue;

@@ -145,6 +145,8 @@ DEFINE_VECTOR(double, double);
 #define LISTED_4(from) LISTED_2(from), LISTED_2((from) + 2)
 #define LISTED_8(from) LISTED_4(from), LISTED_4((from) + 4)
 #define LISTED_16(from) LISTED_8(from), LISTED_8((from) + 8)
+/* GCC would rather load it again for each use than hold it. */
+#define LOAD_VECTOR_ONCE(element, address) (*(const volatile VECTOR(element) *)(address))
 #define STORE_VECTOR(element, address, from) (*(VECTOR(element) *)(address) = (from))
 
 /* Without the empty statement, GCC drops a function that does nothing else. */

@@ -67,6 +67,7 @@ typedef long i64;
 #define JOIN_TOKENS(a, b) a##b
 #define VECTOR(element) JOIN(element, LANES)
 #define LOAD_WIDENED(wide, lane, element, address) CONVERT_VECTOR(wide, LOAD_VECTOR(lane, address))
+#define LOAD_VECTOR_ONCE LOAD_VECTOR
 #define BROADCAST(element, number) ((VECTOR(element))(number))
 
 /* A compiler that targets the CPU itself, as PoCL's does, has better ways than the standard ones.
