@@ -4,6 +4,11 @@
 
 #include "common/elements.cl"
 
+/* A solver promises a tolerance and not the same bits, so its products may fuse with sums. */
+#ifdef __OPENCL_VERSION__
+#pragma OPENCL FP_CONTRACT ON
+#endif
+
 #ifdef __CUDACC__
 template <typename element> struct alignas(LANES * sizeof(element)) vector_of {
     element lanes[LANES];

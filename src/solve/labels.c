@@ -5,10 +5,11 @@
 #include "base/integers.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* The runs that something holds are all in the set of this one, which has no cells. */
 enum { GROUND = 0 };
+
+enum { WORD_CELLS = 64 };
 
 typedef struct free_run {
     int first, end;
@@ -19,6 +20,7 @@ typedef struct forest {
     const layout *cells;
     free_run *runs;
     int64_t count, capacity;
+    int64_t row_start;   /* of the row in hand */
     int64_t *row_starts; /* and the end of the last row */
 } forest;
 
@@ -51,37 +53,52 @@ static stencl_status add_run(forest *all, int first, int end, bool is_held)
     return STENCL_OK;
 }
 
-/* The first cell from `x` that is free, or that is not, unlike that one. `seen` gets the kinds of
- * those before it. */
-static int end_of_stretch(const uint8_t *kinds, int x, int size, unsigned *seen)
+/* A bit for each of `count` cells, set if its kind is among `wanted`. Rows are padded to whole
+ * words. */
+static uint64_t bits_of(const uint8_t *kinds, int count, unsigned wanted)
 {
-    const uint8_t kind = kinds[x] & CELL_FREE;
     const uint64_t each_byte = UINT64_MAX / UINT8_MAX;
-    uint64_t all = 0;
-    for (uint64_t word; x + (int)sizeof word <= size; x += (int)sizeof word) {
-        memcpy(&word, kinds + x, sizeof word);
-        if ((word & CELL_FREE * each_byte) != kind * each_byte)
-            break;
-        all |= word;
+    uint64_t bits = 0;
+    for (int first = 0; first < count; first += 8) {
+        const uint8_t *at = kinds + first;
+        const uint64_t word = at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 |
+                              (uint64_t)at[3] << 24 | (uint64_t)at[4] << 32 |
+                              (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
+        const uint64_t ones = ((word & wanted * each_byte) + 0x7f * each_byte) >> 7 & each_byte;
+        /* The product gathers each byte's lowest bit in the highest byte. */
+        bits |= ones * 0x0102040810204080 >> 56 << first;
     }
-    for (; x < size && (kinds[x] & CELL_FREE) == kind; x++)
-        all |= kinds[x];
-    all |= all >> 32;
-    all |= all >> 16;
-    *seen = (uint8_t)(all | all >> 8);
-    return x;
+    return count < WORD_CELLS ? bits & ~(UINT64_MAX << count) : bits;
+}
+
+/* A run that goes on from the word before is joined to it. */
+static stencl_status add_word(forest *all, int x, uint64_t is_free, uint64_t is_held)
+{
+    while (is_free) {
+        const uint64_t carried = is_free + (is_free & -is_free);
+        const int first = x + __builtin_ctzll(is_free);
+        const int end = x + (carried ? __builtin_ctzll(carried) : WORD_CELLS);
+        const bool is_grounded = (is_free & ~carried & is_held) != 0;
+        free_run *last = &all->runs[all->count - 1];
+        if (first == x && x > 0 && last->end == x && all->count > all->row_start)
+            *last = (free_run){last->first, end, is_grounded ? GROUND : last->parent};
+        else
+            TRY(add_run(all, first, end, is_grounded));
+        is_free &= carried;
+    }
+    return STENCL_OK;
 }
 
 static stencl_status add_row(forest *all, const uint8_t *kinds)
 {
     const int size = all->cells->size[AXIS_X];
-    const int64_t first = all->count;
-    for (int x = 0, end = size; x < size; x = end) {
-        unsigned seen = CELL_FREE;
-        if (kinds)
-            end = end_of_stretch(kinds, x, size, &seen);
-        if (seen & CELL_FREE)
-            TRY(add_run(all, x, end, seen & (CELL_GROUNDED | CELL_ABSORBS)));
+    const int64_t first = all->row_start = all->count;
+    if (!kinds)
+        TRY(add_run(all, 0, size, false));
+    for (int x = 0; kinds && x < size; x += WORD_CELLS) {
+        const int count = (int)min64(WORD_CELLS, size - x);
+        TRY(add_word(all, x, bits_of(kinds + x, count, CELL_FREE),
+                     bits_of(kinds + x, count, CELL_GROUNDED | CELL_ABSORBS)));
     }
     if (all->cells->border[AXIS_X] == BORDER_WRAP && all->count > first &&
         all->runs[first].first == 0 && all->runs[all->count - 1].end == size)
@@ -94,9 +111,12 @@ static void unite_rows(const forest *all, int64_t one_row, int64_t other_row)
     free_run *runs = all->runs;
     int64_t a = all->row_starts[one_row];
     int64_t b = all->row_starts[other_row];
-    while (a < all->row_starts[one_row + 1] && b < all->row_starts[other_row + 1]) {
-        if (runs[a].parent != runs[b].parent && runs[a].first < runs[b].end &&
-            runs[b].first < runs[a].end)
+    const int64_t a_end = all->row_starts[one_row + 1];
+    const int64_t b_end = all->row_starts[other_row + 1];
+    while (a < a_end && b < b_end) {
+        /* One branch, since none of the three can be foretold. */
+        if ((runs[a].parent != runs[b].parent) & (runs[a].first < runs[b].end) &
+            (runs[b].first < runs[a].end))
             unite(runs, a, b);
         const bool ends_first = runs[a].end < runs[b].end;
         a += ends_first;

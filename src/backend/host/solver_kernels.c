@@ -1,4 +1,11 @@
 /* The solver's kernels, as C. The build defines FLOAT64, LANES and SOLVER_KERNEL_LIST. */
+/* As in prelude/packs.cl. It comes first, so that it holds for all that is inlined. */
+#ifdef __clang__
+#pragma STDC FP_CONTRACT ON
+#else
+#pragma GCC optimize("fp-contract=fast")
+#endif
+
 #include "backend/host/kernels.h"
 
 #include "prelude/host.h"
