@@ -14,10 +14,12 @@ bool works_by_rows(const device *target)
     return target->info.type == STENCL_DEVICE_CPU;
 }
 
+/* Two of a CPU's registers halve what a loop costs beside its arithmetic, but OpenCL's vectors end
+ * at 16 lanes. The host back end's packs are a single register, which these layouts also suit. */
 int pack_lanes(const device *target, stencl_dtype arithmetic)
 {
-    const int bytes = works_by_rows(target) ? target->vector_bytes : PACKET_BYTES;
-    return (bytes >= 64 ? 64 : bytes >= 32 ? 32 : 16) / type_size((int)arithmetic);
+    const int bytes = !works_by_rows(target) ? PACKET_BYTES : target->vector_bytes >= 32 ? 64 : 32;
+    return bytes / type_size((int)arithmetic);
 }
 
 layout layout_of(const device *target, const lattice *mesh, int64_t width)

@@ -41,6 +41,12 @@ def test_float32_and_tolerance(stencl, noise):
     assert np.load("u.npy").dtype == np.float32
 
 
+@pytest.mark.parametrize(("size", "status"), [(5000, 0), (100_000, 1)])
+def test_float32_says_when_it_will_not_do(stencl, size, status):
+    np.save("f.npy", np.full(size, -1))
+    assert "use float64" in stencl("poisson f.npy u.npy --dtype float32", status=status).stderr
+
+
 def test_running_out_of_iterations_fails_but_keeps_the_iterate(stencl, noise):
     f = noise(30, 30)
     np.save("f.npy", f)

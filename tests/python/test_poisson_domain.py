@@ -240,6 +240,8 @@ def test_float32_says_when_it_will_not_do():
     for f, options in ((np.full(100_000, -1), {}), (np.ones(300), {"conductivity": layers})):
         with pytest.raises(stencl.NotConvergedError, match="use float64"):
             stencl.poisson(f, dtype=np.float32, **options)
+    with pytest.warns(UserWarning, match="use float64"):
+        stencl.poisson(np.full(5000, -1), dtype=np.float32)
 
 
 def test_a_solver_is_set_up_once():

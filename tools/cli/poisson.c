@@ -14,6 +14,9 @@
 
 enum { SLAB_PIXELS = 3 << 16 };
 
+/* Only the default tolerance of float32 can grow to pass this. */
+static const double COARSE_RESIDUAL = 0.1;
+
 typedef struct problem {
     const task *job;
     input_file input;
@@ -109,6 +112,10 @@ static outcome solve_batches(problem *solve)
     solve->worst.struct_size = sizeof solve->worst;
     const stencl_status status =
         stencl_solve(solve->solver, &solve->values, NULL, &solve->values, &solve->worst);
+    if (status == STENCL_OK && solve->worst.residual > COARSE_RESIDUAL &&
+        !option_given(solve->job->args, OPTION_TOLERANCE))
+        note("%s: rounding u to float32 leaves a residual of %.2g; for a small one, use float64",
+             solve->job->input, solve->worst.residual);
     if (status != STENCL_ERROR_NOT_CONVERGED)
         return library_outcome(status, solve->job->input);
     note("%s: %s", solve->job->input, stencl_error_message());

@@ -35,6 +35,7 @@ OPTION_NAMES = (
     *("method", "preconditioner", "tolerance", "max_iterations", "restart"),
 )
 UNIFORM_NAMES = {"values": "uniform_value", "absorption": "uniform_absorption"}
+COARSE_RESIDUAL = 0.1  # only the default tolerance of float32 can grow to pass this
 LONGEST_AXIS = 2**53  # the extension module takes a shape as floats
 
 
@@ -100,6 +101,7 @@ class _Solver:
 
         self.dtype = "float64" if dtype is None else output_type(dtype)[0]
         self.selector = selector
+        self._has_default_tolerance = "tolerance" not in settings
 
         def create(session: Session, stop: bytearray | None) -> _core.Solver | None:
             self._session = session
@@ -138,6 +140,12 @@ class _Solver:
             error = NotConvergedError(failure)
             error.u, error.info = u, info
             raise error
+        if info.converged and self._has_default_tolerance and info.residual > COARSE_RESIDUAL:
+            warnings.warn(
+                f"rounding u to float32 leaves a residual of {info.residual:.2g}; "
+                "for a small one, use float64",
+                stacklevel=3,
+            )
         return u, info
 
 
