@@ -47,6 +47,17 @@ INLINE pack relax(const team *t, GLOBAL const cycle_step *step)
     return dots;
 }
 
+/* The two ends of a periodic axis of odd length have one colour, and so move at once. That
+ * converges only with a shorter step, without which the cycle would not be definite. */
+#define SEAM_DAMPING ((real)0.6F)
+
+INLINE bool is_on_seam(layout cells, int axis, int first, int end)
+{
+    const int size = cells.size[axis];
+    return cells.border[axis] == BORDER_WRAP && size % 2 == 1 && size > 1 &&
+           (first == 0 || end >= size);
+}
+
 /* Half a sweep of red-black over-relaxation on a domain. A cell with no conductance gets 0. */
 INLINE pack sweep(const team *t, GLOBAL const cycle_step *step)
 {
@@ -58,12 +69,17 @@ INLINE pack sweep(const team *t, GLOBAL const cycle_step *step)
     const operand to = level_of(t, step->to, step->start);
     const real length = REAL_FROM_BITS(step->length);
     const int colour = step->colour;
+    const layout cells = step->cells;
     const pack zero = repeated(0);
     pack dots = zero;
     FOR_EACH_ROW (mine, t, tiles, m.cells, LANES) {
         const row at = find_row(m.cells, mine.this_row);
-        const real odd = (at.position[AXIS_Z] + at.position[AXIS_Y] + colour) & 1 ? length : 0;
-        const pack lengths = shuffled(repeated(length - odd), repeated(odd), 0, LANES, 0);
+        const int z = at.position[AXIS_Z], y = at.position[AXIS_Y];
+        const bool is_seam =
+            is_on_seam(cells, AXIS_Z, z, z + 1) || is_on_seam(cells, AXIS_Y, y, y + 1);
+        const real own = is_seam ? SEAM_DAMPING * length : length;
+        const real odd = (z + y + colour) & 1 ? own : 0;
+        const pack lengths = shuffled(repeated(own - odd), repeated(odd), 0, LANES, 0);
         FOR_EACH_PLACE (here, mine, m.cells, at.is_on_border) {
             const pack b = read_pack(bs, at.start + here.x);
             const star conductances = read_conductances(&m, &at, here);
@@ -76,6 +92,8 @@ INLINE pack sweep(const team *t, GLOBAL const cycle_step *step)
             pack total = conductances.centre;
             FOR_EACH_ARM (axis, side, STENCIL_AXES, m.cells)
                 total = total + conductances.arms[axis][side];
+            if (!here.is_inner && !is_seam && is_on_seam(cells, AXIS_X, here.x, here.x + LANES))
+                excess = SEAM_DAMPING * excess;
             const pack moved = where_less(zero, total, old + lengths * excess / total, zero);
             const pack next = trimmed(moved, m.cells, here);
             write_pack(to, at.start + here.x, next);

@@ -299,9 +299,8 @@ stencl_status problem_settle(problem *posed, extremes conductivity, extremes abs
     const spectrum all = lattice_spectrum(&posed->unit_mesh);
     posed->gain = all.high * (conductivity.most * posed->conductivity_scale) +
                   ldexp(absorption.most, posed->unit_exponent);
-    double condition = all.high > 0 ? all.high / all.low : 1;
-    if (conductivity.most > 0)
-        condition *= conductivity.most / conductivity.least;
+    const double contrast = conductivity.most > 0 ? conductivity.most / conductivity.least : 1;
+    double condition = (all.high > 0 ? all.high / all.low : 1) * contrast;
     if (absorption.most > 0)
         condition = fmax(condition, posed->gain / ldexp(absorption.least, posed->unit_exponent));
     posed->patience = choose_patience(posed, condition);

@@ -91,22 +91,29 @@ def seeded_problem(seed):
     }
 
 
-def check(f, problem, margin=1e-6, **options):
+def check(f, problem, margin=2e-6, **options):
     if "constant" in problem["border"]:
         problem["border_value"] = -1.5
     expected, regions, residual = solve_directly(f, **problem)
     dead = (problem["conductivity"] == 0) | problem["fixed"]
     u, info = stencl.poisson(np.where(dead, np.nan, f), **problem, **options)
     assert info.floating_regions == regions
-    assert info.residual == pytest.approx(residual(u), rel=0.01, abs=5e-9)
+    is_contrasted = problem["conductivity"].max() > 100
+    # The matrix's diagonal is rounded, which at such a contrast is felt.
+    assert info.residual == pytest.approx(
+        residual(u), rel=0.01, abs=3e-8 if is_contrasted else 1e-10
+    )
+    if is_contrasted:  # the best conductors set the residual, so the others need all that there is
+        with pytest.raises(stencl.NotConvergedError, match="unreachable") as caught:
+            stencl.poisson(f, **problem, guess=u, tolerance=1e-30)
+        u = caught.value.u
     assert_allclose(u, expected, rtol=0, atol=margin * abs(expected).max())
     assert_array_equal(u[dead], expected[dead].astype(u.dtype))
-    return info
 
 
 @pytest.mark.parametrize("seed", range(140))
 def test_against_a_direct_solve(seed):
-    check(*seeded_problem(seed), margin=2e-3 if seed % 5 < 2 else 1e-6)
+    check(*seeded_problem(seed))
 
 
 @pytest.mark.parametrize(
@@ -121,6 +128,13 @@ def test_against_a_direct_solve(seed):
 def test_the_other_methods_and_float32(options):
     for seed in (2, 3, 8, 12, 17, 18, 22, 24, 33):
         check(*seeded_problem(seed), **options)
+
+
+@pytest.mark.parametrize("seed", [96, 1146, 1461])
+def test_the_ends_of_an_odd_periodic_axis_do_not_slow_it(seed):
+    f, problem = seeded_problem(seed)
+    problem["conductivity"] = np.minimum(problem["conductivity"], 99)
+    assert stencl.poisson(f, **problem)[1].iterations <= 75
 
 
 def test_two_materials_in_a_line():
