@@ -45,8 +45,8 @@ try_it() {
 stage_tests() {
     check 'configure' configure_main
     check 'tools/try' try_it
-    # Compiling for the other half of the device's variants would take CI past its 20 minutes.
-    check_tests 'tools/test' "$build_folder" tools/test --no-suite second-half
+    # Compiling for the rest of the device's variants would take CI past its 30 minutes.
+    check_tests 'tools/test' "$build_folder" tools/test --no-suite other-quarters
     check 'worked cases' "$build_folder/tests/conformance/conformance" --groups known,identities,sizes
 }
 

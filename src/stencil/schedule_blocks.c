@@ -4,6 +4,8 @@
 #include "stencil/footprint.h"
 #include "stencil/schedule.h"
 
+#include <string.h>
+
 enum {
     GROUP_SIZE = 128,
     /* In threads. Packed rows gain from a group that spans several; loose ones share memory sectors
@@ -78,7 +80,7 @@ static bool may_repeat_points(const spec *s, measure by)
 
 static void choose(const device *target, const group *g, const frame *arranged, variant *chosen)
 {
-    (void)target, (void)arranged;
+    (void)arranged;
     const spec *s = group_spec(g, 0);
     chosen->root = ROOT_BLOCKS;
     chosen->in_parts = s->node_count > MAX_WHOLE_NODES;
@@ -91,8 +93,9 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     const bool is_3d = radius.on[AXIS_Y] > 0;
     const bool mostly_stores = is_3d && s->output_count > 1 && !s->reads_corners;
     const bool holds_wide_planes = is_3d && s->reads_corners && chosen->float64;
-    /* Extrapolating so large a window would be slow to compile. */
-    const bool shares_sums = is_3d && g->st->split && !variant_extrapolates(chosen);
+    /* Only CUDA's compiler gains from so large a window, and is slow to extrapolate it. */
+    const bool shares_sums = is_3d && g->st->split && !variant_extrapolates(chosen) &&
+                             strcmp(target->info.backend, "cuda") == 0;
     const int depth = mostly_stores ? 1 : radius.on[AXIS_Z] > 3 && !is_3d ? 8 : 4;
     const int packet = packet_length(&chosen->form);
     if (packet > 1)

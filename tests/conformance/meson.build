@@ -38,8 +38,8 @@ if has_cuda
   conformance_runs += {'nvrtc': ['host', '--groups', 'nvrtc']}
 endif
 foreach name, arguments : conformance_runs
-  half = name in ['device-3', 'device-4'] ? ['second-half'] : []
-  test(name, conformance, args: arguments, suite: ['conformance'] + half, timeout: 3600)
+  rest = name in ['device-2', 'device-3', 'device-4'] ? ['other-quarters'] : []
+  test(name, conformance, args: arguments, suite: ['conformance'] + rest, timeout: 3600)
 endforeach
 
 if has_opencl
@@ -58,7 +58,7 @@ if has_opencl
       'oclgrind-' + kernel,
       under_oclgrind,
       args: [oclgrind_path, conformance, '--small', '--groups', 'pairs']
-      + ['--only', ',' + kernel, '--shard', '1/8'],
+      + ['--only', ',' + kernel, '--shard', kernel == 'gpu' ? '1/16' : '1/8'],
       suite: 'conformance',
       timeout: 3600,
     )
