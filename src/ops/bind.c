@@ -178,8 +178,6 @@ stencl_status operator_bind(const stencl_operator *op, const stencl_array *input
     for (int index = 0; index < op->output_count; index++)
         TRY(bind_array(&b, outputs, op->input_count + index));
     work->scalars = scalars;
-    work->table = NULL;
-    work->first_entry = 0;
     return in_memory && grid_count(&work->points) > 0 ? check_overlaps(&b) : STENCL_OK;
 }
 

@@ -102,19 +102,6 @@ static void define_what_is_used(text *source, const variant *chosen)
     define(source, "HAS_LONG_LOOPS", has_long);
 }
 
-/* A job may bring a table of its own, which no spec has counted. */
-static int entries_read(const group *g)
-{
-    int count = 0;
-    for (int index = 0; index < g->count; index++) {
-        const spec *s = group_spec(g, index);
-        for (const node *n = s->nodes; n < s->nodes + s->node_count; n++)
-            if (n->op == OP_TABLE)
-                count = (int)max64(count, first_entry_of(g, index) + n->index + 1);
-    }
-    return count;
-}
-
 void generate_sizes(text *source, const group *g, const variant *chosen)
 {
     const kernel_form *form = &chosen->form;
@@ -125,7 +112,7 @@ void generate_sizes(text *source, const group *g, const variant *chosen)
     define(source, "INPUT_COUNT", form->input_count);
     define(source, "OUTPUT_COUNT", form->output_count);
     define(source, "WORD_COUNT", chosen->word_count);
-    define(source, "ENTRY_COUNT", entries_read(g));
+    define(source, "ENTRY_COUNT", first_entry_of(g, g->count));
     define(source, "HAS_REDUCTIONS", form->reduction_count > 0);
     define_what_is_used(source, chosen);
     define_port_list(source, "PORT_PARAMETERS", "GLOBAL char *", form->port_count);

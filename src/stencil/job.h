@@ -13,10 +13,6 @@ typedef struct job {
     int output_count;
     view arrays[MAX_ARRAYS]; /* inputs, then outputs */
     const double *scalars;   /* the values of the stencil's run-time scalars */
-    /* If not NULL, stands in for the spec's table: numbers in the job's precision, from
-     * `first_entry`. This lets one kernel's result be the next one's coefficient. */
-    const memory *table;
-    int64_t first_entry;
 } job;
 
 typedef struct field_place {

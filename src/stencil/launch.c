@@ -154,8 +154,7 @@ stencl_status launch_group(stencl_context *context, const grouping *planned, con
     l.context = context;
     l.group = g;
     l.schedule = schedule_for(&context->device, g);
-    l.table = bound->work.table;
-    l.arguments = (kernel_arguments){.first_entry = bound->work.first_entry};
+    l.arguments = (kernel_arguments){0};
     frame arranged;
     frame_arrange(&arranged, g, &planned->order, &bound->work, l.schedule->has_rows_in_y);
     variant_describe(&l.chosen, g, bound, &arranged, planned->float64);
@@ -173,8 +172,7 @@ stencl_status launch_group(stencl_context *context, const grouping *planned, con
         return FAIL(STENCL_ERROR_UNSUPPORTED, "%s allows a kernel only %zu work-items in a group",
                     context->device.info.name, allowed);
     }
-    if (!l.table)
-        TRY(tables_find(context, key, g, &l.chosen, &l.table, &l.arguments));
+    TRY(tables_find(context, key, g, &l.chosen, &l.table, &l.arguments));
     set_scalars(&l, bound->work.scalars);
     return launch_frame(&l, &arranged);
 }

@@ -152,8 +152,6 @@ static stencl_status run_group(const runner *r, const job *box, const grid *held
     work->points = g->first == 0 ? box->points : *held;
     work->input_count = 0;
     work->scalars = box->scalars;
-    work->table = box->table;
-    work->first_entry = box->first_entry;
     bind_inputs(r, box, held, g, &own);
     view *outputs = &work->arrays[work->input_count];
     if (last_stage_of(g) == g->st->stage_count - 1) {
