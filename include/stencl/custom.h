@@ -44,6 +44,12 @@ typedef struct stencl_point_function {
     const char *outputs;
     const char *scalars; /* may be NULL */
     int64_t radius;      /* no offset may be larger */
+    /* Each of these may be NULL. Its names are assigned like outputs, and each gives one number for
+     * the whole array: an array of no axes, after the outputs, which may then be NULL. A sum is
+     * float64 if the device has that. NaN spreads. */
+    const char *sums;
+    const char *minima;
+    const char *maxima;
 } stencl_point_function;
 
 #define STENCL_POINT_FUNCTION(...)                                                                 \

@@ -5,8 +5,14 @@
 
 #if defined(LANES) && !defined(HOST)
 typedef VECTOR(REAL) value;
+#define VALUE_AS(element, from) REINTERPRET(VECTOR(element), from)
 #else
 typedef real value;
+#define VALUE_AS REINTERPRET
+#endif
+
+#ifndef INT16
+#include "common/exponential.cl"
 #endif
 
 #if defined(APPROXIMATE_RSQRT) && !FLOAT64
@@ -59,8 +65,6 @@ INLINE value fit_to_type(int type, value number)
     number = op_IF_LESS(number, most, number, most);
     if (type_is_wide(type) && !FLOAT64)
         return rint(number);
-    /* A sum this large has no bits left for a fraction, so the addition does the rounding. */
-    const value rounder = (real)((i64)3 << (FLOAT64 ? 51 : 22));
-    return (number + rounder) - rounder;
+    return (number + ROUNDER) - ROUNDER;
 }
 #endif

@@ -21,9 +21,12 @@
 #endif
 typedef REAL real;
 
+/* Reductions are gathered in the widest type that the device has. */
 #ifdef HAS_FLOAT64
+typedef double tally;
 #define FLOAT_TYPES(DO) FLOAT32_TYPE(DO) FLOAT64_TYPE(DO)
 #else
+typedef float tally;
 #define FLOAT_TYPES(DO) FLOAT32_TYPE(DO)
 #endif
 #define DEVICE_TYPES(DO) NARROW_TYPES(DO) WIDE_TYPES(DO) FLOAT_TYPES(DO)

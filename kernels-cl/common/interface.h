@@ -135,8 +135,8 @@ typedef struct kernel_arguments {
     /* For the row kernel. */
     int tile_depth;
     int tiles_per_task;
-    int task_count;
-    int streaming; /* outputs are too large for the cache to be of use */
+    int task_count; /* or the blocks of another kernel that has reductions */
+    int streaming;  /* outputs are too large for the cache to be of use */
 
     /* For the others: the digits of a thread's or a tile's number, fastest first. The last is the
      * batch. */

@@ -7,8 +7,8 @@ typedef struct kernel_job {
     const kernel_arguments *arguments;
     GLOBAL char *const *ports;
     GLOBAL const char *table;
-    const real *entries;   /* of the table, which a compiled kernel reads just once */
-    GLOBAL real *partials; /* `partial_count` shares of each reduction */
+    const real *entries;    /* of the table, which a compiled kernel reads just once */
+    GLOBAL tally *partials; /* `partial_count` shares of each reduction */
 #ifdef HOST
     const bytecode *program;
 #endif
@@ -16,7 +16,7 @@ typedef struct kernel_job {
 
 #ifndef HOST
 #define JOB_PARAMETERS                                                                             \
-    PORT_PARAMETERS, GLOBAL const char *table, GLOBAL real *partials,                              \
+    PORT_PARAMETERS, GLOBAL const char *table, GLOBAL tally *partials,                             \
         GLOBAL real *RESTRICT scratch, GLOBAL u32 *ticket, BY_VALUE kernel_arguments arguments
 #define DECLARE_JOB                                                                                \
     GLOBAL char *const ports[] = {PORT_NAMES};                                                     \

@@ -16,16 +16,21 @@
     DO(ABS, 1, ABSOLUTE(a))                                                                        \
     DO(SQRT, 1, SQUARE_ROOT(a))                                                                    \
     DO(FLOOR, 1, floor(a))                                                                         \
+    DO(POWER_OF_TWO, 1, power_of_two_within(a))                                                    \
+    DO(EXP, 1, exponential(a))                                                                     \
     DO(IF_LESS, 4, (a < b ? c : d))                                                                \
     DO(IF_AT_MOST, 4, (a <= b ? c : d))                                                            \
     DO(IF_EQUAL, 4, (a == b ? c : d))
 #define INEXACT_OPERATIONS(DO)                                                                     \
     DO(ATAN2, 2, atan2(a, b))                                                                      \
-    DO(EXP, 1, exp(a))                                                                             \
     DO(LOG, 1, log(a))                                                                             \
     DO(POW, 2, pow(a, b))                                                                          \
     DO(SIN, 1, sin(a))                                                                             \
     DO(COS, 1, cos(a))                                                                             \
+    DO(TAN, 1, tan(a))                                                                             \
+    DO(ASIN, 1, asin(a))                                                                           \
+    DO(ACOS, 1, acos(a))                                                                           \
+    DO(ATAN, 1, atan(a))                                                                           \
     DO(TANH, 1, tanh(a))
 #define OPERATIONS(DO) EXACT_OPERATIONS(DO) INEXACT_OPERATIONS(DO)
 
@@ -49,7 +54,7 @@ typedef enum operation {
 enum { PLACE_FIRST = 1, PLACE_LAST = 2 };
 
 /* How an output becomes one number for the whole array, if it does. */
-enum { NO_REDUCTION, REDUCE_SUM };
+enum { NO_REDUCTION, REDUCE_SUM, REDUCE_MINIMUM, REDUCE_MAXIMUM };
 
 /* A loop is a weighted sum of an input, whose weights and length are data. Every kernel adds its
  * terms in the same order, each by one fused multiply-add, from 0. */

@@ -7,15 +7,18 @@
 /* What a reduction gives for no points at all. */
 INLINE real reduction_start(int reduction)
 {
-    (void)reduction;
-    return 0;
+    const real infinity = (real)FLOAT_FROM_BITS(0x7f800000U);
+    return reduction == REDUCE_SUM ? 0 : reduction == REDUCE_MINIMUM ? infinity : -infinity;
 }
 
-/* Joins the reductions of two sets of points. For numbers and for vectors. */
-#define REDUCED(reduction, a, b) ((void)(reduction), (a) + (b))
+/* Joins the reductions of two sets of points, as reals or as tallies. NaN spreads. */
+#define REDUCED(reduction, a, b)                                                                   \
+    ((reduction) == REDUCE_SUM                                                  ? (a) + (b)        \
+     : (((reduction) == REDUCE_MINIMUM ? (b) < (a) : (b) > (a)) | ((b) != (b))) ? (b)              \
+                                                                                : (a))
 
 /* Gives work-item 0 the reduction over its group, whose size is a power of two. */
-INLINE real reduce_group(int reduction, GROUP_POINTER real *shared, real mine)
+INLINE tally reduce_group(int reduction, GROUP_POINTER tally *shared, tally mine)
 {
     GROUP_BARRIER();
     shared[INDEX_IN_GROUP] = mine;
@@ -28,7 +31,34 @@ INLINE real reduce_group(int reduction, GROUP_POINTER real *shared, real mine)
     return INDEX_IN_GROUP == 0 ? shared[0] : 0;
 }
 
-INLINE GLOBAL real *partials_of(const kernel_job *job, int output)
+/* A reduction of any number of parts. Without float64, a sum keeps its rounding errors. */
+typedef struct running_total {
+    tally total;
+    tally error;
+} running_total;
+
+INLINE running_total start_total(int reduction)
+{
+    const running_total none = {reduction_start(reduction), 0};
+    return none;
+}
+
+INLINE void add_to_total(int reduction, running_total *so_far, tally part)
+{
+    const tally total = REDUCED(reduction, so_far->total, part);
+    if (sizeof(tally) == sizeof(float) && reduction == REDUCE_SUM)
+        so_far->error += part - (total - so_far->total);
+    so_far->total = total;
+}
+
+/* An infinite total has an error of NaN. */
+INLINE tally final_total(running_total so_far)
+{
+    const tally mended = so_far.total + so_far.error;
+    return sizeof(tally) == sizeof(float) && mended == mended ? mended : so_far.total;
+}
+
+INLINE GLOBAL tally *partials_of(const kernel_job *job, int output)
 {
     return job->partials + (i64)(output - FIRST_REDUCTION) * job->arguments->partial_count;
 }
@@ -38,20 +68,26 @@ INLINE GLOBAL real *partials_of(const kernel_job *job, int output)
 KERNEL join_partials(JOB_PARAMETERS)
 {
     DECLARE_JOB;
-    GROUP_ARRAY real shared[MAX_GROUP_SIZE];
+    GROUP_ARRAY tally shared[MAX_GROUP_SIZE];
     FOR_EACH (output, FIRST_REDUCTION, FORM.output_count) {
         const int reduction = OUTPUT(output).reduction;
-        const int port = OUTPUT(output).port;
-        real total = reduction_start(reduction);
+        running_total mine = start_total(reduction);
         for (i64 i = INDEX_IN_GROUP; i < job->arguments->partial_count; i += GROUP_SIZE)
-            total = REDUCED(reduction, total, partials_of(job, output)[i]);
-        total = reduce_group(reduction, shared, total);
-        GLOBAL char *result = first_point(job, port, 0, 0);
-        if (INDEX_IN_GROUP == 0) {
-            if (job->arguments->accumulate)
-                total = REDUCED(reduction, total, load_element(PORT(port).type, result));
-            store_element(PORT(port).type, result, total);
+            add_to_total(reduction, &mine, partials_of(job, output)[i]);
+        tally total = reduce_group(reduction, shared, final_total(mine));
+        if (INDEX_IN_GROUP != 0)
+            continue;
+        GLOBAL char *result = first_point(job, OUTPUT(output).port, 0, 0);
+        const bool is_narrow = PORT(OUTPUT(output).port).type == TYPE_FLOAT32;
+        if (job->arguments->accumulate) {
+            const tally earlier =
+                is_narrow ? (tally) * (GLOBAL float *)result : *(GLOBAL tally *)result;
+            total = REDUCED(reduction, earlier, total);
         }
+        if (is_narrow)
+            *(GLOBAL float *)result = (float)total;
+        else
+            *(GLOBAL tally *)result = total;
     }
 }
 #endif

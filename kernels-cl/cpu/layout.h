@@ -28,7 +28,6 @@ typedef struct tile_layout {
     int first_sum;
     int first_long_sum;
     int first_spare;
-    int first_reduced;
     int place;
     int first_register;
     int row_count;

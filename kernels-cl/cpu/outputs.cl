@@ -2,7 +2,6 @@
  * the next stage. */
 #pragma once
 
-#include "common/reductions.cl"
 #include "cpu/inputs.cl"
 
 INLINE sink sink_in(const kernel_job *job, int port, GLOBAL char *array, SCRATCH real *scratch,
@@ -85,26 +84,38 @@ INLINE void store_row(const kernel_job *job, const tile *t, const current_row *r
     }
 }
 
-/* A task's share of a reduction, in LANES parts. */
-INLINE SCRATCH real *reduced_lanes(const kernel_job *job, const tile *t, int output)
+/* Many short chains keep both the rounding errors and the waits small. */
+INLINE tally reduce_run(int reduction, SCRATCH const real *from, int count)
 {
-    (void)job;
-    return scratch_row(t, LAYOUT(t)->first_reduced + output - FIRST_REDUCTION);
-}
-
-INLINE void reduce_row(int reduction, SCRATCH real *RESTRICT totals,
-                       SCRATCH const real *RESTRICT from, int count)
-{
-    const int whole = count / LANES * LANES;
-    if (whole > 0) {
-        real_vector part = LOAD_VECTOR(REAL, from);
-        for (i64 i = LANES; i < whole; i += LANES)
-            part = REDUCED(reduction, part, LOAD_VECTOR(REAL, from + i));
-        STORE_VECTOR(REAL, totals, REDUCED(reduction, LOAD_VECTOR(REAL, totals), part));
-    }
+    enum { CHAINS = 64, LAST_CHAINS = 8 };
+    real chains[CHAINS];
+    VECTORISE
+    for (int i = 0; i < CHAINS; i++)
+        chains[i] = reduction_start(reduction);
+    const int whole = count / CHAINS * CHAINS;
+    DO_NOT_UNROLL
+    for (i64 first = 0; first < whole; first += CHAINS)
+        for (int i = 0; i < CHAINS; i++)
+            chains[i] = REDUCED(reduction, chains[i], from[first + i]);
+    for (int reach = CHAINS / 2; reach >= LAST_CHAINS; reach /= 2)
+        for (int i = 0; i < reach; i++)
+            chains[i] = REDUCED(reduction, chains[i], chains[i + reach]);
+    running_total row = start_total(reduction);
+    KEEP_SMALL
+    for (int i = 0; i < LAST_CHAINS; i++)
+        add_to_total(reduction, &row, chains[i]);
     KEEP_SMALL
     for (int i = whole; i < count; i++)
-        totals[i - whole] = REDUCED(reduction, totals[i - whole], from[i]);
+        add_to_total(reduction, &row, from[i]);
+    return final_total(row);
+}
+
+INLINE void reduce_row(int reduction, running_total *so_far, SCRATCH const real *from, int count)
+{
+    add_to_total(reduction, so_far,
+                 reduction == REDUCE_SUM       ? reduce_run(REDUCE_SUM, from, count)
+                 : reduction == REDUCE_MINIMUM ? reduce_run(REDUCE_MINIMUM, from, count)
+                                               : reduce_run(REDUCE_MAXIMUM, from, count));
 }
 
 /* Beyond the array, a stage has computed from its inputs' borders. That gives the next stage's own
@@ -138,8 +149,8 @@ INLINE void finish_row(const kernel_job *job, const tile *t, const current_row *
 {
     if (OUTPUT(output).feeds != NONE)
         pad_with_constant(job, t, OUTPUT(output).feeds, r->outputs[output], r->z, r->y);
-    else if (output >= FIRST_REDUCTION)
-        reduce_row(OUTPUT(output).reduction, reduced_lanes(job, t, output), r->outputs[output],
+    else if (HAS_REDUCTIONS && output >= FIRST_REDUCTION)
+        reduce_row(OUTPUT(output).reduction, &t->totals[output], r->outputs[output],
                    t->width * FORM.channels);
     else
         store_row(job, t, r, output);

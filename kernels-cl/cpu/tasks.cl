@@ -18,7 +18,7 @@ INLINE void run_task(const kernel_job *job, tile *t, u32 task)
 {
     prepare_task(job, t);
     FOR_EACH (output, FIRST_REDUCTION, FORM.output_count)
-        fill_run(reduced_lanes(job, t, output), LANES, reduction_start(OUTPUT(output).reduction));
+        t->totals[output] = start_total(OUTPUT(output).reduction);
 
     for (i64 index = 0; index < job->arguments->tiles_per_task; index++) {
         t->batch = (i64)task * job->arguments->tiles_per_task + index;
@@ -30,13 +30,8 @@ INLINE void run_task(const kernel_job *job, tile *t, u32 task)
         run_tile(job, t);
     }
 
-    FOR_EACH (output, FIRST_REDUCTION, FORM.output_count) {
-        real total = reduction_start(OUTPUT(output).reduction);
-        KEEP_SMALL
-        for (int i = 0; i < LANES; i++)
-            total = REDUCED(OUTPUT(output).reduction, total, reduced_lanes(job, t, output)[i]);
-        partials_of(job, output)[task] = total;
-    }
+    FOR_EACH (output, FIRST_REDUCTION, FORM.output_count)
+        partials_of(job, output)[task] = final_total(t->totals[output]);
 }
 
 /* Work-items draw tasks from a counter, since drivers deal out work-groups unevenly. Each draws one
@@ -53,7 +48,9 @@ NOINLINE void run_tasks(const kernel_job *given, SCRATCH real *scratch, GLOBAL u
     own.arguments = &arguments;
 #endif
     const kernel_job *const job = &own;
+    running_total totals[OUTPUT_COUNT];
     tile t;
+    t.totals = totals;
 #ifdef HOST
     t.layout = job->program->has_layout ? job->program->layout : *(const tile_layout *)job->table;
 #elif !LAYOUT_IS_BAKED

@@ -1,7 +1,7 @@
 /* Finding things in a tile's scratch memory. */
 #pragma once
 
-#include "common/job.cl"
+#include "common/reductions.cl"
 #include "cpu/layout.h"
 #include "cpu/runs.cl"
 
@@ -12,6 +12,7 @@ typedef struct tile {
     i64 batch, z, y, x;       /* its corner in the region */
     int depth, height, width; /* in pixels */
     int step_z, step_y;       /* of the last stage */
+    running_total *totals;    /* of the task so far, for each output that is a reduction */
     int oldest_slots[LARGER(INPUT_COUNT, 1)];
     /* Its corner in the array of each input and output that has one. */
     GLOBAL const char *input_corners[LARGER(INPUT_COUNT, 1)];

@@ -104,7 +104,7 @@ INLINE void IN_BLOCK(store_row)(const kernel_job *job, const corner *at, int z, 
     }
 }
 
-INLINE void IN_BLOCK(block)(const kernel_job *job, const corner *at, real *totals)
+INLINE void IN_BLOCK(block)(const kernel_job *job, const corner *at, running_total *totals)
 {
     real windows[LARGER(INPUT_COUNT, 1) * WINDOW_SIZE]; /* a fill has no input */
     FOR_EACH (input, 0, INPUT_COUNT)
@@ -122,12 +122,13 @@ INLINE void IN_BLOCK(block)(const kernel_job *job, const corner *at, real *total
                 n.at.on[AXIS_Y] += y;
                 n.at.on[AXIS_X] += x;
                 point(0, &n, results[z][y][x]);
-                add_to_totals(totals, results[z][y][x]);
             }
 
     FOR_EACH (z, 0, BLOCK_Z)
-        FOR_EACH (y, 0, BLOCK_Y)
+        FOR_EACH (y, 0, BLOCK_Y) {
+            add_to_totals(totals, results[z][y][0], BLOCK_X);
             IN_BLOCK(store_row)(job, at, z, y, results[z][y]);
+        }
 }
 
 #undef IN_BLOCK

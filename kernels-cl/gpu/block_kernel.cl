@@ -14,7 +14,7 @@
 #define BLOCK_IS_INSIDE 1
 #include "gpu/block.cl"
 
-INLINE void NAMED(run_thread)(const kernel_job *job, corner at, real *totals)
+INLINE void NAMED(run_thread)(const kernel_job *job, corner at, running_total *totals)
 {
     /* A block that would overhang the row moves back, and stores a few results a second time. */
     at.on[AXIS_X] = smaller(at.on[AXIS_X], size_on(job, AXIS_X) - SHAPE(X));
@@ -35,12 +35,14 @@ INLINE void NAMED(run_thread)(const kernel_job *job, corner at, real *totals)
 KERNEL NAMED(blocks)(JOB_PARAMETERS)
 {
     DECLARE_JOB;
-    GROUP_ARRAY real shared[MAX_GROUP_SIZE];
-    real totals[OUTPUT_COUNT];
+    GROUP_ARRAY tally shared[MAX_GROUP_SIZE];
+    running_total totals[OUTPUT_COUNT];
     start_totals(totals);
-    const corner at = find_corner(job, THREAD_NUMBER, SHAPE(Z), SHAPE(Y), SHAPE(X));
-    if (at.exists)
-        NAMED(run_thread)(job, at, totals);
+    FOR_OWN_BLOCKS (number) {
+        const corner at = find_corner(job, number, SHAPE(Z), SHAPE(Y), SHAPE(X));
+        if (at.exists)
+            NAMED(run_thread)(job, at, totals);
+    }
     store_partials(job, shared, totals);
 }
 

@@ -16,6 +16,7 @@ typedef long long i64;
 #define INLINE static __device__ __forceinline__
 #define NOINLINE static __device__ __noinline__
 #define UNROLL _Pragma("unroll")
+#define UNROLL_FIXED UNROLL
 #define DO_NOT_UNROLL _Pragma("unroll 1")
 #define KEEP_SMALL
 #define RARELY(condition) __builtin_expect(condition, 0)
@@ -40,6 +41,12 @@ typedef long long i64;
 
 #define FLOAT_FROM_BITS __uint_as_float
 #define DOUBLE_FROM_BITS(bits) __longlong_as_double((i64)(bits))
+#define REINTERPRET(type, from) REINTERPRET_AS(type, from)
+#define REINTERPRET_AS(type, from) AS_##type(from)
+#define AS_float FLOAT_FROM_BITS
+#define AS_double DOUBLE_FROM_BITS
+#define AS_uint __float_as_uint
+#define AS_ulong (u64) __double_as_longlong
 #define FLOAT_FMA fma
 
 #include "prelude/nvidia.cl"

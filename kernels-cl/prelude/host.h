@@ -47,7 +47,7 @@ typedef int64_t i64;
 #define NOINLINE static __attribute__((noinline))
 #define UNROLL
 #define DO_NOT_UNROLL
-#define UNROLL_FIXED _Pragma("GCC unroll 8")
+#define UNROLL_FIXED _Pragma("GCC unroll 16")
 #define ONE_VECTOR _Pragma("GCC unroll 1") /* which leaves the loop to the vectoriser */
 #define KEEP_SMALL
 #define VECTORISE
@@ -79,23 +79,25 @@ typedef int64_t i64;
                               call->buffers,                                                       \
                               extra[BUFFER_TABLE],                                                 \
                               table ? table + arguments->first_entry : NULL,                       \
-                              (real *)extra[BUFFER_PARTIALS],                                      \
+                              (tally *)extra[BUFFER_PARTIALS],                                     \
                               program};                                                            \
     const kernel_job *const job = &given;                                                          \
     (void)scratch, (void)ticket, (void)group
 
-#define FLOAT_FROM_BITS(bits)                                                                      \
+#define SAME_BITS(from_type, to_type, number)                                                      \
     ((union {                                                                                      \
-         u32 from;                                                                                 \
-         float to;                                                                                 \
-     }){bits}                                                                                      \
+         from_type from;                                                                           \
+         to_type to;                                                                               \
+     }){number}                                                                                    \
          .to)
-#define DOUBLE_FROM_BITS(bits)                                                                     \
-    ((union {                                                                                      \
-         u64 from;                                                                                 \
-         double to;                                                                                \
-     }){bits}                                                                                      \
-         .to)
+#define FLOAT_FROM_BITS(bits) SAME_BITS(u32, float, bits)
+#define DOUBLE_FROM_BITS(bits) SAME_BITS(u64, double, bits)
+#define REINTERPRET(type, from) REINTERPRET_AS(type, from)
+#define REINTERPRET_AS(type, from) AS_##type(from)
+#define AS_float FLOAT_FROM_BITS
+#define AS_double DOUBLE_FROM_BITS
+#define AS_uint(number) SAME_BITS(float, u32, number)
+#define AS_ulong(number) SAME_BITS(double, u64, number)
 #ifndef FLOAT_FMA
 #define FLOAT_FMA fma
 #endif

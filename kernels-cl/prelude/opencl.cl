@@ -53,6 +53,7 @@ typedef long i64;
 
 #define FLOAT_FROM_BITS as_float
 #define DOUBLE_FROM_BITS as_double
+#define REINTERPRET(type, from) JOIN(as_, type)(from)
 #define FLOAT_FMA fma
 
 /* Runs `statement` with `type` set to a constant. Here the form is baked, so it is one already. */

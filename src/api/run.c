@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "ops/filters/copy.h"
+#include "ops/totals.h"
 #include "runtime/watcher.h"
 #include "stream/host_arrays.h"
 #include "stream/pieces.h"
@@ -17,12 +18,27 @@ static int count_host_arrays(const job *work)
     return count;
 }
 
+static stencl_status run_entered(stencl_context *runner, stencl_operator *op, const job *work,
+                                 bound_totals *totals)
+{
+    const memory *spare = NULL;
+    if (totals->has_host_arrays)
+        TRY(context_scratch(runner, SCRATCH_TOTALS, TOTALS_BYTES, &spare));
+    totals_open(totals, spare);
+    if (grid_count(&work->points) > 0)
+        TRY(count_host_arrays(work) > 0 ? run_with_host_arrays(runner, &op->stencil, work)
+                                        : stencil_run(runner, &op->stencil, work));
+    return totals_close(runner, op, totals);
+}
+
 stencl_status stencl_run(stencl_operator *op, const stencl_array *inputs,
                          const stencl_array *outputs, const double *scalars)
 {
     job work;
+    bound_totals totals;
     TRY(operator_bind(op, inputs, outputs, scalars, true, &work));
-    if (grid_count(&work.points) == 0)
+    TRY(totals_bind(op, outputs, &work, &totals));
+    if (grid_count(&work.points) == 0 && !work.totals)
         return STENCL_OK;
     const int host_arrays = count_host_arrays(&work);
     int64_t box[STENCL_MAX_DIMS];
@@ -30,13 +46,12 @@ stencl_status stencl_run(stencl_operator *op, const stencl_array *inputs,
     /* A run that is stopped here has not been counted. */
     TRY(in_pieces ? watcher_announce(STENCL_ACTIVITY_PIECE) : STENCL_OK);
     stencl_context *runner = op->context;
-    if (host_arrays == job_array_count(&work))
+    if (host_arrays == job_array_count(&work) && !totals.has_buffers)
         TRY(workload_assign(op, &work, &runner));
     if (in_pieces)
         return pieces_run(runner, op, &work, box);
     TRY(context_enter(runner));
-    const stencl_status status = host_arrays > 0 ? run_with_host_arrays(runner, &op->stencil, &work)
-                                                 : stencil_run(runner, &op->stencil, &work);
+    const stencl_status status = run_entered(runner, op, &work, &totals);
     context_leave(runner);
     return status;
 }

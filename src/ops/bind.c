@@ -1,7 +1,7 @@
 /* Checks a caller's arrays against an operator. */
 #include "base/error.h"
 #include "base/sized.h"
-#include "ops/operator.h"
+#include "ops/totals.h"
 #include "runtime/overlap.h"
 
 #include <inttypes.h>
@@ -177,6 +177,7 @@ stencl_status operator_bind(const stencl_operator *op, const stencl_array *input
     TRY(bind_inputs(&b, inputs));
     for (int index = 0; index < op->output_count; index++)
         TRY(bind_array(&b, outputs, op->input_count + index));
+    work->totals = NULL;
     work->scalars = scalars;
     return in_memory && grid_count(&work->points) > 0 ? check_overlaps(&b) : STENCL_OK;
 }
@@ -185,11 +186,15 @@ stencl_status stencl_operator_output(const stencl_operator *op, const stencl_arr
                                      int index, stencl_array *output)
 {
     REQUIRE(op);
-    if (index < 0 || index >= op->output_count)
+    if (index < 0 || index >= op->output_count + op->total_count)
         return FAIL_ARGUMENT("index is %d, and the operator has %d outputs", index,
-                             op->output_count);
+                             op->output_count + op->total_count);
     job work = {0};
     TRY(bind_inputs(&(binder){.op = op, .work = &work}, inputs));
+    if (index >= op->output_count) {
+        const stencl_array total = {.dtype = totals_type(op, &work, index - op->output_count)};
+        return sized_write(output, &total, sizeof total, "output");
+    }
     const int components = op->components[op->input_count + index];
     const int extra_axis = components > 0 ? component_axis(op) : op->ndim;
     stencl_array described = {

@@ -21,5 +21,6 @@ stencl_status operator_build(const operator_kind *kind, const void *data, const 
     memcpy(st->borders, chosen->borders, sizeof st->borders);
     TRY(kind->build(op, chosen, data));
     adjust_outputs(&stencil_last_stage(st)->spec, &chosen->given);
+    op->total_count = stencil_last_stage(st)->spec.reduction_count;
     return stencil_finish(st);
 }

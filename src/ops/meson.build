@@ -21,5 +21,6 @@ library_sources += files(
   'names.c',
   'operator.c',
   'settings.c',
+  'totals.c',
   'workload.c',
 )

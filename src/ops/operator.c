@@ -44,7 +44,7 @@ stencl_status stencl_operator_describe(const stencl_operator *op, stencl_operato
     const stencil *st = &op->stencil;
     stencl_operator_info described = {
         .input_count = op->input_count,
-        .output_count = op->output_count,
+        .output_count = op->output_count + op->total_count,
         .scalar_count = st->run_scalar_count,
         .ndim = op->ndim,
     };

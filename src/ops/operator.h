@@ -9,7 +9,8 @@ struct stencl_operator {
     int ndim;
     stencl_layout layout;
     int input_count;
-    int output_count;
+    int output_count; /* of ordinary arrays */
+    int total_count;  /* of the reductions that follow them */
     /* For the inputs and then the outputs, the length of the extra axis; 0 where there is none. */
     int components[MAX_ARRAYS];
     bool is_point_function;

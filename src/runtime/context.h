@@ -15,6 +15,7 @@ typedef enum scratch_slot {
     SCRATCH_ROWS,        /* the row kernel's tiles */
     SCRATCH_TICKET,      /* the counter that deals out its tasks */
     SCRATCH_PARTIALS,    /* each work-group's share of a sum */
+    SCRATCH_TOTALS,      /* reductions on their way to host memory */
     SCRATCH_TEMPORARIES, /* results between the launches of a stencil */
     SCRATCH_STAGING,     /* pinned: slabs of host arrays on their way */
     /* A block for each such slab on the device. They are in different lanes at once, and OpenCL

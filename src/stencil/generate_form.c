@@ -16,7 +16,8 @@ static const char *const BORDERS[] = {"NONE",
                                       "BORDER_EXTRAPOLATE"};
 static const char *const AXES[] = {"AXIS_Z", "AXIS_Y", "AXIS_X"};
 static const char *const LOOPS[] = {"NO_LOOP", "LOOP_ROWS", "LOOP_TAPS"};
-static const char *const REDUCTIONS[] = {"NO_REDUCTION", "REDUCE_SUM"};
+static const char *const REDUCTIONS[] = {"NO_REDUCTION", "REDUCE_SUM", "REDUCE_MINIMUM",
+                                         "REDUCE_MAXIMUM"};
 
 const char *type_enumerator(int type)
 {
@@ -246,7 +247,6 @@ static void write_layout(text *source, const variant *chosen)
     FIELD(layout, first_long_sum);
     FIELD(layout, first_spare);
     text_append(source, "\n    ");
-    FIELD(layout, first_reduced);
     FIELD(layout, place);
     FIELD(layout, first_register);
     FIELD(layout, row_count);

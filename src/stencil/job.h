@@ -5,6 +5,13 @@
 #include "runtime/view.h"
 #include "stencil/spec.h"
 
+/* Where a run's reductions gather, over all the parts that it is cut into. */
+typedef struct job_totals {
+    int count;
+    bool has_started;
+    view places[MAX_ARRAYS]; /* single elements of device memory */
+} job_totals;
+
 /* A stencil knows only the order of the components, so any grouping of them into arrays will do. */
 typedef struct job {
     /* Only an input that is read off centre has the grid's neighbours. */
@@ -12,6 +19,7 @@ typedef struct job {
     int input_count;
     int output_count;
     view arrays[MAX_ARRAYS]; /* inputs, then outputs */
+    job_totals *totals;      /* NULL without reductions */
     const double *scalars;   /* the values of the stencil's run-time scalars */
 } job;
 

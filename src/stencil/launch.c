@@ -174,5 +174,9 @@ stencl_status launch_group(stencl_context *context, const grouping *planned, con
     }
     TRY(tables_find(context, key, g, &l.chosen, &l.table, &l.arguments));
     set_scalars(&l, bound->work.scalars);
+    if (bound->work.totals) {
+        l.arguments.accumulate = bound->work.totals->has_started;
+        bound->work.totals->has_started = true;
+    }
     return launch_frame(&l, &arranged);
 }

@@ -18,7 +18,8 @@ static bool order_affects_bits(const stencil *st)
 /* Scattered loads cost less than scattered stores, so an output sets the order. */
 static const view *leading_array(const stencil *st, const job *work)
 {
-    const bool stores = stencil_last_stage(st)->spec.reduction_count < work->output_count;
+    const spec *last = &stencil_last_stage(st)->spec;
+    const bool stores = last->reduction_count < last->output_count;
     return &work->arrays[stores ? work->input_count : 0];
 }
 

@@ -151,12 +151,16 @@ static stencl_status run_group(const runner *r, const job *box, const grid *held
     job *work = &own.work;
     work->points = g->first == 0 ? box->points : *held;
     work->input_count = 0;
+    work->totals = NULL;
     work->scalars = box->scalars;
     bind_inputs(r, box, held, g, &own);
     view *outputs = &work->arrays[work->input_count];
     if (last_stage_of(g) == g->st->stage_count - 1) {
         work->output_count = box->output_count;
         memcpy(outputs, &box->arrays[box->input_count], (size_t)box->output_count * sizeof(view));
+        work->totals = box->totals;
+        for (int index = 0; box->totals && index < box->totals->count; index++)
+            outputs[work->output_count++] = box->totals->places[index];
         return launch_group(r->context, &r->planned, g, &own);
     }
     work->output_count = 1;

@@ -13,6 +13,7 @@ enum {
     PACKED_STRIP = 32,
     LOOSE_STRIP = 256,
     MAX_PACKET = 8,
+    REDUCING_GROUPS_PER_UNIT = 16,
     /* Bounds on a thread's unrolled code, which decide compile time and register use. */
     MAX_WINDOW = 1600,
     MAX_BLOCK_NODES = 6000,
@@ -188,7 +189,11 @@ static plan plan_blocks(const device *target, const group *g, const variant *cho
         programs_group_size(target, built, variant_kernel(chosen, planned.kernel), GROUP_SIZE);
     const int64_t threads = number_blocks(
         shape, planned.kernel == KERNEL_PACKED ? PACKED_STRIP : LOOSE_STRIP, arguments);
-    const size_t groups = (size_t)divide_up(threads, (int64_t)planned.group_size);
+    size_t groups = (size_t)divide_up(threads, (int64_t)planned.group_size);
+    arguments->task_count = (int)threads;
+    if (chosen->form.reduction_count > 0)
+        groups = (size_t)min64((int64_t)groups,
+                               max64(target->info.compute_units, 1) * REDUCING_GROUPS_PER_UNIT);
     planned.group_count = groups <= target->max_group_count[0] ? groups : 0;
     planned.partial_count = (int)planned.group_count;
     return planned;

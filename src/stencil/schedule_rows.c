@@ -102,8 +102,7 @@ static int64_t lay_out(const group *g, const engine_traits *engine, variant *cho
     layout->first_long_sum =
         layout->first_sum + g->has_loops * form->input_count * SUM_KINDS * MAX_BUNDLE_ROWS;
     layout->first_spare = layout->first_long_sum + g->has_loops * 2 * MAX_BUNDLE_ROWS;
-    layout->first_reduced = layout->first_spare + SPARE_RUNS;
-    layout->place = layout->first_reduced + form->reduction_count;
+    layout->place = layout->first_spare + SPARE_RUNS;
     layout->first_register = layout->place + 1;
     layout->row_count = layout->first_register + engine->register_rows;
     return (int64_t)layout->first_result * layout->pitch * variant_real_size(chosen);

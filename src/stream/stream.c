@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/sized.h"
+#include "ops/totals.h"
 #include "stream/host_arrays.h"
 #include "stream/loan.h"
 #include "stream/ring.h"
@@ -23,6 +24,7 @@ typedef struct stream {
     stencl_context *context; /* the operator's, or its stand-in's */
     stencl_stream_options options;
     stream_plan plan;
+    bound_totals totals;
     char *memory;
     unsigned failed_waits; /* the context's, at the start */
     slab latest;
@@ -230,6 +232,34 @@ static stencl_status run_slabs(stream *run)
     return status;
 }
 
+static stencl_status plan_and_run(stream *run)
+{
+    TRY(context_enter(run->context));
+    const stencl_status planned =
+        stream_plan_make(&run->plan, run->context, run->op, run->options.max_memory);
+    run->failed_waits = run->context->failed_waits;
+    context_leave(run->context);
+    TRY(planned);
+    return run_slabs(run);
+}
+
+/* Other calls may come between two slabs, so the reductions need a block of their own. */
+static stencl_status run_with_totals(stream *run)
+{
+    stencl_buffer *spare;
+    TRY(stencl_buffer_create(run->context, TOTALS_BYTES, &spare));
+    totals_open(&run->totals, &spare->block);
+    stencl_status status = grid_count(&run->plan.work.points) > 0 ? plan_and_run(run) : STENCL_OK;
+    if (status == STENCL_OK)
+        status = context_enter(run->context);
+    if (status == STENCL_OK) {
+        status = totals_close(run->context, run->op, &run->totals);
+        context_leave(run->context);
+    }
+    stencl_buffer_release(spare);
+    return status;
+}
+
 stencl_status stencl_stream(stencl_operator *op, const stencl_array *inputs,
                             const stencl_array *outputs, const double *scalars,
                             const stencl_stream_options *options)
@@ -245,18 +275,15 @@ stencl_status stencl_stream(stencl_operator *op, const stencl_array *inputs,
 
     grid *points = &run.plan.work.points;
     TRY(operator_bind(op, inputs, outputs, scalars, false, &run.plan.work));
-    if (grid_count(points) == 0)
+    TRY(totals_bind(op, outputs, &run.plan.work, &run.totals));
+    if (grid_count(points) == 0 && op->total_count == 0)
         return STENCL_OK;
     for (int axis = 0; axis < points->ndim; axis++)
         if (grid_extent(points, axis) > points->shape[axis])
             return FAIL_ARGUMENT("a stream cannot be a region, but axis %d has neighbours", axis);
 
-    TRY(workload_assign(op, &run.plan.work, &run.context));
-    TRY(context_enter(run.context));
-    const stencl_status planned =
-        stream_plan_make(&run.plan, run.context, op, run.options.max_memory);
-    run.failed_waits = run.context->failed_waits;
-    context_leave(run.context);
-    TRY(planned);
-    return run_slabs(&run);
+    run.context = op->context;
+    if (!run.totals.has_buffers)
+        TRY(workload_assign(op, &run.plan.work, &run.context));
+    return op->total_count > 0 ? run_with_totals(&run) : plan_and_run(&run);
 }

@@ -1,11 +1,11 @@
-foreach name : ['language', 'mistakes', 'same_bits', 'sizes']
+foreach name : ['functions', 'language', 'mistakes', 'reductions', 'same_bits', 'sizes']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
     dependencies: [stencl_internal_dep, test_support_dep],
   )
   test(name, program, suite: 'custom', timeout: 600)
-  if name == 'language'
+  if name in ['functions', 'language', 'reductions']
     test(name + '-host', program, env: {'STENCL_DEVICE': 'host'}, suite: 'custom', timeout: 600)
   endif
 endforeach

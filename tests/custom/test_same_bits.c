@@ -1,7 +1,6 @@
 /* Point functions, long ones too, give the bits of the host on a CPU's schedule and on a GPU's. */
+#include "as_on_a_gpu.h"
 #include "base/text.h"
-#include "runtime/context.h"
-#include "support.h"
 
 enum { Z = 3, Y = 5, X = 45, POINTS = Z * Y * X, STEPS = 900, BOX_RADIUS = 6 };
 
@@ -66,17 +65,6 @@ static void assert_device_gives(stencl_context *context, const char *source, ste
         skip();
     const volume result = run(context, source, dtype);
     assert_same(&result, expected, dtype);
-}
-
-/* Gives a CPU's driver the kernels of a GPU. */
-static int gpu_setup(void **state)
-{
-    if (context_setup(state) != 0)
-        return -1;
-    device *chosen = &((stencl_context *)*state)->device;
-    if (chosen->backend->prelude)
-        chosen->info.type = STENCL_DEVICE_GPU;
-    return 0;
 }
 
 static const char every_exact_operation[] =
@@ -146,11 +134,6 @@ static void a_box_of_2197_reads(void **state)
     text_append(&source, ";");
     assert_gives_everywhere(*state, &source, &expected);
 }
-
-#define AS_ON_A_GPU(test)                                                                          \
-    {                                                                                              \
-#test "_as_on_a_gpu", test, gpu_setup, context_teardown, NULL                              \
-    }
 
 int main(void)
 {

@@ -58,7 +58,7 @@ void adjust_outputs(spec *s, const stencl_options *options)
     const node_id offset = parameter_if_given(s, options->offset);
     const node_id max = parameter_if_given(s, options->max);
     const node_id threshold = parameter_if_given(s, options->threshold);
-    for (int output = 0; output < s->output_count; output++) {
+    for (int output = 0; output < s->output_count - s->reduction_count; output++) {
         const node_id scaled = add_weighted(s, scale, s->outputs[output].value, offset);
         node_id value = scaled;
         if (threshold != NO_NODE)

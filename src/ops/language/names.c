@@ -1,11 +1,19 @@
 #include "ops/language/names.h"
 
+#include "base/integers.h"
+
 #include <limits.h>
 #include <stdlib.h>
 
 enum { MAX_RUN_SCALARS = 12, FIRST_CAPACITY = 32, BUCKETS_PER_NAME = 2 };
 
-static const char *const LIST_NAMES[ROLE_COUNT] = {"inputs", "outputs", "scalars"};
+typedef struct name_list {
+    const char *title;
+    const char *names;
+    int role;
+    int reduction;
+    bool may_be_empty;
+} name_list;
 
 /* The bucket that holds the name, or the empty one that would. */
 static variable **bucket_of(const name_table *names, token name)
@@ -69,16 +77,20 @@ void names_free(name_table *names)
     free(names->buckets);
 }
 
-static stencl_status declare(name_table *names, int role, token name)
+static stencl_status declare(name_table *names, const name_list *list, token name)
 {
+    const int role = list->role;
     variable *named = names_find(names, name);
-    if (named && (role != ROLE_OUTPUT || named->places[ROLE_OUTPUT] != NO_ROLE))
-        return FAIL_ARGUMENT("function.%s has the name '%.*s', which is taken", LIST_NAMES[role],
+    if (named && (role != ROLE_OUTPUT || list->reduction != NO_REDUCTION ||
+                  named->places[ROLE_OUTPUT] != NO_ROLE))
+        return FAIL_ARGUMENT("function.%s has the name '%.*s', which is taken", list->title,
                              TOKEN_TEXT(name));
     if (!named)
         named = names_add(names, name);
     if (!named)
         return STENCL_ERROR_MEMORY;
+    named->reduction = list->reduction;
+    names->reduction_count += list->reduction != NO_REDUCTION;
     named->places[role] = names->role_counts[role]++;
     if (names->role_counts[ROLE_INPUT] + names->role_counts[ROLE_OUTPUT] > MAX_ARRAYS)
         return FAIL_ARGUMENT("a point function has at most %d inputs and outputs in all",
@@ -88,23 +100,34 @@ static stencl_status declare(name_table *names, int role, token name)
     return STENCL_OK;
 }
 
-static stencl_status declare_list(name_table *names, int role, const char *list)
+static stencl_status declare_list(name_table *names, const name_list *list)
 {
-    lexer words = lexer_start(list ? list : "");
-    bool wants_name = role != ROLE_SCALAR || words.next.kind != TOKEN_END;
+    lexer words = lexer_start(list->names ? list->names : "");
+    bool wants_name = !list->may_be_empty || words.next.kind != TOKEN_END;
     while (wants_name && words.next.kind == TOKEN_NAME) {
-        TRY(declare(names, role, lexer_take(&words)));
+        TRY(declare(names, list, lexer_take(&words)));
         wants_name = lexer_accept(&words, ",");
     }
     if (wants_name || words.next.kind != TOKEN_END || words.status != STENCL_OK)
         return FAIL_ARGUMENT("function.%s must be names with commas between, not \"%.200s\"",
-                             LIST_NAMES[role], words.source);
+                             list->title, words.source);
     return STENCL_OK;
 }
 
 stencl_status names_declare(name_table *names, const stencl_point_function *function)
 {
-    TRY(declare_list(names, ROLE_INPUT, function->inputs));
-    TRY(declare_list(names, ROLE_OUTPUT, function->outputs));
-    return declare_list(names, ROLE_SCALAR, function->scalars);
+    const bool reduces = function->sums || function->minima || function->maxima;
+    const name_list lists[] = {
+        {"inputs", function->inputs, ROLE_INPUT, NO_REDUCTION, false},
+        {"outputs", function->outputs, ROLE_OUTPUT, NO_REDUCTION, reduces},
+        {"sums", function->sums, ROLE_OUTPUT, REDUCE_SUM, true},
+        {"minima", function->minima, ROLE_OUTPUT, REDUCE_MINIMUM, true},
+        {"maxima", function->maxima, ROLE_OUTPUT, REDUCE_MAXIMUM, true},
+        {"scalars", function->scalars, ROLE_SCALAR, NO_REDUCTION, true},
+    };
+    for (int index = 0; index < COUNT_OF(lists); index++)
+        TRY(declare_list(names, &lists[index]));
+    if (names->role_counts[ROLE_OUTPUT] == 0)
+        return FAIL_ARGUMENT("a point function needs outputs, sums, minima or maxima");
+    return STENCL_OK;
 }

@@ -13,6 +13,7 @@ enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_SCALAR, ROLE_COUNT, NO_ROLE = -1 };
 typedef struct variable {
     token name;
     int places[ROLE_COUNT]; /* in each list of names, or NO_ROLE */
+    int reduction;          /* of an output */
     bool assigned;
     node_id value;
 } variable;
@@ -23,6 +24,7 @@ typedef struct name_table {
     int count;
     int capacity;
     int role_counts[ROLE_COUNT];
+    int reduction_count; /* the last outputs */
 } name_table;
 
 /* Fills a zeroed table from the function's lists. Free the table after a failure too. */

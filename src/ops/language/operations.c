@@ -83,6 +83,11 @@ static node_id larger(spec *s, operation op, const node_id *of)
     return unless_nan(s, of[0], SPEC_OP(s, op, of[1], of[0], of[0], of[1]));
 }
 
+static node_id differs_from_itself(spec *s, operation op, const node_id *of)
+{
+    return compare_negated(s, op, (const node_id[]){of[0], of[0]});
+}
+
 static const point_operation OPERATION_TABLE[] = {
     {"||", BINDS_AS_OR, 2, OP_IF_EQUAL, either},
     {"&&", BINDS_AS_AND, 2, OP_IF_EQUAL, both},
@@ -102,11 +107,16 @@ static const point_operation OPERATION_TABLE[] = {
     {"max", BINDS_AS_CALL, 2, OP_IF_LESS, larger},
     {"fma", BINDS_AS_CALL, 3, OP_FMA, plain},
     {"floor", BINDS_AS_CALL, 1, OP_FLOOR, plain},
+    {"isnan", BINDS_AS_CALL, 1, OP_IF_EQUAL, differs_from_itself},
     {"exp", BINDS_AS_CALL, 1, OP_EXP, plain},
     {"log", BINDS_AS_CALL, 1, OP_LOG, plain},
     {"pow", BINDS_AS_CALL, 2, OP_POW, plain},
     {"sin", BINDS_AS_CALL, 1, OP_SIN, plain},
     {"cos", BINDS_AS_CALL, 1, OP_COS, plain},
+    {"tan", BINDS_AS_CALL, 1, OP_TAN, plain},
+    {"asin", BINDS_AS_CALL, 1, OP_ASIN, plain},
+    {"acos", BINDS_AS_CALL, 1, OP_ACOS, plain},
+    {"atan", BINDS_AS_CALL, 1, OP_ATAN, plain},
     {"tanh", BINDS_AS_CALL, 1, OP_TANH, plain},
     {"atan2", BINDS_AS_CALL, 2, OP_ATAN2, plain},
 };

@@ -94,6 +94,8 @@ static offsets parse_offsets(parser *p, token name)
 static node_id parse_variable(parser *p, token name)
 {
     const variable *named = names_find(p->names, name);
+    if (!named && token_is(name, "pi"))
+        return spec_constant(p->s, 3.14159265358979323846);
     if (!named) {
         lexer_fail(&p->words, name.text, "'%.*s' is no input or scalar, and has not been assigned",
                    TOKEN_TEXT(name));
@@ -132,8 +134,8 @@ static node_id parse_call(parser *p, token name)
     const point_operation *function = point_operation_find(name);
     if (!function) {
         lexer_fail(&p->words, name.text,
-                   "there is no function '%.*s'; there are abs, sqrt, min, max, fma, floor, exp, "
-                   "log, pow, sin, cos, tanh and atan2",
+                   "there is no function '%.*s'; there are abs, sqrt, min, max, fma, floor, isnan, "
+                   "exp, log, pow, sin, cos, tan, asin, acos, atan, tanh and atan2",
                    TOKEN_TEXT(name));
         return 0;
     }
@@ -260,7 +262,10 @@ stencl_status point_parse(const stencl_point_function *function, int axis_count,
             lexer_fail(&p.words, p.words.taken_end, "the output '%.*s' is never assigned",
                        TOKEN_TEXT(output->name));
         TRY(p.words.status);
-        spec_add_output(s, output->value);
+        if (output->reduction == NO_REDUCTION)
+            spec_add_output(s, output->value);
+        else
+            spec_add_reduction(s, output->reduction, output->value);
     }
     return STENCL_OK;
 }

@@ -15,7 +15,7 @@ static stencl_status fill_spec(stencl_operator *op, const settings *chosen,
     TRY(names_declare(names, function));
     op->is_point_function = true;
     op->input_count = names->role_counts[ROLE_INPUT];
-    op->output_count = names->role_counts[ROLE_OUTPUT];
+    op->output_count = names->role_counts[ROLE_OUTPUT] - names->reduction_count;
 
     spec *s;
     TRY(stencil_add_stage(&op->stencil, &s));
