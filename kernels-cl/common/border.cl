@@ -44,6 +44,17 @@ INLINE real turn_about(real edge, real mirrored)
     return FUSED_MULTIPLY_ADD((real)2, edge, -mirrored);
 }
 
+/* How far inside the edge the image lies of what is `distance` beyond it. Not for wrap. */
+INLINE int image_depth(int border, int distance)
+{
+    return IS_BORDER(border, SYMMETRIC) ? distance - 1 : border_repeats(border) ? distance : 0;
+}
+
+INLINE real from_image(int border, real edge, real image)
+{
+    return IS_BORDER(border, EXTRAPOLATE) ? turn_about(edge, image) : image;
+}
+
 /* A position, brought inside an axis of any length. Positions count from the region's start. */
 typedef struct folded {
     i64 position;

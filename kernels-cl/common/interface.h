@@ -8,7 +8,7 @@
 enum {
     MAX_PORTS = 12,       /* arrays of one launch */
     MAX_FIELDS = 24,      /* inputs, or outputs, of all its stages */
-    MAX_GROUP_STAGES = 4, /* that it runs */
+    MAX_GROUP_STAGES = 8, /* that it runs */
     MAX_GROUP_SIZE = 256, /* in work-items */
     MAX_BUNDLE_ROWS = 4,  /* that the row kernel computes together */
     SPARE_RUNS = 3,       /* of scratch memory that a gather or a store needs */
@@ -50,6 +50,9 @@ typedef struct port_form {
 typedef struct input_form {
     int port; /* or NONE, where an earlier stage feeds it */
     int component;
+    int stage;
+    int feeder; /* the output of an earlier stage that it reads, or NONE */
+    int holder; /* of all the inputs that read one field, the one that holds it on a CPU */
     int radius[STENCIL_AXES]; /* of its reads, its loop apart */
     int border_scalar;        /* the scalar that is its constant border */
     int loop;
@@ -63,8 +66,9 @@ typedef struct input_form {
 typedef struct output_form {
     int port; /* or NONE */
     int component;
-    int feeds; /* the input of a later stage, or NONE */
+    int feeds; /* the input of a later stage that holds it, or NONE */
     int reduction;
+    int border[STENCIL_AXES]; /* of its readers, where that does not carry over; or else 0 */
 } output_form;
 
 typedef struct stage_form {
@@ -72,6 +76,7 @@ typedef struct stage_form {
     int end_input;
     int first_output;
     int end_output;
+    int border[STENCIL_AXES]; /* 0 on an axis that it does not look along */
 } stage_form;
 
 typedef struct kernel_form {
@@ -82,7 +87,7 @@ typedef struct kernel_form {
     int reduction_count; /* the last outputs */
     int channels;
     int uses_place;
-    int border[STENCIL_AXES];
+    int border[STENCIL_AXES]; /* of its arrays */
     stage_form stages[MAX_GROUP_STAGES];
     port_form ports[MAX_PORTS];
     input_form inputs[MAX_FIELDS];

@@ -12,7 +12,7 @@ INLINE void prepare_task(const kernel_job *job, const tile *t)
 INLINE void compute_vector(const kernel_job *job, const tile *t, const current_row *r, i64 x,
                            value *results)
 {
-    FOR_EACH (input, 0, STAGE(0).end_input)
+    FOR_EACH (input, STAGE(r->stage).first_input, STAGE(r->stage).end_input)
         if (prefetches_input(job, r->stage, input))
             PREFETCH(r->upcoming_inputs[input] + x * type_size(PORT(INPUT(input).port).type));
     const neighbourhood n = {job, t, r, x};

@@ -60,7 +60,8 @@ INLINE void gather_tile_row(const kernel_job *job, const tile *t, int input, SCR
         gather(job, &r, to, t->z + z, t->y + y);
 }
 
-#define IS_GATHERED(input) (INPUT(input).port != NONE && !ROWS.gathers_taps)
+#define IS_GATHERED(input)                                                                         \
+    (INPUT(input).port != NONE && INPUT(input).holder == (input) && !ROWS.gathers_taps)
 
 /* From the tile's corner in an array to the row that comes a little more than a step after row `y`
  * of plane `z`, where rows go `margin` beyond the tile. It may be out of bounds, as a hint may. */
@@ -79,14 +80,14 @@ INLINE size_t upcoming_offset(const kernel_job *job, const tile *t, int port, in
     return (size_t)bytes_to(job, port, z, y, x);
 }
 
-/* That row's address, for the row of an input that a step gathers with the first stage's row `y` of
+/* That row's address, for the row of an input that a step gathers with its stage's row `y` of
  * plane `z`. It prefetches that row's two margins. */
 INLINE size_t upcoming_input(const kernel_job *job, const tile *t, int input, int z, int y)
 {
     const int port = INPUT(input).port;
     const int margin_y = RING(t, input)->margin[AXIS_Y];
-    z += RING(t, input)->margin[AXIS_Z] - LAYOUT(t)->stage_margins[0][AXIS_Z];
-    y += margin_y - LAYOUT(t)->stage_margins[0][AXIS_Y];
+    z += RING(t, input)->margin[AXIS_Z] - LAYOUT(t)->stage_margins[INPUT(input).stage][AXIS_Z];
+    y += margin_y - LAYOUT(t)->stage_margins[INPUT(input).stage][AXIS_Y];
     const size_t start =
         (size_t)t->input_corners[input] + upcoming_offset(job, t, port, z, y, margin_y);
     const size_t pixel = (size_t)FORM.channels * (size_t)type_size(PORT(port).type);
@@ -99,7 +100,7 @@ INLINE size_t upcoming_input(const kernel_job *job, const tile *t, int input, in
     return start;
 }
 
-/* Gathers a step's rows of one input. The first stage prefetches among its arithmetic, so that
+/* Gathers a step's rows of one input. Its stage prefetches among its arithmetic, so that
  * memory is busy all the while. It is only done here until that stage has started. */
 INLINE void gather_block(const kernel_job *job, const tile *t, int input)
 {
@@ -111,8 +112,8 @@ INLINE void gather_block(const kernel_job *job, const tile *t, int input)
     const int front = t->step_z + margin_z;
     const int end_z = smaller(front + ROWS.block[AXIS_Z], t->depth + margin_z);
     const int end_y = smaller(top + ROWS.block[AXIS_Y], t->height + margin_y);
-    const int stage_z = LAYOUT(t)->stage_margins[0][AXIS_Z];
-    const int stage_y = LAYOUT(t)->stage_margins[0][AXIS_Y];
+    const int stage_z = LAYOUT(t)->stage_margins[INPUT(input).stage][AXIS_Z];
+    const int stage_y = LAYOUT(t)->stage_margins[INPUT(input).stage][AXIS_Y];
     const bool has_started = t->step_z + ROWS.block[AXIS_Z] > -2 * stage_z &&
                              t->step_y + ROWS.block[AXIS_Y] > -2 * stage_y;
     DO_NOT_UNROLL

@@ -97,7 +97,7 @@ INLINE void run_chain(const span *at, const instruction *first)
 INLINE void prefetch_share(const span *at, int first_input, int first, int end)
 {
     const kernel_job *job = at->job;
-    for (int input = first_input; input < STAGE(0).end_input; input++) {
+    for (int input = first_input; input < STAGE(at->r->stage).end_input; input++) {
         if (!prefetches_input(job, at->r->stage, input))
             continue;
         const size_t size = (size_t)type_size(PORT(INPUT(input).port).type);
@@ -131,13 +131,14 @@ INLINE void run_prebuilt(const span *at, char *streamed_to)
                                            ? at->r->upcoming_outputs[output->index]
                                            : (size_t)call.outputs[index];
     }
-    const bool prefetches = prefetches_input(job, at->r->stage, 0);
-    call.upcoming = prefetches ? at->r->upcoming_inputs[0] : (size_t)at;
-    call.upcoming_size = prefetches ? type_size(PORT(INPUT(0).port).type) : 0;
+    const int input = STAGE(at->r->stage).first_input;
+    const bool prefetches = prefetches_input(job, at->r->stage, input);
+    call.upcoming = prefetches ? at->r->upcoming_inputs[input] : (size_t)at;
+    call.upcoming_size = prefetches ? type_size(PORT(INPUT(input).port).type) : 0;
     call.first = at->first;
     call.end = at->first + at->count;
     call.streams = streamed_to != NULL;
-    prefetch_share(at, 1, 0, at->count);
+    prefetch_share(at, input + 1, 0, at->count);
     prebuilt_loops[use->loop](&call);
 }
 
@@ -157,8 +158,9 @@ INLINE void compute_span(const kernel_job *job, const tile *t, const current_row
     for (int index = 0, next = 0; index < shares; index = next) {
         const instruction *step = &job->program->code[starts[0] + index];
         next = index + LARGER(step->chain_length, 1);
-        if (r->stage == 0 && !has_prebuilt)
-            prefetch_share(&at, 0, index * share, smaller(next * share, at.count));
+        if (!has_prebuilt)
+            prefetch_share(&at, STAGE(r->stage).first_input, index * share,
+                           smaller(next * share, at.count));
         if (step->chain_length > 0)
             run_chain(&at, step);
         else

@@ -10,6 +10,7 @@
 
 typedef struct ring_layout {
     int margin[STENCIL_AXES]; /* how far beyond the tile it is read */
+    int reach[STENCIL_AXES];  /* and beyond a point */
     int first_row;
     int planes;
     int plane_rows;

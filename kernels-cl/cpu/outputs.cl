@@ -2,6 +2,7 @@
  * the next stage. */
 #pragma once
 
+#include "cpu/edges.cl"
 #include "cpu/inputs.cl"
 
 INLINE sink sink_in(const kernel_job *job, int port, GLOBAL char *array, SCRATCH real *scratch,
@@ -118,37 +119,10 @@ INLINE void reduce_row(int reduction, running_total *so_far, SCRATCH const real 
                                                : reduce_run(REDUCE_MAXIMUM, from, count));
 }
 
-/* Beyond the array, a stage has computed from its inputs' borders. That gives the next stage's own
- * border, bit for bit, unless that is a constant. */
-INLINE void pad_with_constant(const kernel_job *job, const tile *t, int input, SCRATCH real *row,
-                              int z, int y)
-{
-    if (INPUT(input).border_scalar == NONE ||
-        !(IS_BORDER(FORM.border[AXIS_Z], CONSTANT) || IS_BORDER(FORM.border[AXIS_Y], CONSTANT) ||
-          IS_BORDER(FORM.border[AXIS_X], CONSTANT)))
-        return;
-    const int margin = RING(t, input)->margin[AXIS_X];
-    const int pixels = t->width + 2 * margin;
-    const i64 index = job->arguments->before[AXIS_X] + t->x - margin;
-    int first = 0;
-    int end = pixels;
-    if (IS_BORDER(FORM.border[AXIS_X], CONSTANT)) {
-        first = clamped(-index, 0, pixels);
-        end = clamped(job->arguments->length[AXIS_X] - index, first, pixels);
-    }
-    if (is_constant(job, AXIS_Z, fold(job, AXIS_Z, t->z + z)) ||
-        is_constant(job, AXIS_Y, fold(job, AXIS_Y, t->y + y)))
-        first = end;
-    row -= (i64)margin * FORM.channels;
-    fill_run(row, first * FORM.channels, border_value(job, input));
-    fill_run(row + (i64)end * FORM.channels, (pixels - end) * FORM.channels,
-             border_value(job, input));
-}
-
 INLINE void finish_row(const kernel_job *job, const tile *t, const current_row *r, int output)
 {
     if (OUTPUT(output).feeds != NONE)
-        pad_with_constant(job, t, OUTPUT(output).feeds, r->outputs[output], r->z, r->y);
+        give_borders(job, t, output, r->z, r->y);
     else if (HAS_REDUCTIONS && output >= FIRST_REDUCTION)
         reduce_row(OUTPUT(output).reduction, &t->totals[output], r->outputs[output],
                    t->width * FORM.channels);

@@ -18,7 +18,7 @@ INLINE void stream_span(const kernel_job *job, const tile *t, const current_row 
 INLINE bool prefetches_input(const kernel_job *job, int stage, int input)
 {
     (void)job;
-    return stage == 0 && IS_GATHERED(input) && !HAS_PAIRS(input);
+    return INPUT(input).stage == stage && IS_GATHERED(input) && !HAS_PAIRS(input);
 }
 
 #define IS_STORED(output) (OUTPUT(output).feeds == NONE && (output) < FIRST_REDUCTION)
@@ -60,7 +60,7 @@ INLINE void run_row(const kernel_job *job, const tile *t, const bundle *b, int i
     r.index = index;
     r.z = b->z + row_offset(job, stage, AXIS_Z, index);
     r.y = b->y + row_offset(job, stage, AXIS_Y, index);
-    FOR_EACH (input, 0, STAGE(0).end_input)
+    FOR_EACH (input, STAGE(stage).first_input, STAGE(stage).end_input)
         if (prefetches_input(job, stage, input))
             r.upcoming_inputs[input] = upcoming_input(job, t, input, r.z, r.y);
     FOR_EACH (output, STAGE(stage).first_output, STAGE(stage).end_output) {
@@ -131,13 +131,16 @@ INLINE void turn_rings(const kernel_job *job, tile *t)
 
 INLINE void run_tile(const kernel_job *job, tile *t)
 {
+    const int margin = LAYOUT(t)->margin[AXIS_X];
     KEEP_SMALL
-    for (int i = 0; FORM.uses_place && i < t->width * FORM.channels; i++)
-        scratch_row(t, LAYOUT(t)->place)[i] = place_on(job, AXIS_X, t->x + i / FORM.channels);
+    for (int i = 0; FORM.uses_place && i < (t->width + 2 * margin) * FORM.channels; i++)
+        scratch_row(t, LAYOUT(t)->place)[i - margin * FORM.channels] =
+            place_on(job, AXIS_X, t->x - margin + i / FORM.channels);
     FOR_EACH (input, 0, FORM.input_count)
         t->oldest_slots[input] = 0;
-    FOR_EACH (input, 0, STAGE(0).end_input)
-        t->input_corners[input] = corner_in(job, t, INPUT(input).port, INPUT(input).component);
+    FOR_EACH (input, 0, FORM.input_count)
+        if (INPUT(input).port != NONE)
+            t->input_corners[input] = corner_in(job, t, INPUT(input).port, INPUT(input).component);
     FOR_EACH (output, STAGE(LAST_STAGE).first_output, FIRST_REDUCTION)
         t->output_corners[output] =
             corner_in(job, t, OUTPUT(output).port, OUTPUT(output).component);
@@ -147,7 +150,7 @@ INLINE void run_tile(const kernel_job *job, tile *t)
     for (; t->step_z < t->depth; turn_rings(job, t)) {
         DO_NOT_UNROLL
         for (t->step_y = first_y; t->step_y < t->height; t->step_y += ROWS.block[AXIS_Y]) {
-            FOR_EACH (input, 0, STAGE(0).end_input)
+            FOR_EACH (input, 0, FORM.input_count)
                 if (IS_GATHERED(input))
                     gather_block(job, t, input);
             FOR_EACH (stage, 0, FORM.stage_count)

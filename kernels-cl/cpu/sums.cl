@@ -28,7 +28,7 @@ INLINE void sum_pairs(const kernel_job *job, const tile *t, const bundle *b, int
 {
     const int radius = loop_word(job, input, LOOP_RADIUS);
     const int rows = IS_LONG(input) ? BUNDLE(b->stage).rows : 0;
-    const bool prefetches = b->stage == 0 && (INPUT(input).sums & ((1 << kind) - 1)) == 0;
+    const bool prefetches = IS_GATHERED(input) && (INPUT(input).sums & ((1 << kind) - 1)) == 0;
     pair_sweep s;
     FOR_EACH (row, 0, BUNDLE(b->stage).rows) {
         const int z = b->z + row_offset(job, b->stage, AXIS_Z, row);

@@ -49,6 +49,7 @@ stencl_status stencl_operator_describe(const stencl_operator *op, stencl_operato
         .ndim = op->ndim,
     };
     for (int own = 0; own < st->axis_count; own++)
-        described.radius[st->axes[own]] = st->radius.on[own];
+        described.radius[st->axes[own]] =
+            stencil_needs_whole(st, own) ? INT32_MAX : st->radius.on[own];
     return sized_write(info, &described, sizeof described, "info");
 }

@@ -30,6 +30,12 @@ footprint footprint_within(const stencil *st, offsets radius)
 footprint footprint_of(const stencil *st, const job *work)
 {
     footprint reads = footprint_within(st, st->radius);
+    for (int own = 0; own < st->axis_count; own++) {
+        if (!stencil_needs_whole(st, own))
+            continue;
+        reads.radius[st->axes[own]] = (int64_t)1 << 56;
+        reads.wraps[st->axes[own]] = false;
+    }
     for (int array = 0, field = 0; array < work->input_count; array++)
         for (int component = 0; component < work->arrays[array].components; component++)
             reads.has_halo[array] |= st->has_halo[field++];

@@ -7,7 +7,7 @@
 #define TYPE_NAME(name, word, lane, element, size, kind) #name,
 static const char *const TYPES[] = {"NO_TYPE", ALL_TYPES(TYPE_NAME)};
 static const char *const SUMS[] = {"SUM_EVEN", "SUM_ODD", "SUM_CURVE"};
-static const char *const BORDERS[] = {"NONE",
+static const char *const BORDERS[] = {"0",
                                       "BORDER_CLAMP",
                                       "BORDER_CONSTANT",
                                       "BORDER_WRAP",
@@ -83,6 +83,9 @@ static void define_what_is_used(text *source, const variant *chosen)
     unsigned borders = 0;
     for (int axis = 0; axis < STENCIL_AXES; axis++)
         borders |= 1U << form->border[axis];
+    for (const stage_form *own = form->stages; own < form->stages + form->stage_count; own++)
+        for (int axis = 0; axis < STENCIL_AXES; axis++)
+            borders |= 1U << own->border[axis] & ~1U;
     unsigned sums = 0;
     bool has_pairs = false;
     bool has_taps = false;
@@ -146,6 +149,12 @@ static void write_number(text *source, const char *label, int value)
     text_format(source, "/* %s */ {%d, %d, %d}, ", #name, (owner)->name[0], (owner)->name[1],      \
                 (owner)->name[2])
 
+static void write_borders(text *source, const int *borders)
+{
+    text_format(source, "/* border */ {%s, %s, %s}, ", BORDERS[borders[AXIS_Z]],
+                BORDERS[borders[AXIS_Y]], BORDERS[borders[AXIS_X]]);
+}
+
 static void write_stage(text *source, const variant *chosen, int index)
 {
     const stage_form *described = &chosen->form.stages[index];
@@ -153,6 +162,7 @@ static void write_stage(text *source, const variant *chosen, int index)
     FIELD(described, end_input);
     FIELD(described, first_output);
     FIELD(described, end_output);
+    write_borders(source, described->border);
 }
 
 static void write_port(text *source, const variant *chosen, int index)
@@ -170,6 +180,9 @@ static void write_input(text *source, const variant *chosen, int index)
     const input_form *input = &chosen->form.inputs[index];
     FIELD(input, port);
     FIELD(input, component);
+    FIELD(input, stage);
+    FIELD(input, feeder);
+    FIELD(input, holder);
     AXES_FIELD(input, radius);
     FIELD(input, border_scalar);
     if (input->loop == NO_LOOP)
@@ -190,6 +203,7 @@ static void write_output(text *source, const variant *chosen, int index)
     FIELD(output, component);
     FIELD(output, feeds);
     NAMED_FIELD(reduction, REDUCTIONS[output->reduction]);
+    write_borders(source, output->border);
 }
 
 static void write_bundle(text *source, const variant *chosen, int index)
@@ -214,6 +228,7 @@ static void write_ring(text *source, const variant *chosen, int index)
 {
     const ring_layout *ring = &chosen->layout.rings[index];
     AXES_FIELD(ring, margin);
+    AXES_FIELD(ring, reach);
     FIELD(ring, first_row);
     FIELD(ring, planes);
     FIELD(ring, plane_rows);
@@ -269,8 +284,8 @@ void generate_form(text *source, const group *g, const variant *chosen)
     FIELD(form, reduction_count);
     FIELD(form, channels);
     FIELD(form, uses_place);
-    text_format(source, "\n    /* border */ {%s, %s, %s},", BORDERS[form->border[AXIS_Z]],
-                BORDERS[form->border[AXIS_Y]], BORDERS[form->border[AXIS_X]]);
+    text_append(source, "\n    ");
+    write_borders(source, form->border);
     write_list(source, chosen, "stages", form->stage_count, write_stage);
     write_list(source, chosen, "ports", form->port_count, write_port);
     write_list(source, chosen, "inputs", form->input_count, write_input);

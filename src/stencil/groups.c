@@ -1,109 +1,185 @@
 #include "stencil/groups.h"
 
+#include "base/integers.h"
 #include "stencil/footprint.h"
 #include "stencil/schedule.h"
 
 bool planner_fuses = true;
 
-static group group_of(stencil *st, int first, int count)
+static group group_of(stencil *st, int first, int count, bool float64)
 {
+    const int arithmetic = st->stages[first]->arithmetic;
     group made = {.st = st, .first = first, .count = count};
+    made.float64 = arithmetic == NO_TYPE ? float64 : arithmetic == TYPE_FLOAT64;
     made.extent = find_margins(st, first, count, BY_EXTENT, made.margins);
     for (int index = 0; index < count; index++)
         made.has_loops |= group_spec(&made, index)->has_loops;
     return made;
 }
 
-/* Whether a stage reads each output of the one before it once, and nothing else; and no other stage
- * reads those. */
-static bool takes_over(const stencil *st, int next)
+stencl_border group_border(const group *g, int axis)
 {
-    int readers[MAX_FIELDS] = {0};
-    for (int index = next; index < st->stage_count; index++) {
-        const spec *s = &st->stages[index]->spec;
-        for (int input = 0; input < s->input_count; input++) {
-            const field_id source = s->inputs[input].source;
-            if ((field_stage(source) == next - 1) != (index == next))
+    for (int index = 0; index < g->count; index++)
+        if (group_spec(g, index)->extent.on[axis] > 0)
+            return group_stage(g, index)->borders[axis];
+    return STENCL_BORDER_CLAMP;
+}
+
+bool border_carries_over(const group *g, int index, int axis)
+{
+    const stencl_border border = group_stage(g, index)->borders[axis];
+    bool carries = border != STENCL_BORDER_CONSTANT && border != STENCL_BORDER_EXTRAPOLATE;
+    for (int earlier = 0; earlier < index; earlier++) {
+        const spec *s = group_spec(g, earlier);
+        const bool wraps_too =
+            border == STENCL_BORDER_WRAP && group_stage(g, earlier)->borders[axis] == border;
+        carries &= !s->uses_place && (s->extent.on[axis] == 0 || wraps_too);
+    }
+    return carries;
+}
+
+/* Whether only its last stage has to store anything. */
+static bool is_closed(const group *g)
+{
+    const int last = g->first + g->count - 1;
+    for (int index = g->first; index < last; index++)
+        if (g->st->stages[index]->stored_type != NO_TYPE ||
+            g->st->stages[index]->arithmetic != g->st->stages[last]->arithmetic)
+            return false;
+    for (int index = last + 1; index < g->st->stage_count; index++) {
+        const spec *s = &g->st->stages[index]->spec;
+        for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
+            if (field_stage(input->source) >= g->first && field_stage(input->source) < last)
                 return false;
-            readers[field_index(source)] += index == next;
-        }
     }
-    for (int output = 0; output < st->stages[next - 1]->spec.output_count; output++)
-        if (readers[output] != 1)
-            return false;
     return true;
 }
 
-/* In a group, a stage gets its border from the stages before it, which compute beyond the array.
- * That is exact only for a border that copies, and on an axis that those do not look along. */
-static bool borders_carry_over(const group *g, const stage *next)
+static bool have_one_border(const group *g, int first, const spec_input *a, int second,
+                            const spec_input *b)
 {
+    const double values[] = {group_spec(g, first)->scalars[a->border_scalar],
+                             group_spec(g, second)->scalars[b->border_scalar]};
+    bool have = real_bits(values[0], true) == real_bits(values[1], true);
     for (int axis = 0; axis < STENCIL_AXES; axis++)
-        if (next->spec.extent.on[axis] > 0 &&
-            (g->extent.on[axis] > 0 || next->borders[axis] == STENCL_BORDER_EXTRAPOLATE))
-            return false;
+        have &= a->extent.on[axis] == 0 || b->extent.on[axis] == 0 ||
+                group_stage(g, first)->borders[axis] == group_stage(g, second)->borders[axis];
+    return have || is_centre(a->extent) || is_centre(b->extent);
+}
+
+/* A kernel holds each field once, with one border around it. */
+static bool agrees_with_other_readers(const group *g, int index, const spec_input *input)
+{
+    for (int other = 0; other <= index; other++) {
+        const spec *s = group_spec(g, other);
+        for (const spec_input *read = s->inputs; read < s->inputs + s->input_count; read++)
+            if (read->source == input->source && !have_one_border(g, index, input, other, read))
+                return false;
+    }
     return true;
 }
 
-static bool fits_a_launch(const group *g)
+/* A kernel can fold a stage's results just once at each end, and extrapolates y and z in any order.
+ */
+static bool can_have_borders(const grouping *planned, const group *g, int index,
+                             const spec_input *input)
 {
-    int inputs = 0;
-    int outputs = 0;
-    int words = 0;
-    for (int index = 0; index < g->count; index++) {
-        const spec *s = group_spec(g, index);
-        if (!s->has_loops || s->uses_place || s->reduction_count > 0)
+    const stage *own = group_stage(g, index);
+    int extrapolated = 0;
+    for (int axis = 0; axis < STENCIL_AXES; axis++) {
+        const stencl_border border = own->borders[axis];
+        if (input->extent.on[axis] == 0)
+            continue;
+        extrapolated += border == STENCL_BORDER_EXTRAPOLATE && axis != planned->order.along_rows;
+        const bool folds = border != STENCL_BORDER_CLAMP && border != STENCL_BORDER_CONSTANT;
+        if (field_stage(input->source) < g->first
+                ? border != group_border(g, axis)
+                : !border_carries_over(g, index, axis) &&
+                      (border == STENCL_BORDER_WRAP ||
+                       (folds && planned->lengths[axis] <= input->extent.on[axis])))
             return false;
-        inputs += s->input_count;
-        outputs += s->output_count;
-        words += s->scalar_count + s->input_count * LOOP_WORDS;
     }
-    const int ports = group_spec(g, 0)->input_count + group_spec(g, g->count - 1)->output_count;
-    return inputs <= MAX_FIELDS && outputs <= MAX_FIELDS &&
-           words + ports * PORT_COMPONENT_STRIDE <= WORD_COUNT;
+    return (extrapolated < 2 || !own->spec.reads_corners || index == 0) &&
+           agrees_with_other_readers(g, index, input);
 }
 
 /* The stages before it would mostly compute its borders. */
-static bool outreaches_job(const grouping *planned, const stage *next)
+static bool outreaches_job(const grouping *planned, const spec *s)
 {
     for (int own = 0; own < STENCIL_AXES; own++)
-        if (planned->is_large && next->spec.extent.on[own] > 0 &&
-            next->spec.extent.on[own] >= planned->sizes[own])
+        if (planned->is_large && s->extent.on[own] > 0 && s->extent.on[own] >= planned->sizes[own])
             return true;
     return false;
 }
 
-static bool try_to_grow(const grouping *planned, const device *target, group *g)
+static bool can_fuse(const grouping *planned, const group *g)
 {
-    const int next = g->first + g->count;
-    if (!planner_fuses || next == g->st->stage_count || g->count == MAX_GROUP_STAGES ||
-        !takes_over(g->st, next) || !borders_carry_over(g, g->st->stages[next]) ||
-        outreaches_job(planned, g->st->stages[next]))
-        return false;
-    const group grown = group_of(g->st, g->first, g->count + 1);
-    if (!fits_a_launch(&grown) || !schedule_for(target, &grown)->gains(target, &grown, planned))
-        return false;
-    *g = grown;
-    return true;
+    int inputs = 0;
+    int outputs = 0;
+    int words = 0;
+    int ports = g->first + g->count < g->st->stage_count ? 1 : planned->output_count;
+    bool has_port[MAX_STAGES + MAX_FIELDS] = {false};
+    for (int index = 0; index < g->count; index++) {
+        const spec *s = group_spec(g, index);
+        if (index > 0 && outreaches_job(planned, s))
+            return false;
+        for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++) {
+            if (!can_have_borders(planned, g, index, input))
+                return false;
+            const int maker = field_stage(input->source);
+            bool *counted = &has_port[maker == NONE ? MAX_STAGES + input->source : maker];
+            ports += maker < g->first && !*counted;
+            *counted = true;
+            words += input->loop.kind == NO_LOOP ? 0 : LOOP_WORDS;
+        }
+        inputs += s->input_count;
+        outputs += s->output_count;
+        words += s->scalar_count;
+    }
+    return inputs <= MAX_FIELDS && outputs <= MAX_FIELDS && ports <= MAX_PORTS &&
+           words + ports * (PORT_COMPONENT_STRIDE + 1) <= WORD_COUNT && is_closed(g);
+}
+
+static const schedule *schedule_for(const device *target, const grouping *planned, const group *g)
+{
+    static const schedule *const for_cpus[] = {&row_schedule, NULL};
+    static const schedule *const for_others[] = {&block_schedule, &slide_schedule, NULL};
+    const schedule *const *next = target->info.type == STENCL_DEVICE_CPU ? for_cpus : for_others;
+    while (*next && !(*next)->takes(target, g, planned))
+        next++;
+    return *next;
+}
+
+/* The longest that some schedule takes. */
+static group group_from(const grouping *planned, const device *target, stencil *st, int first,
+                        bool float64)
+{
+    const int left = st->stage_count - first;
+    for (int count = planner_fuses ? (int)min64(left, MAX_GROUP_STAGES) : 1;; count--) {
+        group g = group_of(st, first, count, float64);
+        if (count == 1 || can_fuse(planned, &g))
+            g.schedule = schedule_for(target, planned, &g);
+        if (g.schedule)
+            return g;
+    }
 }
 
 void plan_groups(grouping *planned, const device *target, stencil *st, const job *work)
 {
+    const bool float64 = job_is_float64(work);
     planned->order = axis_order_of(st, work);
-    planned->float64 = job_is_float64(work);
-    for (int own = 0; own < st->axis_count; own++)
+    for (int own = 0; own < st->axis_count; own++) {
         planned->sizes[own] = work->points.shape[st->axes[own]];
+        planned->lengths[own] = grid_extent(&work->points, st->axes[own]);
+    }
     planned->is_large = grid_count(&work->points) >= LARGE_JOB_POINTS;
+    planned->output_count = work->output_count + stencil_last_stage(st)->spec.reduction_count;
     planned->count = 0;
     if (planner_fuses && st->split && target->info.type == STENCL_DEVICE_CPU) {
-        planned->groups[planned->count++] = group_of(st->split, 0, st->split->stage_count);
+        planned->groups[0] = group_of(st->split, 0, st->split->stage_count, float64);
+        planned->groups[planned->count++].schedule = &row_schedule;
         return;
     }
-    for (int first = 0; first < st->stage_count;) {
-        group *g = &planned->groups[planned->count++];
-        *g = group_of(st, first, 1);
-        while (try_to_grow(planned, target, g))
-            continue;
-        first += g->count;
-    }
+    for (int first = 0; first < st->stage_count; first += planned->groups[planned->count++].count)
+        planned->groups[planned->count] = group_from(planned, target, st, first, float64);
 }

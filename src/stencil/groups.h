@@ -13,13 +13,16 @@ typedef struct group {
     offsets margins[MAX_GROUP_STAGES];
     offsets extent;
     bool has_loops;
+    bool float64;
+    const struct schedule *schedule;
 } group;
 
 typedef struct grouping {
     axis_order order;
-    bool float64;
     bool is_large;
-    int64_t sizes[STENCIL_AXES]; /* of the job, on the operator's axes */
+    int output_count;              /* of its arrays, and its reductions */
+    int64_t sizes[STENCIL_AXES];   /* of the job, on the operator's axes */
+    int64_t lengths[STENCIL_AXES]; /* with the neighbours */
     int count;
     group groups[MAX_STAGES];
 } grouping;
@@ -28,6 +31,13 @@ typedef struct grouping {
 extern bool planner_fuses;
 
 void plan_groups(grouping *planned, const device *target, stencil *st, const job *work);
+
+/* The border that the group's arrays are read with, on one of the operator's axes. */
+stencl_border group_border(const group *g, int axis);
+
+/* Beyond the array, stages compute from those borders. That gives a later stage its own, bit for
+ * bit, if it wraps; or if it copies, on an axis that the stages before do not look along. */
+bool border_carries_over(const group *g, int index, int axis);
 
 static inline const stage *group_stage(const group *g, int index)
 {

@@ -139,10 +139,10 @@ static void set_scalars(launcher *l, const double *given)
 {
     i64 *word = l->arguments.words;
     for (int index = 0; index < l->group->count; index++) {
-        const stage *own = group_stage(l->group, index);
-        for (int scalar = 0; scalar < own->spec.scalar_count; scalar++)
-            *word++ = (i64)real_bits(scalar < own->run_scalar_count ? given[scalar]
-                                                                    : own->spec.scalars[scalar],
+        const spec *s = group_spec(l->group, index);
+        for (int scalar = 0; scalar < s->scalar_count; scalar++)
+            *word++ = (i64)real_bits(s->run_scalars[scalar] == NONE ? s->scalars[scalar]
+                                                                    : given[s->run_scalars[scalar]],
                                      l->chosen.float64);
     }
 }
@@ -153,11 +153,11 @@ stencl_status launch_group(stencl_context *context, const grouping *planned, con
     launcher l;
     l.context = context;
     l.group = g;
-    l.schedule = schedule_for(&context->device, g);
+    l.schedule = g->schedule;
     l.arguments = (kernel_arguments){0};
     frame arranged;
     frame_arrange(&arranged, g, &planned->order, &bound->work, l.schedule->has_rows_in_y);
-    variant_describe(&l.chosen, g, bound, &arranged, planned->float64);
+    variant_describe(&l.chosen, g, bound, &arranged);
     if (l.chosen.word_count > WORD_COUNT)
         return FAIL(STENCL_ERROR_UNSUPPORTED, "a stage has too many arrays for one launch");
     l.schedule->choose(&context->device, g, &arranged, &l.chosen);

@@ -8,7 +8,10 @@
 #include "stencil/boxes.h"
 #include "stencil/footprint.h"
 #include "stencil/launch.h"
+#include "stencil/lower.h"
 #include "stencil/tables.h"
+
+#include <stdlib.h>
 
 enum {
     CPU_TEMPORARY_BYTES = 24 << 20,
@@ -27,8 +30,10 @@ typedef struct runner {
     int64_t box[STENCL_MAX_DIMS];
     footprint held; /* around a box, by every temporary */
     int field_count;
+    stencl_dtype types[MAX_STAGES];
     int first_fields[MAX_STAGES]; /* of each stage that ends a group, among all temporaries' */
-    view temporary;               /* the first field, from the corner of what is held */
+    int64_t widest_element;
+    view temporary; /* the first field, from the corner of what is held, with strides in elements */
 } runner;
 
 int64_t stencil_temporary_limit(const stencl_context *context, const stencil *st)
@@ -52,12 +57,17 @@ static void plan(runner *r, const device *target, stencil *st, const job *work)
     r->st = st;
     r->work = work;
     r->field_count = 0;
+    r->widest_element = 0;
     plan_groups(&r->planned, target, st, work);
     offsets held = CENTRE;
     for (const group *g = r->planned.groups; g < r->planned.groups + r->planned.count - 1; g++) {
         offsets unused[MAX_GROUP_STAGES];
         const offsets next_reach = find_margins(st, g[1].first, g[1].count, BY_REACH, unused);
         widen(&held, offsets_sum(st->margins[last_stage_of(g + 1)], next_reach));
+        const int stored = st->stages[last_stage_of(g)]->stored_type;
+        const int type = stored != NO_TYPE ? stored : g->float64 ? TYPE_FLOAT64 : TYPE_FLOAT32;
+        r->types[last_stage_of(g)] = (stencl_dtype)type;
+        r->widest_element = max64(r->widest_element, type_size(type));
         r->first_fields[last_stage_of(g)] = r->field_count;
         r->field_count += group_spec(g, g->count - 1)->output_count;
     }
@@ -70,21 +80,18 @@ static bool keeps_whole(const runner *r, int axis)
     return r->held.wraps[axis] && r->held.radius[axis] > 0;
 }
 
-static stencl_dtype temporary_type(const runner *r)
-{
-    return r->planned.float64 ? STENCL_FLOAT64 : STENCL_FLOAT32;
-}
-
-temporary_needs stencil_temporaries(const stencl_context *context, stencil *st, const job *work)
+stencl_status stencil_temporaries(const stencl_context *context, stencil *st, const job *work,
+                                  temporary_needs *needs)
 {
     runner r;
+    TRY(stencil_lower(st, work, &st));
     plan(&r, &context->device, st, work);
-    temporary_needs needs = {r.field_count * (int64_t)stencl_dtype_size(temporary_type(&r)),
-                             stencil_temporary_limit(context, st)};
+    *needs =
+        (temporary_needs){r.field_count * r.widest_element, stencil_temporary_limit(context, st)};
     for (int axis = 0; axis < work->points.ndim; axis++)
         if (keeps_whole(&r, axis))
-            needs.limit = INT64_MAX;
-    return needs;
+            needs->limit = INT64_MAX;
+    return STENCL_OK;
 }
 
 /* Lays the temporaries out for boxes of one shape, and gives their size. */
@@ -93,15 +100,15 @@ static int64_t lay_out(void *data, const int64_t *box)
     runner *r = data;
     grid trimmed = r->work->points;
     footprint_trim(&r->held, &trimmed);
-    r->temporary = (view){.dtype = temporary_type(r)};
-    int64_t bytes = (int64_t)stencl_dtype_size(r->temporary.dtype);
+    r->temporary = (view){0};
+    int64_t elements = 1;
     for (int rank = trimmed.ndim - 1; rank >= 0; rank--) {
         const int axis = r->planned.order.axes[rank];
-        r->temporary.strides[axis] = bytes;
-        bytes *= keeps_whole(r, axis) ? grid_extent(&trimmed, axis)
-                                      : footprint_extent(&r->held, &trimmed, axis, box[axis]);
+        r->temporary.strides[axis] = elements;
+        elements *= keeps_whole(r, axis) ? grid_extent(&trimmed, axis)
+                                         : footprint_extent(&r->held, &trimmed, axis, box[axis]);
     }
-    r->temporary.component_stride = round_up(bytes, TEMPORARY_ALIGNMENT);
+    r->temporary.component_stride = round_up(elements * r->widest_element, TEMPORARY_ALIGNMENT);
     return r->field_count * r->temporary.component_stride;
 }
 
@@ -111,8 +118,11 @@ static view temporary_of(const runner *r, int stage_index, const grid *held)
     view found = r->temporary;
     found.components = r->st->stages[stage_index]->spec.output_count;
     found.offset = r->first_fields[stage_index] * found.component_stride;
-    for (int axis = 0; axis < held->ndim; axis++)
+    found.dtype = r->types[stage_index];
+    for (int axis = 0; axis < held->ndim; axis++) {
+        found.strides[axis] *= (int64_t)stencl_dtype_size(found.dtype);
         found.offset += held->before[axis] * found.strides[axis];
+    }
     return found;
 }
 
@@ -195,7 +205,10 @@ static stencl_status plan_and_run(stencl_context *context, stencil *st, const jo
     runner r;
     r.context = context;
     plan(&r, &context->device, st, work);
-    if (r.planned.float64 && !context->device.info.has_float64)
+    bool float64 = false;
+    for (int index = 0; index < r.planned.count; index++)
+        float64 |= r.planned.groups[index].float64;
+    if (float64 && !context->device.info.has_float64)
         return FAIL(STENCL_ERROR_UNSUPPORTED,
                     "%s has no float64, which float64 arrays and 32-bit integer inputs need",
                     context->device.info.name);
@@ -225,6 +238,7 @@ static stencl_status plan_and_run(stencl_context *context, stencil *st, const jo
 /* A kernel tells its own limit only once it is built, which is before any output is written. */
 stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
 {
+    TRY(stencil_lower(st, work, &st));
     stencl_status status;
     int limit;
     do {
@@ -236,6 +250,13 @@ stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
 
 void stencil_free(stencl_context *context, stencil *st)
 {
+    while (st->lowered) {
+        stencil *lowered = st->lowered;
+        st->lowered = lowered->lowered;
+        tables_free(context, lowered);
+        stencil_free_stages(lowered);
+        free(lowered);
+    }
     tables_free(context, st);
     stencil_free_stages(st);
 }

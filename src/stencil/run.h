@@ -16,7 +16,8 @@ typedef struct temporary_needs {
     int64_t limit; /* INT64_MAX if some axis cannot be cut */
 } temporary_needs;
 
-temporary_needs stencil_temporaries(const stencl_context *context, stencil *st, const job *work);
+stencl_status stencil_temporaries(const stencl_context *context, stencil *st, const job *work,
+                                  temporary_needs *needs);
 int64_t stencil_temporary_limit(const stencl_context *context, const stencil *st);
 
 #endif

@@ -15,8 +15,8 @@ typedef struct plan {
 
 typedef struct schedule {
     bool has_rows_in_y; /* see frame_arrange() */
-    /* Whether it runs a group of several stages faster than the same with the last one apart. */
-    bool (*gains)(const device *target, const group *g, const grouping *planned);
+    /* Whether it can run a group, and faster than a launch for each stage. */
+    bool (*takes)(const device *target, const group *g, const grouping *planned);
     /* Completes a variant. Only a very long or very thin frame changes the choice. */
     void (*choose)(const device *target, const group *g, const frame *arranged, variant *chosen);
     /* Also fills the schedule's own arguments. */
@@ -27,13 +27,6 @@ typedef struct schedule {
 extern const schedule row_schedule;   /* for CPUs */
 extern const schedule block_schedule; /* for GPUs, without loops */
 extern const schedule slide_schedule; /* and with them */
-
-static inline const schedule *schedule_for(const device *target, const group *g)
-{
-    return target->info.type == STENCL_DEVICE_CPU ? &row_schedule
-           : g->has_loops                         ? &slide_schedule
-                                                  : &block_schedule;
-}
 
 /* GPU kernels index threads and axes in 32 bits. */
 enum { MAX_THREADS = 1 << 30 };

@@ -79,6 +79,12 @@ static bool may_repeat_points(const spec *s, measure by)
     return may;
 }
 
+static bool takes(const device *target, const group *g, const grouping *planned)
+{
+    (void)target, (void)planned;
+    return g->count == 1 && !g->has_loops;
+}
+
 static void choose(const device *target, const group *g, const frame *arranged, variant *chosen)
 {
     (void)arranged;
@@ -199,4 +205,4 @@ static plan plan_blocks(const device *target, const group *g, const variant *cho
     return planned;
 }
 
-const schedule block_schedule = {.choose = choose, .plan = plan_blocks};
+const schedule block_schedule = {false, takes, choose, plan_blocks};

@@ -4,7 +4,9 @@
 #include "stencil/ranges.h"
 #include "stencil/schedule.h"
 
+#include <stdlib.h>
 #include <string.h>
+#define TUNE(n) (getenv("T_" #n) ? atoi(getenv("T_" #n)) : (n))
 
 enum {
     /* Short enough that one row's loads, arithmetic and stores overlap the next one's. */
@@ -24,6 +26,7 @@ enum {
     /* Fusing saves a trip through memory, and costs the earlier stages their margins. */
     MAX_FUSED_RADIUS = 48,
     MAX_FUSED_RADIUS_3D = 12,
+    MAX_PLAIN_RADIUS_3D = 4, /* without loops */
     ITEMS_PER_CORE = 4,
     TASKS_PER_CORE = 64,
     POINTS_PER_ITEM = 1 << 15, /* fewer do not repay waking a thread */
@@ -32,7 +35,7 @@ enum {
     MAX_CACHE_BYTES = 32 << 20,
 };
 
-static bool gains(const device *target, const group *g, const grouping *planned)
+static bool takes(const device *target, const group *g, const grouping *planned)
 {
     (void)target;
     int axes = 0;
@@ -41,42 +44,70 @@ static bool gains(const device *target, const group *g, const grouping *planned)
         axes += g->extent.on[own] > 0;
         radius = (int)max64(radius, g->extent.on[own]);
     }
+    bool is_small = true;
+    for (int index = 0; index < g->count; index++)
+        is_small &= group_spec(g, index)->node_count <= MAX_WHOLE_NODES;
     /* Tiles are narrow on every axis but x, so a group that leaves out x had better go alone. */
     const bool has_rows =
         planned->order.along_rows == NONE || g->extent.on[planned->order.along_rows] > 0;
-    return radius <= (axes == 2 && has_rows ? MAX_FUSED_RADIUS : MAX_FUSED_RADIUS_3D);
+    const int most = axes <= 2 && has_rows ? MAX_FUSED_RADIUS
+                     : g->has_loops        ? MAX_FUSED_RADIUS_3D
+                                           : TUNE(MAX_PLAIN_RADIUS_3D);
+    return g->count == 1 || (is_small && radius <= most);
+}
+
+/* Of the ring that an input holds, for all who read it. */
+static ring_layout measure_ring(const group *g, const variant *chosen, int holder)
+{
+    const kernel_form *form = &chosen->form;
+    offsets margin = CENTRE;
+    offsets reach = CENTRE;
+    ring_layout ring = {.oldest = INT32_MAX};
+    int highest = INT32_MAX; /* the least margin on y at which it is read */
+    for (int input = 0; input < form->input_count; input++) {
+        if (form->inputs[input].holder != holder)
+            continue;
+        const spec_input *read = variant_input(chosen, g, input);
+        const offsets own = variant_offsets(chosen, g->margins[form->inputs[input].stage]);
+        const offsets extent =
+            chosen->rows.gathers_taps ? CENTRE : variant_offsets(chosen, read->extent);
+        const int maker = field_stage(read->source) - g->first;
+        widen(&margin,
+              maker >= 0 ? variant_offsets(chosen, g->margins[maker]) : offsets_sum(own, extent));
+        widen(&reach, extent);
+        ring.oldest = (int)min64(ring.oldest, own.on[AXIS_Z] - extent.on[AXIS_Z]);
+        highest = (int)min64(highest, own.on[AXIS_Y]);
+    }
+    memcpy(ring.margin, margin.on, sizeof margin.on);
+    memcpy(ring.reach, reach.on, sizeof reach.on);
+    ring.planes = margin.on[AXIS_Z] + chosen->rows.block[AXIS_Z] - ring.oldest;
+    /* A stage starts on a whole block, which may be before its margin. Rows that are read only
+     * along x are used up within their step. */
+    const int block = chosen->rows.block[AXIS_Y];
+    const bool passes = ring.oldest == margin.on[AXIS_Z] && margin.on[AXIS_Y] == highest;
+    ring.rows_above = passes ? NONE : margin.on[AXIS_Y] + (g->count > 1) * (block - 1);
+    ring.plane_rows = passes ? block : ring.rows_above + chosen->layout.height + margin.on[AXIS_Y];
+    return ring;
 }
 
 static void lay_out_rings(const group *g, variant *chosen)
 {
+    const kernel_form *form = &chosen->form;
     tile_layout *layout = &chosen->layout;
+    for (int index = 0; index < g->count; index++)
+        memcpy(layout->stage_margins[index], variant_offsets(chosen, g->margins[index]).on,
+               sizeof layout->stage_margins[index]);
     layout->first_result = 0;
-    for (int index = 0, input = 0; index < g->count; index++) {
-        const spec *s = group_spec(g, index);
-        const offsets own = variant_offsets(chosen, g->margins[index]);
-        memcpy(layout->stage_margins[index], own.on, sizeof own.on);
-        for (const spec_input *read = s->inputs; read < s->inputs + s->input_count; read++) {
-            const int maker = field_stage(read->source) - g->first;
-            const offsets extent =
-                chosen->rows.gathers_taps ? CENTRE : variant_offsets(chosen, read->extent);
-            const offsets margin =
-                maker >= 0 ? variant_offsets(chosen, g->margins[maker]) : offsets_sum(own, extent);
-            ring_layout *ring = &layout->rings[input++];
-            memcpy(ring->margin, margin.on, sizeof margin.on);
-            ring->oldest = own.on[AXIS_Z] - extent.on[AXIS_Z];
-            ring->planes = margin.on[AXIS_Z] + chosen->rows.block[AXIS_Z] - ring->oldest;
-            /* A stage starts on a whole block, which may be before its margin. Rows that it reads
-             * only along x are used up within their step. */
-            const int block = chosen->rows.block[AXIS_Y];
-            const bool passes =
-                ring->oldest == margin.on[AXIS_Z] && margin.on[AXIS_Y] == own.on[AXIS_Y];
-            ring->rows_above = passes ? NONE : margin.on[AXIS_Y] + (g->count > 1) * (block - 1);
-            ring->plane_rows =
-                passes ? block : ring->rows_above + layout->height + margin.on[AXIS_Y];
-            ring->first_row = layout->first_result;
-            layout->first_result += ring->planes * ring->plane_rows;
-        }
+    for (int input = 0; input < form->input_count; input++) {
+        if (form->inputs[input].holder != input)
+            continue;
+        ring_layout *ring = &layout->rings[input];
+        *ring = measure_ring(g, chosen, input);
+        ring->first_row = layout->first_result;
+        layout->first_result += ring->planes * ring->plane_rows;
     }
+    for (int input = 0; input < form->input_count; input++)
+        layout->rings[input] = layout->rings[form->inputs[input].holder];
 }
 
 /* Lays out tiles of the layout's width and height, and gives the size of their rings. */
@@ -180,20 +211,23 @@ static void choose_tile(const group *g, const engine_traits *engine, variant *ch
     tile_layout *layout = &chosen->layout;
     const bool is_3d =
         variant_offsets(chosen, g->extent).on[AXIS_Y] > 0 && !chosen->rows.gathers_taps;
-    const int row_bytes = is_3d ? ROW_BYTES : FLAT_ROW_BYTES * (g->has_loops ? 2 : 1);
+    const int row_bytes = is_3d ? TUNE(ROW_BYTES) : TUNE(FLAT_ROW_BYTES) * (g->has_loops ? 2 : 1);
     layout->width = (int)round_up(row_bytes / variant_real_size(chosen) / chosen->form.channels,
                                   NARROWEST_TILE);
     layout->height = is_3d ? TILE_HEIGHT : 1;
+    const bool has_margins =
+        g->count > 1 && (g->has_loops || variant_offsets(chosen, g->margins[0]).on[AXIS_Y] > 0);
     /* A margin in y costs a fused stage more than its loads, so those tiles stay high. */
-    const int lowest = g->count > 1 && g->has_loops ? TILE_HEIGHT : 2 * MAX_BUNDLE_ROWS;
+    const int lowest = has_margins ? TILE_HEIGHT : 2 * MAX_BUNDLE_ROWS;
     const int narrowest = g->count > 1 ? 4 * NARROWEST_TILE : NARROWEST_TILE;
     for (;;) {
         const bool is_cached = lay_out(g, engine, chosen) <= RING_BYTES;
         const bool can_narrow = layout->width > narrowest;
         if (!is_cached && layout->height > lowest)
             layout->height /= 2;
-        else if (can_narrow && ((!is_cached && g->has_loops && layout->margin[AXIS_Z] > 0) ||
-                                tile_bytes(chosen) > MAX_TILE_BYTES))
+        else if (can_narrow &&
+                 ((!is_cached && (g->has_loops || has_margins) && layout->margin[AXIS_Z] > 0) ||
+                  tile_bytes(chosen) > MAX_TILE_BYTES))
             layout->width = (int)round_up(layout->width / 2, NARROWEST_TILE);
         else
             return;
@@ -283,4 +317,4 @@ static plan plan_rows(const device *target, const group *g, const variant *chose
     };
 }
 
-const schedule row_schedule = {false, gains, choose, plan_rows};
+const schedule row_schedule = {false, takes, choose, plan_rows};

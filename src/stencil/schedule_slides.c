@@ -162,11 +162,28 @@ static int fused_width(const slide_shape *shape, int extent)
     return (tile_columns(shape) - 2 * window_for(extent)) / shape->slide * shape->slide;
 }
 
-/* Tiles fuse a stage that slides down with one that slides across. */
-static bool gains(const device *target, const group *g, const grouping *planned)
+/* Whether the second stage reads each output of the first once, and nothing else. */
+static bool hands_over(const group *g)
 {
+    const spec *s = group_spec(g, 1);
+    uint32_t read = 0;
+    for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
+        if (field_stage(input->source) == g->first)
+            read |= 1U << field_index(input->source);
+    return s->input_count == group_spec(g, 0)->output_count && read == (1U << s->input_count) - 1;
+}
+
+/* Tiles fuse a stage that slides down with one that slides across. */
+static bool takes(const device *target, const group *g, const grouping *planned)
+{
+    if (g->count == 1)
+        return g->has_loops;
     const int across = planned->order.along_rows;
     if (g->count != 2 || across == NONE || group_within(target, SLIDE_STEPS) < SLIDE_STEPS)
+        return false;
+    if (!group_spec(g, 0)->has_loops || !group_spec(g, 1)->has_loops || !hands_over(g) ||
+        group_spec(g, 0)->extent.on[across] > 0 ||
+        group_stage(g, 1)->borders[across] == STENCL_BORDER_EXTRAPOLATE)
         return false;
     const offsets first = group_spec(g, 0)->extent;
     const offsets second = group_spec(g, 1)->extent;
@@ -177,7 +194,7 @@ static bool gains(const device *target, const group *g, const grouping *planned)
     /* Several wide planes leave too few threads at work. */
     if (second.on[across] > NARROW_HALO && group_spec(g, 1)->input_count > 1)
         return false;
-    const tile_needs needs = {g, planned->float64, 0, second.on[across], INT32_MAX};
+    const tile_needs needs = {g, g->float64, 0, second.on[across], INT32_MAX};
     const slide_shape shape = tile_shape(target, &needs);
     return 8 * fused_width(&shape, needs.extent_x) >= LEAST_USEFUL_EIGHTHS * tile_columns(&shape);
 }
@@ -261,4 +278,4 @@ static plan plan_slides(const device *target, const group *g, const variant *cho
                   .group_count = (size_t)groups <= target->max_group_count[0] ? (size_t)groups : 0};
 }
 
-const schedule slide_schedule = {true, gains, choose, plan_slides};
+const schedule slide_schedule = {true, takes, choose, plan_slides};

@@ -68,7 +68,19 @@ int spec_add_scalar(spec *s, double value)
     if (s->scalar_count == MAX_SCALARS)
         return give_up(s, FAIL_ARGUMENT("a stencil has at most %d scalars", MAX_SCALARS));
     s->scalars[s->scalar_count] = value;
+    s->run_scalars[s->scalar_count] = NONE;
     return s->scalar_count++;
+}
+
+int spec_add_run_scalar(spec *s, int index)
+{
+    int found = 0;
+    while (found < s->scalar_count && s->run_scalars[found] != index)
+        found++;
+    if (found == s->scalar_count)
+        found = spec_add_scalar(s, 0);
+    s->run_scalars[found] = index;
+    return found;
 }
 
 static int add_to_table(spec *s, double value)
@@ -157,7 +169,7 @@ node_id spec_read(spec *s, int input, offsets offset)
 
 node_id spec_weigh(spec *s, int input, tap weighed, node_id sum)
 {
-    const node_id weight = spec_table(s, add_to_table(s, weighed.weight));
+    const node_id weight = spec_weight(s, weighed.weight);
     const node_id term = add_read(s, input, weighed.offset, weighed.weight != 0);
     return SPEC_OP(s, OP_WEIGH, weight, term, sum);
 }
@@ -240,6 +252,11 @@ node_id spec_parameter(spec *s, double value)
 node_id spec_table(spec *s, int index)
 {
     return find_or_add(s, &(node){.op = OP_TABLE, .index = index});
+}
+
+node_id spec_weight(spec *s, double value)
+{
+    return spec_table(s, add_to_table(s, value));
 }
 
 node_id spec_place(spec *s, int axis)

@@ -86,6 +86,7 @@ typedef struct spec {
     /* Numbers that are not part of a program. */
     int scalar_count;
     double scalars[MAX_SCALARS];
+    int run_scalars[MAX_SCALARS]; /* the job's scalar that each one is, or NONE */
     int table_count;
     double *table;
 
@@ -108,6 +109,7 @@ typedef struct spec {
 /* Each of these gives the index of what it adds. */
 int spec_add_input(spec *s, field_id source, int border_scalar);
 int spec_add_scalar(spec *s, double value);
+int spec_add_run_scalar(spec *s, int index); /* or finds it */
 int spec_add_output(spec *s, node_id value);
 int spec_add_reduction(spec *s, int reduction, node_id value);
 
@@ -115,6 +117,7 @@ node_id spec_read(spec *s, int input, offsets offset);
 node_id spec_constant(spec *s, double value);
 node_id spec_scalar(spec *s, int index);
 node_id spec_table(spec *s, int index);
+node_id spec_weight(spec *s, double value); /* a new entry of the table */
 node_id spec_place(spec *s, int axis);
 
 /* A new scalar: a number that may differ between operators that share a program. */

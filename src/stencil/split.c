@@ -88,6 +88,7 @@ static void fill_parts(splitter *sp)
     for (int scalar = 0; scalar < whole->scalar_count; scalar++) {
         spec_add_scalar(sp->columns, whole->scalars[scalar]);
         spec_add_scalar(sp->rest, whole->scalars[scalar]);
+        sp->rest->run_scalars[scalar] = whole->run_scalars[scalar];
     }
     for (node_id id = 0; id < whole->node_count; id++) {
         const node *n = &whole->nodes[id];
@@ -106,8 +107,9 @@ static void fill_parts(splitter *sp)
 static bool may_split(const stencil *st)
 {
     const spec *s = &st->stages[0]->spec;
-    return st->stage_count == 1 && s->reads_corners && !s->has_loops && !s->uses_place &&
-           s->table_count == 0 && s->reduction_count == 0 && s->node_count <= MAX_SPLIT_NODES &&
+    return st->stage_count == 1 && !st->is_composed && s->reads_corners && !s->has_loops &&
+           !s->uses_place && s->table_count == 0 && s->reduction_count == 0 &&
+           s->node_count <= MAX_SPLIT_NODES &&
            s->input_count + s->output_count + s->scalar_count <= MAX_FIELDS - MAX_COLUMNS;
 }
 
@@ -125,10 +127,10 @@ static stencl_status build_parts(splitter *sp, const stencil *st, stencil *parts
     memcpy(parts->borders, st->stages[0]->borders, sizeof parts->borders);
     TRY(stencil_add_stage(parts, &sp->columns));
     TRY(stencil_add_stage(parts, &sp->rest));
-    parts->stages[1]->run_scalar_count = st->run_scalar_count;
     sp->whole = &st->stages[0]->spec;
     sp->axis = st->axis_count - 1;
     fill_parts(sp);
+    parts->stages[0]->arithmetic = parts->stages[1]->arithmetic = st->stages[0]->arithmetic;
     return stencil_finish(parts);
 }
 

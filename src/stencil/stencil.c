@@ -1,7 +1,6 @@
 #include "stencil/stencil.h"
 
 #include "base/error.h"
-#include "base/integers.h"
 #include "stencil/footprint.h"
 #include "stencil/split.h"
 
@@ -29,9 +28,11 @@ static void note_stage(stencil *st, int index)
 {
     const stage *noted = st->stages[index];
     const spec *s = &noted->spec;
-    st->run_scalar_count = (int)max64(st->run_scalar_count, noted->run_scalar_count);
-    for (int axis = 0; axis < STENCIL_AXES; axis++)
-        st->wraps[axis] |= s->extent.on[axis] > 0 && noted->borders[axis] == STENCL_BORDER_WRAP;
+    for (int axis = 0; axis < STENCIL_AXES; axis++) {
+        const bool wraps = noted->borders[axis] == STENCL_BORDER_WRAP;
+        st->wraps[axis] |= s->extent.on[axis] > 0 && wraps;
+        st->has_ends[axis] |= s->extent.on[axis] > 0 && !wraps;
+    }
     for (int input = 0; input < s->input_count; input++)
         if (field_stage(s->inputs[input].source) == NONE)
             st->has_halo[s->inputs[input].source] |=

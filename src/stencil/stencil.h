@@ -7,12 +7,18 @@
 #include "runtime/context.h"
 #include "stencil/spec.h"
 
-enum { MAX_STAGES = 64 };
+enum { MAX_STAGES = 128 };
 
 typedef struct stage {
     spec spec;
     stencl_border borders[STENCIL_AXES]; /* around its own inputs */
-    int run_scalar_count;                /* its first scalars come from each job */
+
+    /* In a composed stencil. See compose.h. */
+    int member;    /* the first stage of the operator that it came from */
+    bool converts; /* it only passes its inputs on, to be stored */
+
+    int stored_type; /* of its outputs; NO_TYPE for that of its arithmetic */
+    int arithmetic;  /* NO_TYPE for the job's */
 } stage;
 
 /* Starts zeroed. Fill the first group of fields, add stages, and call stencil_finish(). */
@@ -20,19 +26,25 @@ typedef struct stencil {
     int axis_count;                      /* may be 0, where every input is read at the centre */
     int axes[STENCIL_AXES];              /* the array axis that each operator axis is, ascending */
     stencl_border borders[STENCIL_AXES]; /* that new stages start with */
+    int run_scalar_count;
+    bool is_composed; /* of several operators, so it is lowered before it runs */
 
     int stage_count;
     stage *stages[MAX_STAGES];
 
     /* From stencil_finish(). */
-    int run_scalar_count;
     offsets margins[MAX_STAGES]; /* how far beyond the results each stage's outputs matter */
     offsets radius;              /* and its inputs */
     offsets extent;              /* how far its programs look */
     bool wraps[STENCIL_AXES];
-    bool has_halo[MAX_FIELDS]; /* that component of its inputs matters off centre */
+    bool has_ends[STENCIL_AXES]; /* some stage has another border there */
+    bool has_halo[MAX_FIELDS];   /* that component of its inputs matters off centre */
 
     struct stencil *split; /* the same in two stages, or NULL; see split.h */
+
+    /* What it has been lowered to, one for each mix of types. See lower.h. */
+    struct stencil *lowered;
+    uint64_t wide_fields; /* that this one of them is for */
 
     bool has_run;
     struct device_table *tables; /* see tables.h */
@@ -59,6 +71,12 @@ static inline int field_stage(field_id field)
 static inline int field_index(field_id field)
 {
     return field % MAX_FIELDS;
+}
+
+/* A copy of the far end, which one stage wraps to, would hide the true end from another. */
+static inline bool stencil_needs_whole(const stencil *st, int axis)
+{
+    return st->wraps[axis] && st->has_ends[axis];
 }
 
 stencl_status stencil_finish(stencil *st);

@@ -93,10 +93,11 @@ static void describe_input(variant *chosen, const group *g, int stage_index,
                                    : first_scalar_of(g, stage_index) + input->border_scalar;
     const offsets radius = variant_offsets(chosen, input->radius);
     memcpy(described->radius, radius.on, sizeof radius.on);
-    if (place.array == NONE) {
-        const stage_form *maker = &form->stages[field_stage(input->source) - g->first];
-        form->outputs[maker->first_output + place.component].feeds = form->input_count;
-    }
+    described->stage = stage_index;
+    described->feeder =
+        place.array != NONE
+            ? NONE
+            : form->stages[field_stage(input->source) - g->first].first_output + place.component;
     form->input_count++;
 
     const spec_loop *loop = &input->loop;
@@ -114,14 +115,17 @@ static void describe_stage(variant *chosen, const group *g, int index, const gro
 {
     kernel_form *form = &chosen->form;
     const spec *s = group_spec(g, index);
-    form->stages[index] = (stage_form){form->input_count, form->input_count + s->input_count,
-                                       form->output_count, form->output_count + s->output_count};
+    form->stages[index] = (stage_form){form->input_count,
+                                       form->input_count + s->input_count,
+                                       form->output_count,
+                                       form->output_count + s->output_count,
+                                       {0}};
     form->uses_place |= s->uses_place;
     form->reduction_count += s->reduction_count;
     for (int axis = 0; axis < STENCIL_AXES; axis++) {
         const int own = chosen->operator_axis[axis];
         if (own != NONE && s->extent.on[own] > 0)
-            form->border[axis] = (int)group_stage(g, index)->borders[own];
+            form->stages[index].border[axis] = (int)group_stage(g, index)->borders[own];
     }
     for (int input = 0; input < s->input_count; input++)
         describe_input(chosen, g, index, &s->inputs[input], bound->inputs[form->input_count]);
@@ -134,28 +138,66 @@ static void describe_stage(variant *chosen, const group *g, int index, const gro
             type_kind(type) == KIND_FLOAT || (g->count == 1 && always_fits(s, form, type));
         chosen->fitted_types[form->output_count] = fits ? NO_TYPE : type;
         form->outputs[form->output_count++] =
-            (output_form){place.array, place.component, NONE, s->outputs[output].reduction};
+            (output_form){place.array, place.component, NONE, s->outputs[output].reduction, {0}};
     }
 }
 
+const spec_input *variant_input(const variant *chosen, const group *g, int input)
+{
+    const int index = chosen->form.inputs[input].stage;
+    return &group_spec(g, index)->inputs[input - chosen->form.stages[index].first_input];
+}
+
+/* The first that is read off centre, since that one has the constant of their border. */
+static int find_holder(const variant *chosen, const group *g, int input)
+{
+    const field_id source = variant_input(chosen, g, input)->source;
+    int holder = NONE;
+    for (int other = 0; other < chosen->form.input_count; other++) {
+        const spec_input *read = variant_input(chosen, g, other);
+        if (read->source == source && !is_centre(read->extent))
+            return g->count > 1 ? other : input;
+        holder = holder == NONE && read->source == source ? other : holder;
+    }
+    return holder;
+}
+
+static void connect_input(variant *chosen, const group *g, int input)
+{
+    kernel_form *form = &chosen->form;
+    input_form *read = &form->inputs[input];
+    read->holder = find_holder(chosen, g, input);
+    if (read->feeder == NONE)
+        return;
+    output_form *fed = &form->outputs[read->feeder];
+    fed->feeds = read->holder;
+    const offsets extent = variant_offsets(chosen, variant_input(chosen, g, input)->extent);
+    for (int axis = 0; axis < STENCIL_AXES && read->border_scalar != NONE; axis++)
+        if (extent.on[axis] > 0 &&
+            !border_carries_over(g, read->stage, chosen->operator_axis[axis]))
+            fed->border[axis] = form->stages[read->stage].border[axis];
+}
+
 void variant_describe(variant *chosen, const group *g, const group_job *bound,
-                      const frame *arranged, bool float64)
+                      const frame *arranged)
 {
     memset(chosen, 0, sizeof *chosen);
     kernel_form *form = &chosen->form;
-    chosen->float64 = float64;
+    chosen->float64 = g->float64;
     chosen->word_count = first_scalar_of(g, g->count);
     form->stage_count = g->count;
     form->port_count = arranged->port_count;
     form->channels = (int)arranged->axes[AXIS_CHANNEL].size;
     for (int axis = 0; axis < STENCIL_AXES; axis++) {
-        chosen->operator_axis[axis] = arranged->axes[axis].operator_axis;
-        form->border[axis] = BORDER_CLAMP;
+        const int own = chosen->operator_axis[axis] = arranged->axes[axis].operator_axis;
+        form->border[axis] = own == NONE ? BORDER_CLAMP : (int)group_border(g, own);
     }
     for (int port = 0; port < form->port_count; port++)
         describe_port(chosen, arranged, port);
     for (int index = 0; index < g->count; index++)
         describe_stage(chosen, g, index, bound);
+    for (int input = 0; input < form->input_count; input++)
+        connect_input(chosen, g, input);
 }
 
 hash variant_key(const variant *chosen, const group *g)
@@ -166,6 +208,7 @@ hash variant_key(const variant *chosen, const group *g)
         hash_add(&key, &group_spec(g, index)->identity, sizeof(hash));
     hash_add(&key, chosen,
              offsetof(variant, form.ports) + (size_t)form->port_count * sizeof(port_form));
+    hash_add(&key, &chosen->layout, g->has_loops ? 0 : 8); /*TUNE*/
     hash_add(&key, form->inputs, (size_t)form->input_count * sizeof(input_form));
     hash_add(&key, form->outputs, (size_t)form->output_count * sizeof(output_form));
     return key;

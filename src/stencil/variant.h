@@ -56,7 +56,10 @@ typedef struct group_job {
 
 /* Fills all but what a schedule chooses. */
 void variant_describe(variant *chosen, const group *g, const group_job *bound,
-                      const frame *arranged, bool float64);
+                      const frame *arranged);
+
+/* What one of the form's inputs is in its spec. */
+const spec_input *variant_input(const variant *chosen, const group *g, int input);
 
 hash variant_key(const variant *chosen, const group *g);
 

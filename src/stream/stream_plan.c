@@ -117,7 +117,7 @@ stencl_status stream_plan_make(stream_plan *plan, const stencl_context *context,
     find_tracks(plan, op);
     const bool shared = context->device.shares_host_memory;
     if (shared)
-        plan->temporaries = stencil_temporaries(context, &op->stencil, &plan->work);
+        TRY(stencil_temporaries(context, &op->stencil, &plan->work, &plan->temporaries));
 
     const int64_t limit =
         max_memory < (uint64_t)TOO_MANY_BYTES ? (int64_t)max_memory : TOO_MANY_BYTES - 1;

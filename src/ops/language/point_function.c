@@ -19,9 +19,9 @@ static stencl_status fill_spec(stencl_operator *op, const settings *chosen,
 
     spec *s;
     TRY(stencil_add_stage(&op->stencil, &s));
-    stencil_last_stage(&op->stencil)->run_scalar_count = names->role_counts[ROLE_SCALAR];
+    op->stencil.run_scalar_count = names->role_counts[ROLE_SCALAR];
     for (int k = 0; k < names->role_counts[ROLE_SCALAR]; k++)
-        spec_add_scalar(s, 0);
+        spec_add_run_scalar(s, k);
     const int border = spec_add_scalar(s, chosen->given.border_value);
     for (int k = 0; k < op->input_count; k++)
         spec_add_input(s, k, border);

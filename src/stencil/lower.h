@@ -1,0 +1,17 @@
+/* Lowering: what a composed stencil comes to for the types of one job. Each stage gets the
+ * arithmetic that its operator would have alone. What no output needs is dropped, and a stage that
+ * reads only the centre of another's results is merged into it. */
+#ifndef STENCIL_LOWER_H
+#define STENCIL_LOWER_H
+
+#include "stencil/job.h"
+#include "stencil/stencil.h"
+
+/* Gives `st` itself unless it is composed. The result lasts as long as `st`. Needs the context
+ * entered. */
+stencl_status stencil_lower(stencil *st, const job *work, stencil **lowered);
+
+/* The type in which the last stage of a composed stencil gets the value of one output. */
+int stencil_result_type(const stencil *st, const job *work, int output);
+
+#endif
