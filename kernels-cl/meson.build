@@ -3,6 +3,7 @@ kernel_roots = files(
   'cpu/rows.cl',
   'gpu/blocks.cl',
   'gpu/columns.cl',
+  'gpu/march.cl',
   'gpu/tiles.cl',
   'prelude/cuda.cl',
   'prelude/opencl.cl',

@@ -26,6 +26,7 @@ if has_opencl
 endif
 subdir('solve')
 subdir('custom')
+subdir('pipeline')
 if build_tools
   subdir('conformance')
 endif

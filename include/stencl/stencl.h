@@ -19,6 +19,7 @@
 #include <stencl/custom.h>
 #include <stencl/filter.h>
 #include <stencl/operator.h>
+#include <stencl/pipeline.h>
 #include <stencl/poisson.h>
 #include <stencl/status.h>
 #include <stencl/stream.h>

@@ -128,7 +128,7 @@ enum { LOOP_RADIUS, LOOP_SEGMENT_COUNT, LOOP_WEIGHTS, LOOP_SEGMENTS, LOOP_PANELS
 
 /* A program has only the words that it uses. */
 #ifndef WORD_COUNT
-#define WORD_COUNT 90
+#define WORD_COUNT 89
 #endif
 
 typedef struct kernel_arguments {
@@ -138,7 +138,7 @@ typedef struct kernel_arguments {
     i64 first_entry;          /* of the table's numbers, the one that OP_TABLE counts from */
 
     /* For the row kernel. */
-    int tile_depth;
+    int tile_depth; /* and the marching one */
     int tiles_per_task;
     int task_count; /* or the blocks of another kernel that has reductions */
     int streaming;  /* outputs are too large for the cache to be of use */
@@ -151,6 +151,7 @@ typedef struct kernel_arguments {
     fast_divisor z_blocks;
     int tile_width;
     int tile_halo;
+    int is_packed; /* all rows are aligned for packets */
 
     int partial_count; /* of each reduction */
     int accumulate;    /* go on from the reductions of an earlier launch */

@@ -1,1 +1,1 @@
-library_sources += files('poisson.c', 'run.c', 'solve_estimate.c')
+library_sources += files('launches.c', 'poisson.c', 'run.c', 'solve_estimate.c', 'steps.c')

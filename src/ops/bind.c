@@ -3,6 +3,7 @@
 #include "base/sized.h"
 #include "ops/totals.h"
 #include "runtime/overlap.h"
+#include "stencil/lower.h"
 
 #include <inttypes.h>
 
@@ -165,21 +166,36 @@ static stencl_status check_overlaps(const binder *b)
     return STENCL_OK;
 }
 
-stencl_status operator_bind(const stencl_operator *op, const stencl_array *inputs,
-                            const stencl_array *outputs, const double *scalars, bool in_memory,
-                            job *work)
+static stencl_status bind_all(binder *b, const stencl_array *inputs, const stencl_array *outputs,
+                              const double *scalars)
 {
+    const stencl_operator *op = b->op;
     REQUIRE(op);
     REQUIRE(outputs);
     if (op->stencil.run_scalar_count > 0)
         REQUIRE(scalars);
-    binder b = {.op = op, .in_memory = in_memory, .work = work};
-    TRY(bind_inputs(&b, inputs));
+    TRY(bind_inputs(b, inputs));
     for (int index = 0; index < op->output_count; index++)
-        TRY(bind_array(&b, outputs, op->input_count + index));
-    work->totals = NULL;
-    work->scalars = scalars;
+        TRY(bind_array(b, outputs, op->input_count + index));
+    b->work->totals = NULL;
+    b->work->scalars = scalars;
+    return STENCL_OK;
+}
+
+stencl_status operator_bind(const stencl_operator *op, const stencl_array *inputs,
+                            const stencl_array *outputs, const double *scalars, bool in_memory,
+                            job *work)
+{
+    binder b = {.op = op, .in_memory = in_memory, .work = work};
+    TRY(bind_all(&b, inputs, outputs, scalars));
     return in_memory && grid_count(&work->points) > 0 ? check_overlaps(&b) : STENCL_OK;
+}
+
+stencl_status operator_bind_overlapping(const stencl_operator *op, const stencl_array *inputs,
+                                        const stencl_array *outputs, const double *scalars,
+                                        job *work)
+{
+    return bind_all(&(binder){.op = op, .in_memory = true, .work = work}, inputs, outputs, scalars);
 }
 
 stencl_status stencl_operator_output(const stencl_operator *op, const stencl_array *inputs,
@@ -198,7 +214,8 @@ stencl_status stencl_operator_output(const stencl_operator *op, const stencl_arr
     const int components = op->components[op->input_count + index];
     const int extra_axis = components > 0 ? component_axis(op) : op->ndim;
     stencl_array described = {
-        .dtype = job_is_float64(&work) ? STENCL_FLOAT64 : STENCL_FLOAT32,
+        .dtype = (stencl_dtype)stencil_result_type(
+            &op->stencil, &work, operator_count_fields(op, op->input_count, index)),
         .ndim = op->ndim + (components > 0),
     };
     if (described.ndim > STENCL_MAX_DIMS)

@@ -6,20 +6,17 @@
 
 #include <stdlib.h>
 
-stencl_status operator_create(const operator_kind *kind, const void *data, stencl_context *context,
-                              int ndim, const stencl_options *options, stencl_operator **op)
+stencl_status operator_make(stencl_context *context, int ndim,
+                            stencl_status (*fill)(stencl_operator *op, void *data), void *data,
+                            stencl_operator **op)
 {
-    CLEAR_RESULT(op);
-    REQUIRE(context);
-    settings chosen;
-    TRY(settings_read(kind, ndim, options, &chosen));
     stencl_operator *made = calloc(1, sizeof *made);
     if (!made)
         return FAIL_MEMORY("an operator");
     context_retain(context);
     made->context = context;
     made->ndim = ndim;
-    const stencl_status status = operator_build(kind, data, &chosen, made);
+    const stencl_status status = fill(made, data);
     if (status != STENCL_OK) {
         stencl_operator_release(made);
         return status;
@@ -29,13 +26,37 @@ stencl_status operator_create(const operator_kind *kind, const void *data, stenc
     return STENCL_OK;
 }
 
+typedef struct order {
+    const operator_kind *kind;
+    const void *data;
+    settings chosen;
+} order;
+
+static stencl_status fill_as_ordered(stencl_operator *op, void *data)
+{
+    const order *wanted = data;
+    return operator_build(wanted->kind, wanted->data, &wanted->chosen, op);
+}
+
+stencl_status operator_create(const operator_kind *kind, const void *data, stencl_context *context,
+                              int ndim, const stencl_options *options, stencl_operator **op)
+{
+    CLEAR_RESULT(op);
+    REQUIRE(context);
+    order wanted = {.kind = kind, .data = data};
+    TRY(settings_read(kind, ndim, options, &wanted.chosen));
+    return operator_make(context, ndim, fill_as_ordered, &wanted, op);
+}
+
 void stencl_operator_release(stencl_operator *op)
 {
-    if (!op)
-        return;
-    stencil_free(op->context, &op->stencil);
-    stencl_context_release(op->context);
-    free(op);
+    while (op) {
+        stencl_operator *next = op->repeated;
+        stencil_free(op->context, &op->stencil);
+        stencl_context_release(op->context);
+        free(op);
+        op = next;
+    }
 }
 
 stencl_status stencl_operator_describe(const stencl_operator *op, stencl_operator_info *info)

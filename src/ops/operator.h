@@ -4,6 +4,12 @@
 
 #include "ops/workload.h"
 
+typedef struct repetition {
+    int count;
+    stencl_dtype dtype;
+    bool has_totals;
+} repetition;
+
 struct stencl_operator {
     stencl_context *context;
     int ndim;
@@ -16,7 +22,24 @@ struct stencl_operator {
     bool is_point_function;
     stencil stencil;
     workload load;
+    /* The operators that are several steps of it, and which this one is. See pipeline/repeat.h. */
+    stencl_operator *repeated;
+    repetition repeats;
 };
+
+/* The fields in `count` of its arrays from `first`, where each component is one. */
+static inline int operator_count_fields(const stencl_operator *op, int first, int count)
+{
+    int fields = 0;
+    for (int array = first; array < first + count; array++)
+        fields += op->components[array] > 0 ? op->components[array] : 1;
+    return fields;
+}
+
+/* `fill` gets a zeroed operator that has its context and `ndim`, and finishes its stencil. */
+stencl_status operator_make(stencl_context *context, int ndim,
+                            stencl_status (*fill)(stencl_operator *op, void *data), void *data,
+                            stencl_operator **op);
 
 /* The groups of options that not every operator takes. */
 enum {
@@ -70,5 +93,10 @@ stencl_status operator_create(const operator_kind *kind, const void *data, stenc
 stencl_status operator_bind(const stencl_operator *op, const stencl_array *inputs,
                             const stencl_array *outputs, const double *scalars, bool in_memory,
                             job *work);
+
+/* The same in memory, but it is left to the caller to see that the arrays do not overlap. */
+stencl_status operator_bind_overlapping(const stencl_operator *op, const stencl_array *inputs,
+                                        const stencl_array *outputs, const double *scalars,
+                                        job *work);
 
 #endif

@@ -41,7 +41,8 @@ static program_source kernels_of(const variant *chosen)
     static const char *const general[] = {[ROOT_ROWS] = "rows",
                                           [ROOT_BLOCKS] = "points",
                                           [ROOT_COLUMNS] = "columns",
-                                          [ROOT_TILES] = "tiles"};
+                                          [ROOT_TILES] = "tiles",
+                                          [ROOT_MARCH] = "march"};
     const char *const names[KERNEL_ROLE_COUNT] = {general[chosen->root], "loose_blocks",
                                                   "packed_blocks", "join_partials"};
     program_source wanted = {.float64 = chosen->float64, .int16 = chosen->int16};

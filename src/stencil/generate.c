@@ -25,7 +25,8 @@ void generate_program(text *source, const char *prelude, const group *g, const v
     static const char *const roots[] = {[ROOT_ROWS] = cpu_rows_cl,
                                         [ROOT_BLOCKS] = gpu_blocks_cl,
                                         [ROOT_COLUMNS] = gpu_columns_cl,
-                                        [ROOT_TILES] = gpu_tiles_cl};
+                                        [ROOT_TILES] = gpu_tiles_cl,
+                                        [ROOT_MARCH] = gpu_march_cl};
     text_append(source, prelude);
     const char *rest = copy_up_to(source, roots[chosen->root], "sizes.h");
     generate_sizes(source, g, chosen);

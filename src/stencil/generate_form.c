@@ -74,6 +74,32 @@ static void define_set(text *source, const char *name, unsigned set, const char 
     text_append(source, ")\n");
 }
 
+static void define_march(text *source, const variant *chosen)
+{
+    const march_shape *shape = &chosen->march;
+    define_axes(source, "BLOCK", shape->block.on);
+    define_axes(source, "ITEMS", shape->items.on);
+    define_axes(source, "RADIUS", shape->radius);
+    define(source, "RIM_Y", shape->rim_y);
+    define(source, "RIM_X", shape->rim_x);
+    define(source, "DEEPEST_WINDOW", shape->deepest_window);
+    define(source, "CELL_COUNT", shape->cell_count);
+    define(source, "FARTHEST_FRONT", shape->farthest_front);
+    define(source, "FARTHEST_BACK", shape->farthest_back);
+    define(source, "WARMING_TURNS", shape->warming_turns);
+    define(source, "TURNS_AT_ONCE", shape->turns_at_once);
+    define(source, "MAY_PACK", shape->may_pack);
+    /* As a list and not a loop, so that each is a constant before anything is unrolled. */
+    text_append(source, "#define IN_ORDER(FOR_INPUT, FOR_STAGE)");
+    for (int index = 0; index < chosen->form.stage_count; index++) {
+        const stage_form *own = &chosen->form.stages[index];
+        for (int input = own->first_input; input < own->end_input; input++)
+            text_format(source, " FOR_INPUT(%d)", input);
+        text_format(source, " FOR_STAGE(%d)", index);
+    }
+    text_append(source, "\n");
+}
+
 static void define_what_is_used(text *source, const variant *chosen)
 {
     const kernel_form *form = &chosen->form;
@@ -130,6 +156,8 @@ void generate_sizes(text *source, const group *g, const variant *chosen)
         define_axes(source, "RADIUS", variant_offsets(chosen, g->extent).on);
         define_axes(source, "LOOSE", chosen->loose.on);
         define_axes(source, "PACKED", chosen->packed.on);
+    } else if (chosen->root == ROOT_MARCH) {
+        define_march(source, chosen);
     } else {
         define_slides(source, chosen);
     }
@@ -248,6 +276,28 @@ static void write_list(text *source, const variant *chosen, const char *label, i
     text_append(source, "},");
 }
 
+static void write_window(text *source, const variant *chosen, int index)
+{
+    const window_form *window = &chosen->march.form.windows[index];
+    AXES_FIELD(window, radius);
+    FIELD(window, front);
+    FIELD(window, centre);
+    FIELD(window, depth);
+    FIELD(window, haloed);
+    FIELD(window, first_cell);
+    FIELD(window, has_halo);
+}
+
+static void write_march(text *source, const variant *chosen)
+{
+    text_append(source, "BAKED march_form MARCH = {\n    /* leads */ {");
+    for (int index = 0; index < chosen->form.stage_count; index++)
+        text_format(source, "%d, ", chosen->march.form.leads[index]);
+    text_append(source, "},");
+    write_list(source, chosen, "windows", chosen->form.input_count, write_window);
+    text_append(source, "\n};\n");
+}
+
 static void write_layout(text *source, const variant *chosen)
 {
     const tile_layout *layout = &chosen->layout;
@@ -291,6 +341,8 @@ void generate_form(text *source, const group *g, const variant *chosen)
     write_list(source, chosen, "inputs", form->input_count, write_input);
     write_list(source, chosen, "outputs", form->output_count, write_output);
     text_append(source, "\n};\n");
+    if (chosen->root == ROOT_MARCH)
+        write_march(source, chosen);
     if (chosen->root != ROOT_ROWS)
         return;
 

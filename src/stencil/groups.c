@@ -96,7 +96,7 @@ static bool can_have_borders(const grouping *planned, const group *g, int index,
                 ? border != group_border(g, axis)
                 : !border_carries_over(g, index, axis) &&
                       (border == STENCL_BORDER_WRAP ||
-                       (folds && planned->lengths[axis] <= input->extent.on[axis])))
+                       (folds && planned->lengths[axis] <= g->extent.on[axis])))
             return false;
     }
     return (extrapolated < 2 || !own->spec.reads_corners || index == 0) &&
@@ -143,7 +143,8 @@ static bool can_fuse(const grouping *planned, const group *g)
 static const schedule *schedule_for(const device *target, const grouping *planned, const group *g)
 {
     static const schedule *const for_cpus[] = {&row_schedule, NULL};
-    static const schedule *const for_others[] = {&block_schedule, &slide_schedule, NULL};
+    static const schedule *const for_others[] = {&block_schedule, &slide_schedule, &march_schedule,
+                                                 NULL};
     const schedule *const *next = target->info.type == STENCL_DEVICE_CPU ? for_cpus : for_others;
     while (*next && !(*next)->takes(target, g, planned))
         next++;

@@ -10,7 +10,7 @@
 
 enum {
     MAX_ARRAYS = MAX_PORTS, /* of an operator */
-    MAX_SCALARS = 18,       /* of a stage */
+    MAX_SCALARS = 17,       /* of a stage */
 };
 
 _Static_assert((int)BORDER_EXTRAPOLATE == (int)STENCL_BORDER_EXTRAPOLATE,

@@ -167,7 +167,7 @@ stencl_status launch_group(stencl_context *context, const grouping *planned, con
     if (is_rehearsing(context))
         return STENCL_OK;
     const size_t allowed = programs_group_limit(l.built, 0);
-    if ((size_t)l.chosen.slides.group_items > allowed) {
+    if ((size_t)l.chosen.group_items > allowed) {
         context->device.baked_group_limit = (int)allowed;
         return FAIL(STENCL_ERROR_UNSUPPORTED, "%s allows a kernel only %zu work-items in a group",
                     context->device.info.name, allowed);

@@ -119,6 +119,7 @@ static stencl_status merge_stage(lowerer *l, int index)
     stage *to = l->made->stages[noted->cluster];
     to->arithmetic = noted->float64 ? TYPE_FLOAT64 : TYPE_FLOAT32;
     to->stored_type = noted->stored_type;
+    to->labels |= from->labels;
     for (int axis = 0; axis < STENCIL_AXES; axis++)
         if (from->spec.extent.on[axis] > 0)
             to->borders[axis] = from->borders[axis];
@@ -138,6 +139,8 @@ static stencl_status build(lowerer *l)
 {
     const stencil *st = l->st;
     stencil *made = l->made;
+    made->is_lowered = true;
+    made->next_label = NONE;
     made->axis_count = st->axis_count;
     memcpy(made->axes, st->axes, sizeof st->axes);
     find_types(l);
@@ -162,6 +165,8 @@ static stencl_status build(lowerer *l)
 
 int stencil_result_type(const stencil *st, const job *work, int output)
 {
+    if (!st->is_composed)
+        return job_is_float64(work) ? TYPE_FLOAT64 : TYPE_FLOAT32;
     lowerer l = {.st = st, .wide_fields = find_wide_fields(work)};
     find_types(&l);
     for (int maker = st->stage_count - 1;;) {

@@ -11,7 +11,7 @@
  * entered. */
 stencl_status stencil_lower(stencil *st, const job *work, stencil **lowered);
 
-/* The type in which the last stage of a composed stencil gets the value of one output. */
+/* The default type of one of its outputs, for the inputs of a job. */
 int stencil_result_type(const stencil *st, const job *work, int output);
 
 #endif

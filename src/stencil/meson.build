@@ -19,6 +19,7 @@ library_sources += files(
   'ranges.c',
   'run.c',
   'schedule_blocks.c',
+  'schedule_march.c',
   'schedule_rows.c',
   'schedule_slides.c',
   'segments.c',

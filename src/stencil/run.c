@@ -127,10 +127,12 @@ static view temporary_of(const runner *r, int stage_index, const grid *held)
 }
 
 /* Gives the group's own job the arrays that its stages read, each once. */
-static void bind_inputs(const runner *r, const job *box, const grid *held, const group *g,
-                        group_job *own)
+static stencl_status bind_inputs(const runner *r, const job *box, const grid *held, const group *g,
+                                 group_job *own)
 {
     int makers[MAX_ARRAYS]; /* of each so far: a stage, or an array of the box counted downward */
+    const int output_count =
+        last_stage_of(g) == g->st->stage_count - 1 ? r->planned.output_count : 1;
     field_place *place = own->inputs;
     for (int index = 0; index < g->count; index++) {
         const spec *s = group_spec(g, index);
@@ -145,6 +147,11 @@ static void bind_inputs(const runner *r, const job *box, const grid *held, const
             int port = 0;
             while (port < own->work.input_count && makers[port] != maker)
                 port++;
+            if (port + output_count == MAX_PORTS)
+                return FAIL(STENCL_ERROR_UNSUPPORTED,
+                            "a pipeline's outputs, and the stages that they come from, are more "
+                            "than %d in all",
+                            MAX_PORTS);
             if (port == own->work.input_count) {
                 makers[own->work.input_count++] = maker;
                 own->work.arrays[port] = stage_index == NONE ? box->arrays[place->array]
@@ -153,6 +160,7 @@ static void bind_inputs(const runner *r, const job *box, const grid *held, const
             place->array = port;
         }
     }
+    return STENCL_OK;
 }
 
 static stencl_status run_group(const runner *r, const job *box, const grid *held, const group *g)
@@ -163,7 +171,7 @@ static stencl_status run_group(const runner *r, const job *box, const grid *held
     work->input_count = 0;
     work->totals = NULL;
     work->scalars = box->scalars;
-    bind_inputs(r, box, held, g, &own);
+    TRY(bind_inputs(r, box, held, g, &own));
     view *outputs = &work->arrays[work->input_count];
     if (last_stage_of(g) == g->st->stage_count - 1) {
         work->output_count = box->output_count;

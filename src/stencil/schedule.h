@@ -27,6 +27,13 @@ typedef struct schedule {
 extern const schedule row_schedule;   /* for CPUs */
 extern const schedule block_schedule; /* for GPUs, without loops */
 extern const schedule slide_schedule; /* and with them */
+extern const schedule march_schedule; /* and for chains of small stages */
+
+/* The largest power of two, up to `wanted`, that a kernel may have baked as its group's size. */
+int group_within(const device *target, int wanted);
+
+/* Whether each row of the ports that are not reductions starts on a packet of `length` elements. */
+bool suits_packets(const variant *chosen, const frame *arranged, int length);
 
 /* GPU kernels index threads and axes in 32 bits. */
 enum { MAX_THREADS = 1 << 30 };

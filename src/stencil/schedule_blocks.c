@@ -136,11 +136,8 @@ static bool suits_blocks(const spec *s, const variant *chosen, const frame *arra
     return true;
 }
 
-static bool suits_packets(const variant *chosen, const frame *arranged)
+bool suits_packets(const variant *chosen, const frame *arranged, int length)
 {
-    const int length = chosen->packed.on[AXIS_X];
-    if (length == 0 || arranged->axes[AXIS_X].size % length != 0)
-        return false;
     for (int port = 0; port < stored_port_count(&chosen->form); port++) {
         const view *array = &arranged->ports[port];
         uint64_t bits = array->block->address + (uint64_t)arranged->offsets[port];
@@ -187,7 +184,9 @@ static plan plan_blocks(const device *target, const group *g, const variant *cho
     plan planned = {.kernel = KERNEL_GENERAL};
     block_shape shape = {{1, 1, 1}};
     if (suits_blocks(group_spec(g, 0), chosen, arranged)) {
-        const bool packed = suits_packets(chosen, arranged);
+        const int length = chosen->packed.on[AXIS_X];
+        const bool packed = length > 0 && arranged->axes[AXIS_X].size % length == 0 &&
+                            suits_packets(chosen, arranged, length);
         planned.kernel = packed ? KERNEL_PACKED : KERNEL_LOOSE;
         shape = packed ? chosen->packed : chosen->loose;
     }

@@ -36,7 +36,7 @@ static int power_of_two_within(int64_t most)
     return power;
 }
 
-static int group_within(const device *target, int wanted)
+int group_within(const device *target, int wanted)
 {
     const size_t most = target->max_group_size < target->max_group_shape[0]
                             ? target->max_group_size
@@ -251,6 +251,7 @@ static void choose(const device *target, const group *g, const frame *arranged, 
         *shape = tile_shape(target, &(tile_needs){g, chosen->float64, extent.on[AXIS_Y],
                                                   extent.on[AXIS_X], most_rows});
     }
+    chosen->group_items = shape->group_items;
     shape->samples_edges = needs_sampling(chosen, arranged);
     choose_windows(g, chosen);
 }

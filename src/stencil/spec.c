@@ -249,14 +249,10 @@ node_id spec_parameter(spec *s, double value)
     return spec_scalar(s, spec_add_scalar(s, value));
 }
 
-node_id spec_table(spec *s, int index)
-{
-    return find_or_add(s, &(node){.op = OP_TABLE, .index = index});
-}
-
 node_id spec_weight(spec *s, double value)
 {
-    return spec_table(s, add_to_table(s, value));
+    const node entry = {.op = OP_TABLE, .index = add_to_table(s, value)};
+    return find_or_add(s, &entry);
 }
 
 node_id spec_place(spec *s, int axis)

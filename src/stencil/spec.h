@@ -116,7 +116,6 @@ int spec_add_reduction(spec *s, int reduction, node_id value);
 node_id spec_read(spec *s, int input, offsets offset);
 node_id spec_constant(spec *s, double value);
 node_id spec_scalar(spec *s, int index);
-node_id spec_table(spec *s, int index);
 node_id spec_weight(spec *s, double value); /* a new entry of the table */
 node_id spec_place(spec *s, int axis);
 

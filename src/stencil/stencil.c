@@ -14,6 +14,7 @@ stencl_status stencil_add_stage(stencil *st, spec **added)
     if (!made)
         return FAIL_MEMORY("a stencil");
     memcpy(made->borders, st->borders, sizeof made->borders);
+    made->labels = st->next_label == NONE ? 0 : (uint64_t)1 << st->next_label;
     st->stages[st->stage_count++] = made;
     *added = &made->spec;
     return STENCL_OK;

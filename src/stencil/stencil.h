@@ -14,8 +14,9 @@ typedef struct stage {
     stencl_border borders[STENCIL_AXES]; /* around its own inputs */
 
     /* In a composed stencil. See compose.h. */
-    int member;    /* the first stage of the operator that it came from */
-    bool converts; /* it only passes its inputs on, to be stored */
+    int member;      /* the first stage of the operator that it came from */
+    uint64_t labels; /* a bit for each stage of the user's pipeline that it has a part of */
+    bool converts;   /* it only passes its inputs on, to be stored */
 
     int stored_type; /* of its outputs; NO_TYPE for that of its arithmetic */
     int arithmetic;  /* NO_TYPE for the job's */
@@ -27,6 +28,7 @@ typedef struct stencil {
     int axes[STENCIL_AXES];              /* the array axis that each operator axis is, ascending */
     stencl_border borders[STENCIL_AXES]; /* that new stages start with */
     int run_scalar_count;
+    int next_label;   /* that new stages get, or NONE */
     bool is_composed; /* of several operators, so it is lowered before it runs */
 
     int stage_count;
@@ -44,6 +46,7 @@ typedef struct stencil {
 
     /* What it has been lowered to, one for each mix of types. See lower.h. */
     struct stencil *lowered;
+    bool is_lowered;
     uint64_t wide_fields; /* that this one of them is for */
 
     bool has_run;

@@ -6,9 +6,16 @@
 #include "stencil/frame.h"
 
 #include "cpu/layout.h"
+#include "gpu/march_form.h"
 
 /* The root files of kernels-cl. */
-typedef enum kernel_root { ROOT_ROWS, ROOT_BLOCKS, ROOT_COLUMNS, ROOT_TILES } kernel_root;
+typedef enum kernel_root {
+    ROOT_ROWS,
+    ROOT_BLOCKS,
+    ROOT_COLUMNS,
+    ROOT_TILES,
+    ROOT_MARCH
+} kernel_root;
 
 /* The points that one GPU thread owns. All 0 where a program lacks that kernel. */
 typedef struct block_shape {
@@ -30,6 +37,22 @@ typedef struct slide_shape {
     int panel_columns;
 } slide_shape;
 
+/* See gpu/march.cl. */
+typedef struct march_shape {
+    block_shape block;
+    block_shape items;
+    int rim_y, rim_x;
+    int radius[STENCIL_AXES]; /* the largest of any window */
+    int deepest_window;
+    int cell_count;
+    int farthest_front;
+    int farthest_back;
+    int warming_turns;
+    int turns_at_once;
+    int may_pack;
+    march_form form;
+} march_shape;
+
 /* Ints alone, since its bytes up to `form`, and those that the form uses, are the program's key. */
 typedef struct variant {
     kernel_root root;
@@ -44,6 +67,8 @@ typedef struct variant {
     block_shape loose;  /* moved an element at a time */
     block_shape packed; /* moved a packet at a time */
     slide_shape slides;
+    march_shape march;
+    int group_items; /* where the kernel has that baked */
     kernel_form form;
     tile_layout layout; /* follows from the rest and from the loops' lengths */
 } variant;

@@ -5,7 +5,7 @@
 
 #include "suite.h"
 
-typedef enum schedule {
+typedef enum {
     ROWS,
     ROWS_16_BYTES, /* of vector */
     ROWS_32_BYTES,
