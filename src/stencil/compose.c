@@ -28,6 +28,15 @@ stencl_status compose_axes(stencil *whole, const stencil *member)
     return STENCL_OK;
 }
 
+/* Its type counts toward the arithmetic even if it is never read. */
+static void keep_input(spec *s, field_id source)
+{
+    for (int input = 0; input < s->input_count; input++)
+        if (s->inputs[input].source == source)
+            return;
+    spec_add_input(s, source, 0);
+}
+
 static stencl_status copy_stage(stencil *whole, const stencil *member, int index,
                                 const field_id *inputs, graft *map)
 {
@@ -50,6 +59,8 @@ static stencl_status copy_stage(stencil *whole, const stencil *member, int index
             to->borders[map->axes[own]] = from->borders[own];
     node_id values[MAX_FIELDS];
     TRY(spec_graft(s, &from->spec, map, UINT32_MAX, values));
+    for (int input = 0; input < from->spec.input_count; input++)
+        keep_input(s, map->sources[input]);
     for (int output = 0; output < from->spec.output_count; output++)
         spec_add_output(s, values[output]);
     return STENCL_OK;

@@ -110,13 +110,17 @@ stencl_operator *roll_point_function(dice *d, stencl_context *context, int ndim,
     }
     stencl_border borders[3];
     roll_borders(d, habit, borders);
+    double border_value = 0;
+    for (int axis = 0; axis < ndim; axis++)
+        if (borders[axis] == STENCL_BORDER_CONSTANT && roll(d, 2))
+            border_value = 7;
     stencl_operator *op;
     assert_ok(stencl_point_function_create(
         context, ndim,
         STENCL_POINT_FUNCTION(.source = source.data, .inputs = inputs[input_count - 1],
                               .outputs = outputs[output_count - 1], .scalars = "k",
                               .radius = radius),
-        STENCL_OPTIONS(.borders = borders, .border_value = roll(d, 4) ? 0 : 7), &op));
+        STENCL_OPTIONS(.borders = borders, .border_value = border_value), &op));
     text_free(&source);
     return op;
 }

@@ -117,7 +117,8 @@ static void bad_steps_are_refused(void **state)
     output.data = data[2];
     assert_fails(stencl_run_steps(k->blur, &input, &output, NULL, -1), STENCL_ERROR_ARGUMENT,
                  "steps is -1");
-    input.after[0] = 1;
+    input.shape[0] = 5;
+    assert_ok(stencl_array_region(&input, (int64_t[]){0, 0}, (int64_t[]){4, 4}));
     assert_fails(stencl_run_steps(k->blur, &input, &output, NULL, 2), STENCL_ERROR_ARGUMENT,
                  "cannot run on a region");
 }
