@@ -14,7 +14,7 @@
 #include <stencl/pipeline.h>
 
 /* Of a device's memory, for the arrays of a run from host memory to stay on it. */
-enum { RESIDENT_SHARE = 2, MAX_SPARES = 2 * MAX_ARRAYS };
+enum { RESIDENT_SHARE = 2 };
 
 typedef struct stepper {
     stencl_operator *op;
@@ -29,7 +29,7 @@ typedef struct stepper {
     stencl_array turns[2]
                       [MAX_ARRAYS]; /* what passes write: the first where an even number follow */
     int spare_count;
-    stencl_array spares[MAX_SPARES];
+    stencl_array spares[MAX_ARRAYS];
 } stepper;
 
 static size_t dense_size(const stencl_array *array)
@@ -40,11 +40,31 @@ static size_t dense_size(const stencl_array *array)
     return size;
 }
 
+/* Taking device memory costs as much as dozens of steps, so the operator keeps what it last had. */
+static stencl_status swap_kept(const stepper *s, int place, stencl_buffer **buffer)
+{
+    TRY(context_lock(s->op->context));
+    stencl_buffer *kept = s->op->spares[place];
+    s->op->spares[place] = *buffer;
+    *buffer = kept;
+    context_unlock(s->op->context);
+    return STENCL_OK;
+}
+
+static stencl_status take_buffer(const stepper *s, size_t size, stencl_buffer **buffer)
+{
+    TRY(swap_kept(s, s->spare_count, buffer));
+    if (*buffer && (*buffer)->block.size == size)
+        return STENCL_OK;
+    stencl_buffer_release(*buffer);
+    return stencl_buffer_create(s->op->context, size, buffer);
+}
+
 static stencl_status take_spare(stepper *s, const stencl_array *like, stencl_array *spare)
 {
     *spare = stencl_host_array(NULL, like->dtype, like->ndim, like->shape);
     if (s->takes_buffers)
-        TRY(stencl_buffer_create(s->op->context, dense_size(like), &spare->buffer));
+        TRY(take_buffer(s, dense_size(like), &spare->buffer));
     else if (!(spare->data = os_allocate_aligned(dense_size(like))))
         return FAIL_MEMORY("the arrays between steps");
     s->spares[s->spare_count++] = *spare;
@@ -53,7 +73,10 @@ static stencl_status take_spare(stepper *s, const stencl_array *like, stencl_arr
 
 static void release_spares(stepper *s)
 {
-    for (const stencl_array *spare = s->spares; spare < s->spares + s->spare_count; spare++) {
+    for (int place = 0; place < s->spare_count; place++) {
+        stencl_array *spare = &s->spares[place];
+        if (spare->buffer)
+            (void)swap_kept(s, place, &spare->buffer);
         stencl_buffer_release(spare->buffer);
         if (spare->data)
             os_free_aligned(spare->data);

@@ -52,6 +52,8 @@ void stencl_operator_release(stencl_operator *op)
 {
     while (op) {
         stencl_operator *next = op->repeated;
+        for (int place = 0; place < MAX_ARRAYS; place++)
+            stencl_buffer_release(op->spares[place]);
         stencil_free(op->context, &op->stencil);
         stencl_context_release(op->context);
         free(op);

@@ -25,6 +25,7 @@ struct stencl_operator {
     /* The operators that are several steps of it, and which this one is. See pipeline/repeat.h. */
     stencl_operator *repeated;
     repetition repeats;
+    stencl_buffer *spares[MAX_ARRAYS]; /* that its latest run of steps had between them */
 };
 
 /* The fields in `count` of its arrays from `first`, where each component is one. */

@@ -142,3 +142,9 @@ int seed_count(stencl_context *context, int with_compiler)
         return (int)strtol(given, NULL, 10);
     return context->device.backend->prelude ? with_compiler : 200;
 }
+
+int first_seed(void)
+{
+    const char *given = getenv("STENCL_TEST_FIRST_SEED");
+    return given ? (int)strtol(given, NULL, 10) : 0;
+}

@@ -37,6 +37,9 @@ void roll_shape(dice *d, int ndim, int64_t *shape);
 /* How many seeds to try: more on the host back end, and STENCL_TEST_SEEDS if that is set. */
 int seed_count(stencl_context *context, int with_compiler);
 
+/* 0, or STENCL_TEST_FIRST_SEED. */
+int first_seed(void);
+
 stencl_context *open_host(void);
 
 #endif

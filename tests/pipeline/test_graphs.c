@@ -221,7 +221,7 @@ static void try_seeds(stencl_context *context, int first, int count)
     stencl_context *host = open_host();
     int fused = 0;
     for (int seed = first; seed < first + count; seed++)
-        fused += try_seed(context, host, (uint64_t)seed) > 0;
+        fused += try_seed(context, host, (uint64_t)first_seed() + (uint64_t)seed) > 0;
     stencl_context_release(host);
     assert_true(fused > 0);
 }

@@ -83,7 +83,7 @@ static void random_steps(void **state)
     stencl_context *host = open_host();
     int fused = 0;
     for (int seed = 0; seed < seed_count(*state, 5); seed++)
-        fused += try_seed(*state, host, (uint64_t)seed);
+        fused += try_seed(*state, host, (uint64_t)first_seed() + (uint64_t)seed);
     stencl_context_release(host);
     assert_true(fused > 0);
 }
