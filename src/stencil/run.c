@@ -52,6 +52,46 @@ static int last_stage_of(const group *g)
     return g->first + g->count - 1;
 }
 
+/* The latest stage before the group whose outputs it reads, or NONE. */
+static int latest_source(const group *g)
+{
+    int latest = NONE;
+    for (int index = 0; index < g->count; index++) {
+        const spec *s = group_spec(g, index);
+        for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
+            if (field_stage(input->source) < g->first)
+                latest = (int)max64(latest, field_stage(input->source));
+    }
+    return latest;
+}
+
+static bool is_read_from(const stencil *st, int maker, int first_reader)
+{
+    for (int index = first_reader; index < st->stage_count; index++) {
+        const spec *s = &st->stages[index]->spec;
+        for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
+            if (field_stage(input->source) == maker)
+                return true;
+    }
+    return false;
+}
+
+/* The first place for a group's outputs that holds nothing that it, or a later one, reads. */
+static int free_fields(const runner *r, const group *g, int count)
+{
+    int first = 0;
+    for (const group *other = r->planned.groups; other < g;) {
+        const int maker = last_stage_of(other++);
+        const int end = r->first_fields[maker] + r->st->stages[maker]->spec.output_count;
+        if (first < end && r->first_fields[maker] < first + count &&
+            is_read_from(r->st, maker, g->first)) {
+            first = end;
+            other = r->planned.groups;
+        }
+    }
+    return first;
+}
+
 static void plan(runner *r, const device *target, stencil *st, const job *work)
 {
     r->st = st;
@@ -63,13 +103,15 @@ static void plan(runner *r, const device *target, stencil *st, const job *work)
     for (const group *g = r->planned.groups; g < r->planned.groups + r->planned.count - 1; g++) {
         offsets unused[MAX_GROUP_STAGES];
         const offsets next_reach = find_margins(st, g[1].first, g[1].count, BY_REACH, unused);
-        widen(&held, offsets_sum(st->margins[last_stage_of(g + 1)], next_reach));
         const int stored = st->stages[last_stage_of(g)]->stored_type;
         const int type = stored != NO_TYPE ? stored : g->float64 ? TYPE_FLOAT64 : TYPE_FLOAT32;
         r->types[last_stage_of(g)] = (stencl_dtype)type;
         r->widest_element = max64(r->widest_element, type_size(type));
-        r->first_fields[last_stage_of(g)] = r->field_count;
-        r->field_count += group_spec(g, g->count - 1)->output_count;
+        if (latest_source(g + 1) != NONE)
+            widen(&held, offsets_sum(st->margins[last_stage_of(g + 1)], next_reach));
+        const int count = group_spec(g, g->count - 1)->output_count;
+        const int first = r->first_fields[last_stage_of(g)] = free_fields(r, g, count);
+        r->field_count = (int)max64(r->field_count, first + count);
     }
     r->held = footprint_within(st, held);
 }
@@ -167,7 +209,7 @@ static stencl_status run_group(const runner *r, const job *box, const grid *held
 {
     group_job own;
     job *work = &own.work;
-    work->points = g->first == 0 ? box->points : *held;
+    work->points = latest_source(g) == NONE ? box->points : *held;
     work->input_count = 0;
     work->totals = NULL;
     work->scalars = box->scalars;
