@@ -52,6 +52,7 @@ static stencl_status copy_stage(stencil *whole, const stencil *member, int index
     TRY(stencil_add_stage(whole, &s));
     stage *to = stencil_last_stage(whole);
     to->member = first + from->member;
+    to->overhangs = from->overhangs;
     to->converts = from->converts;
     to->stored_type = from->stored_type;
     for (int own = 0; own < member->axis_count; own++)

@@ -112,6 +112,22 @@ static bool outreaches_job(const grouping *planned, const spec *s)
     return false;
 }
 
+/* A launch either has borders or reads what overhangs, and only a single stage can do the padding.
+ */
+static bool agrees_on_overhang(const group *g)
+{
+    bool has_borders = false;
+    bool reads_overhang = false;
+    for (int index = 0; index < g->count; index++) {
+        const bool reads = stage_reads_overhang(g->st, g->first + index);
+        if (group_stage(g, index)->overhangs && !reads)
+            return false;
+        has_borders |= !reads && !is_centre(group_spec(g, index)->extent);
+        reads_overhang |= reads;
+    }
+    return !has_borders || !reads_overhang;
+}
+
 static bool can_fuse(const grouping *planned, const group *g)
 {
     int inputs = 0;
@@ -137,7 +153,8 @@ static bool can_fuse(const grouping *planned, const group *g)
         words += s->scalar_count;
     }
     return inputs <= MAX_FIELDS && outputs <= MAX_FIELDS && ports <= MAX_PORTS &&
-           words + ports * (PORT_COMPONENT_STRIDE + 1) <= WORD_COUNT && is_closed(g);
+           words + ports * (PORT_COMPONENT_STRIDE + 1) <= WORD_COUNT && is_closed(g) &&
+           agrees_on_overhang(g);
 }
 
 static const schedule *schedule_for(const device *target, const grouping *planned, const group *g)

@@ -119,6 +119,7 @@ static stencl_status merge_stage(lowerer *l, int index)
     stage *to = l->made->stages[noted->cluster];
     to->arithmetic = noted->float64 ? TYPE_FLOAT64 : TYPE_FLOAT32;
     to->stored_type = noted->stored_type;
+    to->overhangs |= from->overhangs;
     to->labels |= from->labels;
     for (int axis = 0; axis < STENCIL_AXES; axis++)
         if (from->spec.extent.on[axis] > 0)

@@ -52,17 +52,15 @@ static int last_stage_of(const group *g)
     return g->first + g->count - 1;
 }
 
-/* The latest stage before the group whose outputs it reads, or NONE. */
-static int latest_source(const group *g)
+static bool reads_temporaries(const group *g)
 {
-    int latest = NONE;
+    bool reads = false;
     for (int index = 0; index < g->count; index++) {
         const spec *s = group_spec(g, index);
         for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
-            if (field_stage(input->source) < g->first)
-                latest = (int)max64(latest, field_stage(input->source));
+            reads |= field_stage(input->source) != NONE && field_stage(input->source) < g->first;
     }
-    return latest;
+    return reads;
 }
 
 static bool is_read_from(const stencil *st, int maker, int first_reader)
@@ -107,7 +105,7 @@ static void plan(runner *r, const device *target, stencil *st, const job *work)
         const int type = stored != NO_TYPE ? stored : g->float64 ? TYPE_FLOAT64 : TYPE_FLOAT32;
         r->types[last_stage_of(g)] = (stencl_dtype)type;
         r->widest_element = max64(r->widest_element, type_size(type));
-        if (latest_source(g + 1) != NONE)
+        if (reads_temporaries(g + 1))
             widen(&held, offsets_sum(st->margins[last_stage_of(g + 1)], next_reach));
         const int count = group_spec(g, g->count - 1)->output_count;
         const int first = r->first_fields[last_stage_of(g)] = free_fields(r, g, count);
@@ -136,12 +134,26 @@ stencl_status stencil_temporaries(const stencl_context *context, stencil *st, co
     return STENCL_OK;
 }
 
+/* Adds the neighbours that temporaries have beyond the array, if any stage computes there. */
+static grid with_overhang(const runner *r, grid points)
+{
+    bool overhangs = false;
+    for (int index = 0; index < r->st->stage_count; index++)
+        overhangs |= r->st->stages[index]->overhangs;
+    for (int axis = 0; axis < points.ndim && overhangs; axis++) {
+        points.before[axis] = max64(points.before[axis], r->held.radius[axis]);
+        points.after[axis] = max64(points.after[axis], r->held.radius[axis]);
+    }
+    return points;
+}
+
 /* Lays the temporaries out for boxes of one shape, and gives their size. */
 static int64_t lay_out(void *data, const int64_t *box)
 {
     runner *r = data;
     grid trimmed = r->work->points;
     footprint_trim(&r->held, &trimmed);
+    trimmed = with_overhang(r, trimmed);
     r->temporary = (view){0};
     int64_t elements = 1;
     for (int rank = trimmed.ndim - 1; rank >= 0; rank--) {
@@ -161,9 +173,10 @@ static view temporary_of(const runner *r, int stage_index, const grid *held)
     found.components = r->st->stages[stage_index]->spec.output_count;
     found.offset = r->first_fields[stage_index] * found.component_stride;
     found.dtype = r->types[stage_index];
+    const grid whole = with_overhang(r, *held);
     for (int axis = 0; axis < held->ndim; axis++) {
         found.strides[axis] *= (int64_t)stencl_dtype_size(found.dtype);
-        found.offset += held->before[axis] * found.strides[axis];
+        found.offset += whole.before[axis] * found.strides[axis];
     }
     return found;
 }
@@ -209,7 +222,10 @@ static stencl_status run_group(const runner *r, const job *box, const grid *held
 {
     group_job own;
     job *work = &own.work;
-    work->points = latest_source(g) == NONE ? box->points : *held;
+    work->points = reads_temporaries(g) ? *held : box->points;
+    for (int index = g->first; index <= last_stage_of(g); index++)
+        if (stage_reads_overhang(g->st, index))
+            work->points = with_overhang(r, *held);
     work->input_count = 0;
     work->totals = NULL;
     work->scalars = box->scalars;
@@ -228,6 +244,10 @@ static stencl_status run_group(const runner *r, const job *box, const grid *held
     const footprint margin = footprint_within(r->st, r->st->margins[last_stage_of(g)]);
     grid wanted = *held;
     footprint_trim(&margin, &wanted);
+    if (group_stage(g, g->count - 1)->overhangs) {
+        memcpy(wanted.before, margin.radius, sizeof wanted.before);
+        memcpy(wanted.after, margin.radius, sizeof wanted.after);
+    }
     for (int axis = 0; axis < wanted.ndim; axis++)
         job_narrow(work, axis, -wanted.before[axis], grid_extent(&wanted, axis));
     return launch_group(r->context, &r->planned, g, &own);

@@ -127,7 +127,9 @@ static bool suits_blocks(const spec *s, const variant *chosen, const frame *arra
         const int border = chosen->form.border[axis];
         const bool folds = border != BORDER_CLAMP && border != BORDER_CONSTANT;
         const int64_t length = arranged->axes[axis].length;
-        if (length > MAX_THREADS || (folds && length <= radius.on[axis]))
+        const int64_t before = arranged->axes[axis].before;
+        const bool overhangs = before < 0 || before + arranged->axes[axis].size > length;
+        if (overhangs || length > MAX_THREADS || (folds && length <= radius.on[axis]))
             return false;
     }
     for (int port = 0; port < arranged->port_count; port++)

@@ -25,6 +25,23 @@ field_id stencil_keep(stencil *st, node_id value)
     return st->stage_count * MAX_FIELDS + spec_add_output(&stencil_last_stage(st)->spec, value);
 }
 
+bool stage_reads_overhang(const stencil *st, int index)
+{
+    const spec *s = &st->stages[index]->spec;
+    for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
+        if (!is_centre(input->extent) && field_overhangs(st, input->source))
+            return true;
+    return false;
+}
+
+/* A kernel pads only the axes that a stage looks along. */
+static void look_along_every_axis(const stencil *st, spec *s)
+{
+    for (int input = 0; input < s->input_count; input++)
+        for (int axis = 0; axis < st->axis_count; axis++)
+            spec_read(s, input, along(CENTRE, axis, 1));
+}
+
 static void note_stage(stencil *st, int index)
 {
     const stage *noted = st->stages[index];
@@ -42,8 +59,11 @@ static void note_stage(stencil *st, int index)
 
 stencl_status stencil_finish(stencil *st)
 {
-    for (int index = 0; index < st->stage_count; index++)
+    for (int index = 0; index < st->stage_count; index++) {
+        if (st->stages[index]->overhangs && !stage_reads_overhang(st, index))
+            look_along_every_axis(st, &st->stages[index]->spec);
         TRY(spec_finish(&st->stages[index]->spec));
+    }
     st->extent = find_margins(st, 0, st->stage_count, BY_EXTENT, st->margins);
     st->radius = find_margins(st, 0, st->stage_count, BY_REACH, st->margins);
     for (int index = 0; index < st->stage_count; index++)

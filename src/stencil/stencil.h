@@ -12,6 +12,9 @@ enum { MAX_STAGES = 128 };
 typedef struct stage {
     spec spec;
     stencl_border borders[STENCIL_AXES]; /* around its own inputs */
+    /* It computes its margin beyond the array too, and that takes the place of its readers' border.
+     * The first such stage of a chain pads its inputs for them all, and has no loops. */
+    bool overhangs;
 
     /* In a composed stencil. See compose.h. */
     int member;      /* the first stage of the operator that it came from */
@@ -75,6 +78,14 @@ static inline int field_index(field_id field)
 {
     return field % MAX_FIELDS;
 }
+
+static inline bool field_overhangs(const stencil *st, field_id field)
+{
+    return field_stage(field) != NONE && st->stages[field_stage(field)]->overhangs;
+}
+
+/* Whether its neighbours come from a stage that overhangs. */
+bool stage_reads_overhang(const stencil *st, int index);
 
 /* A copy of the far end, which one stage wraps to, would hide the true end from another. */
 static inline bool stencil_needs_whole(const stencil *st, int axis)
