@@ -41,7 +41,7 @@ enum {
     PASSING_ROWS = 4
 };
 
-enum { MAX_PREBUILT_ROWS = 28, MAX_PREBUILT_NUMBERS = 8, MAX_PREBUILT_OUTPUTS = 6 };
+enum { MAX_PREBUILT_ROWS = 28, MAX_PREBUILT_NUMBERS = 8, MAX_PREBUILT_OUTPUTS = 12 };
 
 /* Rows in one plane of a ring are found from one base. */
 typedef struct prebuilt_row {

@@ -175,7 +175,9 @@ static node_id use_prebuilt(assembler *a)
     }
     for (; use->output_count < loop->output_count; use->output_count++) {
         const node_id id = loop->outputs[use->output_count];
-        use->outputs[use->output_count] = a->nodes[id].where = target_of(a, id);
+        /* The slot of a value that nothing uses may be another's. */
+        a->nodes[id].where = a->nodes[id].use_count > 0 ? target_of(a, id) : in_register(0);
+        use->outputs[use->output_count] = a->nodes[id].where;
     }
     return loop->node_count;
 }
