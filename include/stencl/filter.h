@@ -50,6 +50,33 @@ STENCL_API stencl_status stencl_divergence_create(stencl_context *context, int n
                                                   const stencl_options *options,
                                                   stencl_operator **op);
 
+/* All second derivatives, by central differences or of a Gaussian with `sigma`, or their
+ * eigenvalues and eigenvectors. One output for each result. */
+STENCL_API stencl_status stencl_hessian(stencl_context *context, const stencl_array *input,
+                                        const stencl_array *outputs, const stencl_options *options);
+STENCL_API stencl_status stencl_hessian_create(stencl_context *context, int ndim,
+                                               const stencl_options *options, stencl_operator **op);
+
+/* The products of the gradient's components, each blurred by `rho`, with the same results. */
+STENCL_API stencl_status stencl_structure_tensor(stencl_context *context, const stencl_array *input,
+                                                 const stencl_array *outputs,
+                                                 const stencl_options *options);
+STENCL_API stencl_status stencl_structure_tensor_create(stencl_context *context, int ndim,
+                                                        const stencl_options *options,
+                                                        stencl_operator **op);
+
+/* Frangi's vesselness over `scales`, for 2 or 3 axes. One output for each result. Without `gamma`,
+ * stencl_frangi() first finds the default, and stencl_frangi_create() fails. */
+STENCL_API stencl_status stencl_frangi(stencl_context *context, const stencl_array *input,
+                                       const stencl_array *outputs, const stencl_options *options);
+STENCL_API stencl_status stencl_frangi_create(stencl_context *context, int ndim,
+                                              const stencl_options *options, stencl_operator **op);
+
+/* The default `gamma` for these options: half the greatest strength in the input, NaN aside, and at
+ * least DBL_MIN. That of an array is the greatest of its regions'. It waits for the device. */
+STENCL_API stencl_status stencl_frangi_gamma(stencl_context *context, const stencl_array *input,
+                                             const stencl_options *options, double *gamma);
+
 /* Copies between any two layouts and memories, converting to the output's type. */
 STENCL_API stencl_status stencl_copy(stencl_context *context, const stencl_array *input,
                                      const stencl_array *output);

@@ -37,15 +37,38 @@ typedef enum stencl_weights {
 
 typedef enum stencl_norm { STENCL_NORM_L2 = 0, STENCL_NORM_L1 = 1 } stencl_norm;
 
-/* What gradient and sobel give. Any set of these comes from one pass: each takes one output array,
- * in the order of this list. */
+/* What becomes of NaN in the input. */
+typedef enum stencl_missing {
+    STENCL_MISSING_DEFAULT = 0, /* skip where `nodata` is given, and otherwise spread */
+    STENCL_MISSING_SPREAD = 1,  /* every result that reads it is NaN */
+    STENCL_MISSING_SKIP = 2,    /* it stays NaN, and other points use the valid ones around them */
+} stencl_missing;
+
+/* What a filter gives. Any set of its results comes from one call: each takes one output array, in
+ * the order of this list. */
 typedef enum stencl_result {
-    STENCL_RESULT_COMPONENTS = 1 << 0,  /* all derivatives, in an array with one more axis */
+    /* An array with one more axis: a derivative for each filtered axis, or a tensor's upper
+     * triangle by rows, which is yy, yx, xx or zz, zy, zx, yy, yx, xx. */
+    STENCL_RESULT_COMPONENTS = 1 << 0,
+
+    /* gradient, sobel */
     STENCL_RESULT_MAGNITUDE = 1 << 1,   /* their norm */
     STENCL_RESULT_ANGLE = 1 << 2,       /* atan2(d/dy, d/dx), for two axes */
     STENCL_RESULT_COMPONENT_0 = 1 << 3, /* the derivative along the slowest filtered axis, alone */
     STENCL_RESULT_COMPONENT_1 = 1 << 4,
     STENCL_RESULT_COMPONENT_2 = 1 << 5,
+
+    /* hessian, structure_tensor: each has a component for each filtered axis. */
+    STENCL_RESULT_EIGENVALUES = 1 << 6, /* largest first, by signed value */
+    /* The unit vector of that eigenvalue, whose largest component is positive. */
+    STENCL_RESULT_EIGENVECTOR_0 = 1 << 7,
+    STENCL_RESULT_EIGENVECTOR_1 = 1 << 8,
+    STENCL_RESULT_EIGENVECTOR_2 = 1 << 9,
+
+    /* frangi */
+    STENCL_RESULT_RESPONSE = 1 << 10, /* the greatest vesselness over the scales, from 0 to 1 */
+    STENCL_RESULT_SCALE = 1 << 11,    /* the first scale that gives it; 0 where it is 0 */
+    STENCL_RESULT_STRENGTH = 1 << 12, /* alone: the greatest norm of the scaled Hessian */
 } stencl_result;
 
 /* Where an array of components has its extra axis. */
@@ -71,19 +94,18 @@ typedef struct stencl_options {
 
     stencl_scheme scheme; /* gradient, divergence */
     int32_t accuracy;     /* central gradient and divergence, laplacian: 2 (default), 4, 6 or 8 */
-    double sigma;         /* gaussian, gradient, laplacian: the width, in units of spacing */
+    double sigma;         /* the width of a Gaussian, in units of spacing */
     const double *sigmas; /* or a list, where 0 leaves that axis unsmoothed */
 
     int32_t size;           /* sobel: 3 (default), 5 or 7 */
     stencl_weights weights; /* sobel */
     int32_t unnormalized;   /* sobel: keep the integer weights and ignore spacing */
 
-    /* gradient, sobel: stencl_result flags. By default gradient gives components, and sobel the
-     * magnitude. */
+    /* stencl_result flags. By default sobel gives the magnitude, frangi the response, and gradient,
+     * hessian and structure_tensor components. */
     uint32_t result;
-    stencl_norm norm; /* of the magnitude */
-    stencl_layout
-        layout; /* of the components that gradient and sobel write, and divergence reads */
+    stencl_norm norm;     /* of the magnitude */
+    stencl_layout layout; /* of every array of components */
 
     /* Applied to every output in this order, each only where it is not NULL:
      * v = scale * v + offset; if v > max, v = max; else if v <= threshold, v = 0. */
@@ -94,6 +116,26 @@ typedef struct stencl_options {
 
     int64_t order;         /* gaussian: the derivative along every axis, 0 (default), 1 or 2 */
     const int32_t *orders; /* or a list */
+
+    double rho;         /* structure_tensor: the width of the products' blur, in units of spacing */
+    const double *rhos; /* or a list */
+
+    const double *scales; /* frangi: 1 to 32 values of sigma */
+    int64_t scale_count;
+    double alpha; /* how unlike a plate a vessel must be; 0.5 by default */
+    double beta;  /* how unlike a blob; 0.5 by default */
+    double gamma; /* how strong; see stencl_frangi_gamma() */
+    int32_t dark; /* look for dark vessels on a bright ground */
+
+    /* Skipping is for gaussian of order 0, sobel, and gradient and laplacian of accuracy 2, the
+     * last without sigma. */
+    stencl_missing missing;
+    /* A value that counts as NaN. It is rounded to the arithmetic's type, and then compared. */
+    const double *nodata;
+
+    /* gradient, sobel: for each filtered axis in turn, its direction in a world of as many axes.
+     * Results are then along the world's axes, and true on a sheared grid. Lengths are ignored. */
+    const double *directions;
 } stencl_options;
 
 /* Options in place, in C: STENCL_OPTIONS(.spacing = STENCL_VALUES(2.5, 1, 1)). Zeros follow the
@@ -139,8 +181,8 @@ STENCL_API stencl_status stencl_operator_output(const stencl_operator *op,
 STENCL_API void stencl_operator_release(stencl_operator *op);
 
 /* Turns a user's word into an enum's value: ("border", "wrap") gives STENCL_BORDER_WRAP. The
- * options are "border", "scheme", "weights", "norm", "result", "layout" and "dtype". For an unknown
- * word the error message lists the known ones. */
+ * options are "border", "scheme", "weights", "norm", "result", "layout", "missing" and "dtype". For
+ * an unknown word the error message lists the known ones. */
 STENCL_API stencl_status stencl_lookup(const char *option, const char *word, int *value);
 
 #ifdef __cplusplus

@@ -3,12 +3,16 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "ops/filters/copy.h"
+#include "ops/filters/frangi.h"
 #include "ops/totals.h"
 #include "runtime/watcher.h"
 #include "stream/host_arrays.h"
 #include "stream/pieces.h"
 
 #include <stencl/filter.h>
+
+#include <float.h>
+#include <math.h>
 
 static int count_host_arrays(const job *work)
 {
@@ -105,6 +109,39 @@ stencl_status stencl_divergence(stencl_context *context, const stencl_array *inp
                                 const stencl_array *output, const stencl_options *options)
 {
     return run_once(stencl_divergence_create, 1, context, input, output, options);
+}
+
+stencl_status stencl_hessian(stencl_context *context, const stencl_array *input,
+                             const stencl_array *outputs, const stencl_options *options)
+{
+    return run_once(stencl_hessian_create, 0, context, input, outputs, options);
+}
+
+stencl_status stencl_structure_tensor(stencl_context *context, const stencl_array *input,
+                                      const stencl_array *outputs, const stencl_options *options)
+{
+    return run_once(stencl_structure_tensor_create, 0, context, input, outputs, options);
+}
+
+stencl_status stencl_frangi_gamma(stencl_context *context, const stencl_array *input,
+                                  const stencl_options *options, double *gamma)
+{
+    REQUIRE(gamma);
+    double peak = 0;
+    const stencl_array output = stencl_host_array(&peak, STENCL_FLOAT64, 0, NULL);
+    TRY(run_once(frangi_peak_create, 0, context, input, &output, options));
+    *gamma = fmax(peak / 2, DBL_MIN);
+    return STENCL_OK;
+}
+
+stencl_status stencl_frangi(stencl_context *context, const stencl_array *input,
+                            const stencl_array *outputs, const stencl_options *options)
+{
+    stencl_options settled;
+    TRY(sized_read(&settled, sizeof settled, options, "options"));
+    if (settled.gamma == 0 && settled.result != STENCL_RESULT_STRENGTH)
+        TRY(stencl_frangi_gamma(context, input, &settled, &settled.gamma));
+    return run_once(stencl_frangi_create, 0, context, input, outputs, &settled);
 }
 
 stencl_status stencl_copy(stencl_context *context, const stencl_array *input,

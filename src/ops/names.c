@@ -33,6 +33,15 @@ static const struct word {
     {"result", "component0", STENCL_RESULT_COMPONENT_0},
     {"result", "component1", STENCL_RESULT_COMPONENT_1},
     {"result", "component2", STENCL_RESULT_COMPONENT_2},
+    {"result", "eigenvalues", STENCL_RESULT_EIGENVALUES},
+    {"result", "eigenvector0", STENCL_RESULT_EIGENVECTOR_0},
+    {"result", "eigenvector1", STENCL_RESULT_EIGENVECTOR_1},
+    {"result", "eigenvector2", STENCL_RESULT_EIGENVECTOR_2},
+    {"result", "response", STENCL_RESULT_RESPONSE},
+    {"result", "scale", STENCL_RESULT_SCALE},
+    {"result", "strength", STENCL_RESULT_STRENGTH},
+    {"missing", "spread", STENCL_MISSING_SPREAD},
+    {"missing", "skip", STENCL_MISSING_SKIP},
     {"layout", "planar", STENCL_LAYOUT_PLANAR},
     {"layout", "interleaved", STENCL_LAYOUT_INTERLEAVED},
     {"dtype", "uint8", STENCL_UINT8},
@@ -66,12 +75,20 @@ static bool is_condition(const char *word)
     return false;
 }
 
+const char *result_name(uint32_t flag)
+{
+    for (const struct word *entry = words; entry < words + COUNT_OF(words); entry++)
+        if (strcmp(entry->option, "result") == 0 && (uint32_t)entry->value == flag)
+            return entry->word;
+    return NULL;
+}
+
 stencl_status stencl_lookup(const char *option, const char *word, int *value)
 {
     REQUIRE(option);
     REQUIRE(word);
     REQUIRE(value);
-    char known[128] = "";
+    char known[256] = "";
     for (const struct word *entry = words; entry < words + COUNT_OF(words); entry++) {
         if (strcmp(entry->option, option) != 0)
             continue;

@@ -6,4 +6,7 @@
 
 const char *border_name(stencl_border border);
 
+/* Of one stencl_result flag; NULL if it is none. */
+const char *result_name(uint32_t flag);
+
 #endif

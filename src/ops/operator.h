@@ -52,19 +52,26 @@ enum {
     TAKES_RESULT = 1 << 5,
     TAKES_LAYOUT = 1 << 6,
     TAKES_ORDER = 1 << 7,
+    TAKES_VECTOR = 1 << 8, /* what only a gradient's results have: norm and directions */
+    TAKES_RHO = 1 << 9,
+    TAKES_FRANGI = 1 << 10,
+    TAKES_MISSING = 1 << 11,
 };
 
 /* Options once checked, with their lists and defaults filled in. */
 typedef struct settings {
+    const char *name; /* of the operator */
     stencl_options given;
     int axis_count;
     int axes[STENCIL_AXES];
     stencl_border borders[STENCIL_AXES];
     double spacing[STENCIL_AXES];
     double sigma[STENCIL_AXES];
+    double rho[STENCIL_AXES];
     offsets order;
     int accuracy;
     bool smooths; /* some sigma is not 0 */
+    bool skips;   /* missing points */
 } settings;
 
 /* One kind of operator. `build` appends stages to the stencil, whose axes and borders are set. The

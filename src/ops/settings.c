@@ -24,9 +24,18 @@ static stencl_status check_each_applies(const operator_kind *kind, const stencl_
         {"weights", TAKES_SOBEL, given->weights},
         {"unnormalized", TAKES_SOBEL, given->unnormalized},
         {"result", TAKES_RESULT, given->result},
-        {"norm", TAKES_RESULT, given->norm},
+        {"norm", TAKES_VECTOR, given->norm},
         {"layout", TAKES_LAYOUT, given->layout},
         {"order", TAKES_ORDER, given->order || given->orders},
+        {"directions", TAKES_VECTOR, given->directions},
+        {"rho", TAKES_RHO, given->rho != 0 || given->rhos},
+        {"scales", TAKES_FRANGI, given->scales || given->scale_count},
+        {"alpha", TAKES_FRANGI, given->alpha != 0},
+        {"beta", TAKES_FRANGI, given->beta != 0},
+        {"gamma", TAKES_FRANGI, given->gamma != 0},
+        {"dark", TAKES_FRANGI, given->dark},
+        {"missing skip", TAKES_MISSING, given->missing == STENCL_MISSING_SKIP},
+        {"nodata, which implies missing skip", TAKES_MISSING, given->nodata},
     };
     for (int index = 0; index < COUNT_OF(options); index++)
         if (options[index].is_set && !(kind->takes & options[index].group))
@@ -48,12 +57,25 @@ static stencl_status check_number(const char *name, const double *value, bool ma
                          may_be_infinite ? "" : " finite");
 }
 
+/* 0 stands for the default. */
+static stencl_status check_positive(const char *name, double value)
+{
+    if (value >= 0 && isfinite(value))
+        return STENCL_OK;
+    return FAIL_ARGUMENT("%s is %s, and must be finite and positive", name,
+                         number_text(value).text);
+}
+
 static stencl_status check_values(const stencl_options *given)
 {
     TRY(check_enum("scheme", given->scheme, STENCL_SCHEME_BACKWARD));
     TRY(check_enum("weights", given->weights, STENCL_WEIGHTS_PREWITT));
     TRY(check_enum("norm", given->norm, STENCL_NORM_L1));
     TRY(check_enum("layout", given->layout, STENCL_LAYOUT_INTERLEAVED));
+    TRY(check_enum("missing", given->missing, STENCL_MISSING_SKIP));
+    TRY(check_positive("alpha", given->alpha));
+    TRY(check_positive("beta", given->beta));
+    TRY(check_positive("gamma", given->gamma));
     TRY(check_number("scale", given->scale, false));
     TRY(check_number("offset", given->offset, false));
     TRY(check_number("max", given->max, true));
@@ -66,6 +88,10 @@ static stencl_status check_values(const stencl_options *given)
         return FAIL_ARGUMENT("border and borders are both set: give one");
     if (given->sigma != 0 && given->sigmas)
         return FAIL_ARGUMENT("sigma and sigmas are both set: give one");
+    if (given->rho != 0 && given->rhos)
+        return FAIL_ARGUMENT("rho and rhos are both set: give one");
+    if (given->nodata && given->missing == STENCL_MISSING_SPREAD)
+        return FAIL_ARGUMENT("nodata implies missing skip, and missing is spread");
     if (given->order && given->orders)
         return FAIL_ARGUMENT("order and orders are both set: give one");
     return STENCL_OK;
@@ -90,6 +116,14 @@ static stencl_status read_axes(int ndim, settings *chosen)
     return STENCL_OK;
 }
 
+static stencl_status check_width(const char *name, double width, int axis)
+{
+    if (width >= 0 && isfinite(width))
+        return STENCL_OK;
+    return FAIL_ARGUMENT("%s is %s on axis %d, and must be finite and not negative", name,
+                         number_text(width).text, axis);
+}
+
 static stencl_status read_lists(settings *chosen, int own)
 {
     const stencl_options *given = &chosen->given;
@@ -102,10 +136,10 @@ static stencl_status read_lists(settings *chosen, int own)
         return FAIL_ARGUMENT("spacing is %s on axis %d, and must be finite and not 0",
                              number_text(spacing).text, chosen->axes[own]);
     const double sigma = chosen->sigma[own] = given->sigmas ? given->sigmas[own] : given->sigma;
-    if (!(sigma >= 0) || !isfinite(sigma))
-        return FAIL_ARGUMENT("sigma is %s on axis %d, and must be finite and not negative",
-                             number_text(sigma).text, chosen->axes[own]);
+    TRY(check_width("sigma", sigma, chosen->axes[own]));
     chosen->smooths |= sigma > 0;
+    chosen->rho[own] = given->rhos ? given->rhos[own] : given->rho;
+    TRY(check_width("rho", chosen->rho[own], chosen->axes[own]));
     const int64_t order = given->orders ? given->orders[own] : given->order;
     if (order < 0 || order > 2)
         return FAIL_ARGUMENT("order is %" PRId64 " on axis %d, and must be 0, 1 or 2", order,
@@ -117,7 +151,7 @@ static stencl_status read_lists(settings *chosen, int own)
 stencl_status settings_read(const operator_kind *kind, int ndim, const stencl_options *options,
                             settings *chosen)
 {
-    *chosen = (settings){0};
+    *chosen = (settings){.name = kind->name};
     const stencl_options *given = &chosen->given;
     TRY(sized_read(&chosen->given, sizeof chosen->given, options, "options"));
     TRY(check_each_applies(kind, given));
@@ -134,5 +168,8 @@ stencl_status settings_read(const operator_kind *kind, int ndim, const stencl_op
     if (chosen->smooths && (given->accuracy || given->scheme != STENCL_SCHEME_CENTRAL))
         return FAIL_ARGUMENT("sigma makes a Gaussian derivative, which has no scheme or accuracy");
     chosen->accuracy = given->accuracy ? given->accuracy : 2;
+    chosen->skips = given->missing == STENCL_MISSING_SKIP || given->nodata;
+    if (chosen->skips && chosen->accuracy != 2)
+        return FAIL_ARGUMENT("%s takes missing skip, or nodata, only with accuracy 2", kind->name);
     return STENCL_OK;
 }

@@ -11,24 +11,60 @@ typedef struct filter {
     stencl_status (*create)(stencl_context *context, int ndim, const stencl_options *options,
                             stencl_operator **op);
     stencl_options options;
-    bool has_results; /* both its components and their magnitude get a loop */
+    uint32_t results[2]; /* each set gets a loop; the first may be 0, for the default */
 } filter;
+
+enum {
+    COMPONENTS = STENCL_RESULT_COMPONENTS,
+    MAGNITUDE = STENCL_RESULT_MAGNITUDE,
+    VALUES = STENCL_RESULT_EIGENVALUES,
+    ALL_VECTORS =
+        STENCL_RESULT_EIGENVECTOR_0 | STENCL_RESULT_EIGENVECTOR_1 | STENCL_RESULT_EIGENVECTOR_2,
+    EIGENSYSTEM = VALUES | ALL_VECTORS, /* serves any of its parts */
+};
+
+static const double one = 1;
 
 /* Each in 2D and in 3D. Others run as bytecode, about half as fast. */
 static const filter filters[] = {
-    {"gradient", stencl_gradient_create, {0}, true},
-    {"forward gradient", stencl_gradient_create, {.scheme = STENCL_SCHEME_FORWARD}, true},
-    {"backward gradient", stencl_gradient_create, {.scheme = STENCL_SCHEME_BACKWARD}, true},
-    {"gradient of accuracy 4", stencl_gradient_create, {.accuracy = 4}, true},
-    {"Gaussian gradient", stencl_gradient_create, {.sigma = 1}, true},
-    {"Sobel", stencl_sobel_create, {0}, true},
-    {"unnormalized Sobel", stencl_sobel_create, {.unnormalized = 1}, true},
-    {"Scharr", stencl_sobel_create, {.weights = STENCL_WEIGHTS_SCHARR}, true},
-    {"Prewitt", stencl_sobel_create, {.weights = STENCL_WEIGHTS_PREWITT}, true},
-    {"Sobel of size 5", stencl_sobel_create, {.size = 5}, true},
-    {"Laplacian", stencl_laplacian_create, {0}, false},
-    {"Laplacian of accuracy 4", stencl_laplacian_create, {.accuracy = 4}, false},
-    {"Laplacian of Gaussian", stencl_laplacian_create, {.sigma = 1}, false},
+    {"gradient", stencl_gradient_create, {0}, {COMPONENTS, MAGNITUDE}},
+    {"forward gradient",
+     stencl_gradient_create,
+     {.scheme = STENCL_SCHEME_FORWARD},
+     {COMPONENTS, MAGNITUDE}},
+    {"backward gradient",
+     stencl_gradient_create,
+     {.scheme = STENCL_SCHEME_BACKWARD},
+     {COMPONENTS, MAGNITUDE}},
+    {"gradient of accuracy 4", stencl_gradient_create, {.accuracy = 4}, {COMPONENTS, MAGNITUDE}},
+    {"Gaussian gradient", stencl_gradient_create, {.sigma = 1}, {COMPONENTS, MAGNITUDE}},
+    {"Sobel", stencl_sobel_create, {0}, {COMPONENTS, MAGNITUDE}},
+    {"unnormalized Sobel", stencl_sobel_create, {.unnormalized = 1}, {COMPONENTS, MAGNITUDE}},
+    {"Scharr", stencl_sobel_create, {.weights = STENCL_WEIGHTS_SCHARR}, {COMPONENTS, MAGNITUDE}},
+    {"Prewitt", stencl_sobel_create, {.weights = STENCL_WEIGHTS_PREWITT}, {COMPONENTS, MAGNITUDE}},
+    {"Sobel of size 5", stencl_sobel_create, {.size = 5}, {COMPONENTS, MAGNITUDE}},
+    {"Laplacian", stencl_laplacian_create, {0}, {0}},
+    {"Laplacian of accuracy 4", stencl_laplacian_create, {.accuracy = 4}, {0}},
+    {"Laplacian of Gaussian", stencl_laplacian_create, {.sigma = 1}, {0}},
+    {"Hessian", stencl_hessian_create, {0}, {COMPONENTS, VALUES}},
+    {"Hessian of Gaussian", stencl_hessian_create, {.sigma = 1}, {VALUES, EIGENSYSTEM}},
+    {"structure tensor",
+     stencl_structure_tensor_create,
+     {.sigma = 1, .rho = 1},
+     {VALUES, EIGENSYSTEM}},
+    {"Frangi",
+     stencl_frangi_create,
+     {.scales = &one, .scale_count = 1, .gamma = 1},
+     {0, STENCL_RESULT_STRENGTH}},
+    {"gradient that skips",
+     stencl_gradient_create,
+     {.missing = STENCL_MISSING_SKIP},
+     {COMPONENTS, MAGNITUDE}},
+    {"gradient with a mark", stencl_gradient_create, {.nodata = &one}, {COMPONENTS, MAGNITUDE}},
+    {"Sobel that skips", stencl_sobel_create, {.missing = STENCL_MISSING_SKIP}, {MAGNITUDE}},
+    {"Sobel with a mark", stencl_sobel_create, {.nodata = &one}, {MAGNITUDE}},
+    {"Laplacian that skips", stencl_laplacian_create, {.missing = STENCL_MISSING_SKIP}, {0}},
+    {"blur that skips", stencl_gaussian_create, {.sigma = 1, .missing = STENCL_MISSING_SKIP}, {0}},
 };
 
 static stencl_operator built;
@@ -50,7 +86,7 @@ static stencl_status visit_filter(const filter *wanted, int ndim, uint32_t resul
 {
     stencl_options options = wanted->options;
     options.struct_size = sizeof options;
-    options.result = result;
+    options.result = ndim == 2 ? result & ~(uint32_t)STENCL_RESULT_EIGENVECTOR_2 : result;
     stencl_operator *op;
     TRY(wanted->create(NULL, ndim, &options, &op));
     const stencil *st = op->stencil.split ? op->stencil.split : &op->stencil;
@@ -64,9 +100,9 @@ stencl_status for_each_built_in_spec(void (*visit)(const spec *s, const char *na
 {
     for (const filter *next = filters; next < filters + COUNT_OF(filters); next++) {
         for (int ndim = 2; ndim <= 3; ndim++) {
-            TRY(visit_filter(next, ndim, next->has_results ? STENCL_RESULT_COMPONENTS : 0, visit));
-            if (next->has_results)
-                TRY(visit_filter(next, ndim, STENCL_RESULT_MAGNITUDE, visit));
+            TRY(visit_filter(next, ndim, next->results[0], visit));
+            if (next->results[1])
+                TRY(visit_filter(next, ndim, next->results[1], visit));
         }
     }
     return STENCL_OK;

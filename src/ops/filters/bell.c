@@ -56,13 +56,14 @@ static void compute_weights(const axis_rows *rows, double width, double spacing)
     }
 }
 
-stencl_status bell_make(bell *made, const settings *chosen, const double *sigmas)
+stencl_status bell_make(bell *made, const settings *chosen, const char *option,
+                        const double *sigmas)
 {
     *made = (bell){0};
     for (int axis = 0; axis < chosen->axis_count; axis++) {
         const double width = sigmas[axis] / fabs(chosen->spacing[axis]);
         if (WIDTHS_IN_RADIUS * width > MAX_TAP_OFFSET)
-            return FAIL_ARGUMENT("sigma is %s samples wide on axis %d, and the limit is %d",
+            return FAIL_ARGUMENT("%s is %s samples wide on axis %d, and the limit is %d", option,
                                  number_text(width).text, chosen->axes[axis],
                                  MAX_TAP_OFFSET / WIDTHS_IN_RADIUS);
         axis_rows *rows = &made->rows[axis];

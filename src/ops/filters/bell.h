@@ -9,7 +9,8 @@ typedef struct bell {
     axis_rows rows[STENCIL_AXES];
 } bell;
 
-stencl_status bell_make(bell *made, const settings *chosen, const double *sigmas);
+stencl_status bell_make(bell *made, const settings *chosen, const char *option,
+                        const double *sigmas);
 void bell_free(bell *made);
 
 #endif

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "ops/filters/bell.h"
 #include "ops/filters/differences.h"
+#include "ops/filters/missing.h"
 
 #include <stencl/filter.h>
 
@@ -42,16 +43,28 @@ static stencl_status add_smoothed_stages(stencil *st, const axis_rows *rows, bor
 static stencl_status add_smoothed(stencl_operator *op, const settings *chosen)
 {
     bell smoothing;
-    stencl_status status = bell_make(&smoothing, chosen, chosen->sigma);
+    stencl_status status = bell_make(&smoothing, chosen, "sigma", chosen->sigma);
     if (status == STENCL_OK)
         status = add_smoothed_stages(&op->stencil, smoothing.rows, main_field(chosen));
     bell_free(&smoothing);
     return status;
 }
 
+static stencl_status add_skipping(stencl_operator *op, const settings *chosen)
+{
+    if (chosen->smooths)
+        return FAIL_ARGUMENT("laplacian takes missing skip, or nodata, only without sigma");
+    node_id sum;
+    TRY(add_laplacian_of_valid(&op->stencil, chosen, &sum));
+    stencil_keep(&op->stencil, sum);
+    return STENCL_OK;
+}
+
 static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
 {
     (void)data;
+    if (chosen->skips)
+        return add_skipping(op, chosen);
     if (chosen->smooths)
         return add_smoothed(op, chosen);
     spec *s;
@@ -66,7 +79,7 @@ static stencl_status build(stencl_operator *op, const settings *chosen, const vo
 stencl_status stencl_laplacian_create(stencl_context *context, int ndim,
                                       const stencl_options *options, stencl_operator **op)
 {
-    static const operator_kind laplacian = {"laplacian",
-                                            TAKES_SPACING | TAKES_ACCURACY | TAKES_SIGMA, build};
+    static const operator_kind laplacian = {
+        "laplacian", TAKES_SPACING | TAKES_ACCURACY | TAKES_SIGMA | TAKES_MISSING, build};
     return operator_create(&laplacian, NULL, context, ndim, options, op);
 }

@@ -40,6 +40,12 @@ stencl_status add_partials(stencil *st, const axis_rows *rows, bordered source, 
     bordered fields[MAX_FIELDS];
     for (int index = 0; index < count; index++)
         fields[index] = source;
+    return add_partials_of_each(st, rows, fields, count, orders, values);
+}
+
+stencl_status add_partials_of_each(stencil *st, const axis_rows *rows, bordered *fields, int count,
+                                   const offsets *orders, node_id *values)
+{
     const int first_stage = st->stage_count;
     for (int axis = 0; axis < st->axis_count; axis++) {
         bool is_needed = !rows[axis].is_unsmoothed ||

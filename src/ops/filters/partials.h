@@ -33,6 +33,10 @@ node_id filter_axis(stencil *st, const axis_rows *rows, int axis, int order, bor
 stencl_status add_partials(stencil *st, const axis_rows *rows, bordered source, int count,
                            const offsets *orders, node_id *values);
 
+/* The same where each is of its own field. It changes `fields`. */
+stencl_status add_partials_of_each(stencil *st, const axis_rows *rows, bordered *fields, int count,
+                                   const offsets *orders, node_id *values);
+
 /* The same for the first derivative along each axis. */
 stencl_status add_first_partials(stencil *st, const axis_rows *rows, bordered source,
                                  node_id *values);

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "ops/filters/differences.h"
+#include "ops/filters/directions.h"
+#include "ops/names.h"
 
 static node_id magnitude(spec *s, const settings *chosen, const node_id *derivatives)
 {
@@ -13,37 +15,80 @@ static node_id magnitude(spec *s, const settings *chosen, const node_id *derivat
     return squared ? SPEC_OP(s, OP_SQRT, sum) : sum;
 }
 
-static void add_array(stencl_operator *op, spec *s, int components, const node_id *values)
+stencl_status check_results(uint32_t wanted, uint32_t offered, const settings *chosen)
 {
+    const uint32_t refused = wanted & ~offered;
+    if (!refused)
+        return STENCL_OK;
+    const char *name = result_name(refused & (~refused + 1));
+    if (!name)
+        return FAIL_ARGUMENT("result %#x has a flag that is no result", wanted);
+    return FAIL_ARGUMENT("%s on %d ax%cs does not have the result %s", chosen->name,
+                         chosen->axis_count, chosen->axis_count == 1 ? 'i' : 'e', name);
+}
+
+/* A flag for each axis, from `first` on. */
+static uint32_t one_for_each_axis(stencl_result first, const settings *chosen)
+{
+    return (uint32_t)first * ((1U << chosen->axis_count) - 1);
+}
+
+void add_result(stencl_operator *op, int components, const node_id *values)
+{
+    spec *s = &stencil_last_stage(&op->stencil)->spec;
     op->components[op->input_count + op->output_count++] = components;
     for (int index = 0; index == 0 || index < components; index++)
         spec_add_output(s, values[index]);
 }
 
 stencl_status add_derivative_results(stencl_operator *op, const settings *chosen,
-                                     stencl_result fallback, const node_id *derivatives)
+                                     stencl_result fallback, node_id *derivatives)
 {
     spec *s = &stencil_last_stage(&op->stencil)->spec;
     const uint32_t wanted = chosen->given.result ? chosen->given.result : (uint32_t)fallback;
     const int count = chosen->axis_count;
-    if (wanted >= (uint32_t)STENCL_RESULT_COMPONENT_0 << count)
-        return FAIL_ARGUMENT("result %#x asks for a component or result that %d axes do not have",
-                             wanted, count);
+    const uint32_t whole = STENCL_RESULT_COMPONENTS | STENCL_RESULT_MAGNITUDE | STENCL_RESULT_ANGLE;
+    TRY(check_results(wanted, whole | one_for_each_axis(STENCL_RESULT_COMPONENT_0, chosen),
+                      chosen));
     if (wanted & STENCL_RESULT_ANGLE && count != 2)
         return FAIL_ARGUMENT("the result angle needs 2 filtered axes, and there are %d", count);
     if (chosen->given.norm != STENCL_NORM_L2 && !(wanted & STENCL_RESULT_MAGNITUDE))
         return FAIL_ARGUMENT("norm applies only to the result magnitude");
+    if (chosen->given.directions)
+        TRY(turn_to_world(s, count, chosen->given.directions, derivatives));
 
     op->output_count = 0;
     if (wanted & STENCL_RESULT_COMPONENTS)
-        add_array(op, s, count, derivatives);
+        add_result(op, count, derivatives);
     if (wanted & STENCL_RESULT_MAGNITUDE)
-        add_array(op, s, 0, &(node_id){magnitude(s, chosen, derivatives)});
+        add_result(op, 0, &(node_id){magnitude(s, chosen, derivatives)});
     if (wanted & STENCL_RESULT_ANGLE)
-        add_array(op, s, 0, &(node_id){SPEC_OP(s, OP_ATAN2, derivatives[0], derivatives[1])});
+        add_result(op, 0, &(node_id){SPEC_OP(s, OP_ATAN2, derivatives[0], derivatives[1])});
     for (int axis = 0; axis < count; axis++)
         if (wanted & (uint32_t)STENCL_RESULT_COMPONENT_0 << axis)
-            add_array(op, s, 0, &derivatives[axis]);
+            add_result(op, 0, &derivatives[axis]);
+    return STENCL_OK;
+}
+
+stencl_status add_tensor_results(stencl_operator *op, const settings *chosen, const tensor *t)
+{
+    const uint32_t wanted = chosen->given.result ? chosen->given.result : STENCL_RESULT_COMPONENTS;
+    const uint32_t any_vector = one_for_each_axis(STENCL_RESULT_EIGENVECTOR_0, chosen);
+    TRY(check_results(wanted, STENCL_RESULT_COMPONENTS | STENCL_RESULT_EIGENVALUES | any_vector,
+                      chosen));
+    node_id values[STENCIL_AXES] = {0};
+    node_id vectors[STENCIL_AXES][STENCIL_AXES] = {0};
+    if (wanted != STENCL_RESULT_COMPONENTS)
+        eigen_decompose(&stencil_last_stage(&op->stencil)->spec, *t, values,
+                        wanted & any_vector ? vectors : NULL);
+    op->output_count = 0;
+    if (wanted & STENCL_RESULT_COMPONENTS)
+        add_result(op, tensor_entry_count(t->rank), t->entries);
+    if (wanted & STENCL_RESULT_EIGENVALUES)
+        add_result(op, t->rank, values);
+    for (int index = 0; index < t->rank; index++)
+        if (wanted & (uint32_t)STENCL_RESULT_EIGENVECTOR_0 << index)
+            add_result(op, t->rank, vectors[index]);
     return STENCL_OK;
 }
 

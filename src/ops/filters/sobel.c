@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "ops/filters/differences.h"
-#include "ops/filters/partials.h"
+#include "ops/filters/missing.h"
 #include "ops/filters/results.h"
 
 #include <stencl/filter.h>
@@ -96,7 +96,7 @@ static stencl_status add_written_out(stencl_operator *op, const settings *chosen
 }
 
 static stencl_status add_by_axes(stencl_operator *op, const settings *chosen,
-                                 const sobel_rows *rows, node_id *sums)
+                                 const sobel_rows *rows, bool is_small, node_id *sums)
 {
     double weights[SUM_KINDS * (MAX_RADIUS + 1)] = {0};
     for (int k = 0; k <= rows->radius; k++) {
@@ -104,8 +104,9 @@ static stencl_status add_by_axes(stencl_operator *op, const settings *chosen,
         weights[rows->radius + 1 + k] = rows->difference[k];
     }
     const axis_rows each = {rows->radius, weights, smoothing_gain(rows), false};
-    return add_first_partials(&op->stencil, (axis_rows[]){each, each, each}, main_field(chosen),
-                              sums);
+    const axis_rows all[] = {each, each, each};
+    return chosen->skips ? add_slopes_of_valid(&op->stencil, chosen, all, is_small, sums)
+                         : add_first_partials(&op->stencil, all, main_field(chosen), sums);
 }
 
 static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
@@ -117,13 +118,17 @@ static stencl_status build(stencl_operator *op, const settings *chosen, const vo
     for (int axis = 0; axis < chosen->axis_count; axis++)
         points *= 2 * rows->radius + 1;
     node_id derivatives[STENCIL_AXES] = {0};
-    TRY((points <= MAX_WRITTEN_POINTS ? add_written_out : add_by_axes)(op, chosen, rows,
-                                                                       derivatives));
+    const bool is_small = points <= MAX_WRITTEN_POINTS;
+    TRY(is_small && !chosen->skips ? add_written_out(op, chosen, rows, derivatives)
+                                   : add_by_axes(op, chosen, rows, is_small, derivatives));
     spec *s = &stencil_last_stage(&op->stencil)->spec;
-    for (int axis = 0; axis < chosen->axis_count && !chosen->given.unnormalized; axis++) {
-        const double divisor = gain(rows, chosen->axis_count) * chosen->spacing[axis];
-        derivatives[axis] =
-            add_weighted(s, spec_parameter(s, 1 / divisor), derivatives[axis], NO_NODE);
+    /* What a ramp of slope 1 a sample gives so far. */
+    const double ramp = chosen->skips ? 1 : gain(rows, chosen->axis_count);
+    const bool is_scaled = chosen->skips || !chosen->given.unnormalized;
+    for (int axis = 0; axis < chosen->axis_count && is_scaled; axis++) {
+        const double factor = chosen->given.unnormalized ? gain(rows, chosen->axis_count)
+                                                         : 1 / (ramp * chosen->spacing[axis]);
+        derivatives[axis] = add_weighted(s, spec_parameter(s, factor), derivatives[axis], NO_NODE);
     }
     return add_derivative_results(op, chosen, STENCL_RESULT_MAGNITUDE, derivatives);
 }
@@ -131,7 +136,9 @@ static stencl_status build(stencl_operator *op, const settings *chosen, const vo
 stencl_status stencl_sobel_create(stencl_context *context, int ndim, const stencl_options *options,
                                   stencl_operator **op)
 {
-    static const operator_kind sobel = {
-        "sobel", TAKES_SPACING | TAKES_SOBEL | TAKES_RESULT | TAKES_LAYOUT, build};
+    static const operator_kind sobel = {"sobel",
+                                        TAKES_SPACING | TAKES_SOBEL | TAKES_RESULT | TAKES_VECTOR |
+                                            TAKES_LAYOUT | TAKES_MISSING,
+                                        build};
     return operator_create(&sobel, NULL, context, ndim, options, op);
 }
