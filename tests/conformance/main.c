@@ -23,6 +23,7 @@ static const struct {
     {"sizes", add_sizes},
     {"wide", add_wide},
     {"fusion", add_fusion},
+    {"tensors", add_tensors},
     {"programs", add_programs},
     {"pairs", add_pairs},
     {"product", add_product},

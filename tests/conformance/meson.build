@@ -16,6 +16,7 @@ conformance_sources = files(
   'test_strictness.c',
   'test_struct_sizes.c',
   'test_sweeps.c',
+  'test_tensors.c',
   'test_wide.c',
   'trial.c',
   'variant.c',

@@ -6,6 +6,15 @@ static const double one_wide_sigma[] = {4.5, 0.6, 0.9};
 static const double long_sigma_amid[] = {0.6, 0.9, 100, 0.9, 0.6};
 static const int32_t odd_order_first[] = {1, 0, 2};
 static const int32_t falling_orders[] = {2, 1, 0};
+static const double scales[] = {0.5, 1.1, 0.6, 0.4, 0.7, 0.45, 0.8, 0.55, 0.65};
+static const double nodata = 7;
+/* The first 1, 4 or 9 of these are independent directions. */
+static const double sheared[] = {-2, 0.3, 0.4, 0.2, 0.9, -0.3, 0.5, 0.1, -1.2};
+
+#define SKIP .missing = STENCL_MISSING_SKIP
+#define VALUES STENCL_RESULT_EIGENVALUES
+/* variant_filter() drops the vectors that the rank lacks. */
+#define EVERYTHING (STENCL_RESULT_COMPONENTS | VALUES | 7 * STENCL_RESULT_EIGENVECTOR_0)
 
 const recipe recipes[] = {
     {"gradient", FILTER_GRADIENT, .options = {0}},
@@ -64,13 +73,49 @@ const recipe recipes[] = {
     {"correlate-huge", FILTER_CORRELATE, .span = {1001, 31, 9}, .growth = 1},
     {"separable-huge", FILTER_SEPARABLE, .span = {700, 300, 1}, .growth = 1},
     {"taps-remote", FILTER_TAPS, .span = {300001, 801, 61}, .tap_count = 7},
+
+    {"hessian", FILTER_HESSIAN, .options = {0}},
+    {"hessian-all", FILTER_HESSIAN, .options = {.sigma = 0.9, .result = EVERYTHING}},
+    {"hessian-values", FILTER_HESSIAN, .options = {.sigmas = uneven_sigmas, .result = VALUES}},
+    {"hessian-vector", FILTER_HESSIAN,
+     .options = {.sigma = 0.6, .result = STENCL_RESULT_EIGENVECTOR_0}},
+    {"structure", FILTER_STRUCTURE_TENSOR, .options = {.rhos = uneven_sigmas}},
+    {"structure-all", FILTER_STRUCTURE_TENSOR,
+     .options = {.sigma = 0.5, .rho = 0.8, .result = EVERYTHING}},
+    {"frangi", FILTER_FRANGI,
+     .options = {.scales = scales,
+                 .scale_count = 2,
+                 .gamma = 9,
+                 .result = STENCL_RESULT_RESPONSE | STENCL_RESULT_SCALE}},
+    {"frangi-dark", FILTER_FRANGI,
+     .options = {.scales = scales,
+                 .scale_count = COUNT(scales),
+                 .alpha = 0.3,
+                 .beta = 0.8,
+                 .gamma = 20,
+                 .dark = 1}},
+    {"frangi-strength", FILTER_FRANGI,
+     .options = {.scales = scales, .scale_count = 1, .result = STENCL_RESULT_STRENGTH}},
+    {"gaussian-skip", FILTER_GAUSSIAN, .options = {.sigma = 0.9, SKIP}},
+    {"gaussian-nodata", FILTER_GAUSSIAN, .options = {.sigmas = uneven_sigmas, .nodata = &nodata}},
+    {"gradient-skip", FILTER_GRADIENT, .options = {SKIP}},
+    {"gradient-forward-nodata", FILTER_GRADIENT,
+     .options = {.scheme = STENCL_SCHEME_FORWARD, .nodata = &nodata}},
+    {"gradient-sigma-nodata", FILTER_GRADIENT, .options = {.sigma = 0.9, .nodata = &nodata}},
+    {"gradient-sigmas-skip", FILTER_GRADIENT, .options = {.sigmas = uneven_sigmas, SKIP}},
+    {"sobel-nodata", FILTER_SOBEL, .options = {.nodata = &nodata}},
+    {"sobel-5-skip", FILTER_SOBEL, .options = {.size = 5, .unnormalized = 1, SKIP}},
+    {"sobel-7-skip", FILTER_SOBEL, .options = {.size = 7, SKIP}},
+    {"laplacian-nodata", FILTER_LAPLACIAN, .options = {.nodata = &nodata}},
+    {"sobel-sheared", FILTER_SOBEL, .options = {.directions = sheared}},
 };
 
-enum { WIDE_RECIPES = 10 };
+enum { WIDE_RECIPES = 10, GRAPH_RECIPES = 20 };
 
-const int recipe_count = COUNT(recipes) - WIDE_RECIPES;
+const int recipe_count = COUNT(recipes) - WIDE_RECIPES - GRAPH_RECIPES;
+const int first_graph_recipe = COUNT(recipes) - GRAPH_RECIPES;
 const int named_recipe_count = COUNT(recipes);
-_Static_assert(COUNT(recipes) - WIDE_RECIPES <= MAX_RECIPES, "raise MAX_RECIPES");
+_Static_assert(COUNT(recipes) - WIDE_RECIPES - GRAPH_RECIPES <= MAX_RECIPES, "raise MAX_RECIPES");
 
 bool recipe_is_gaussian(const recipe *r)
 {

@@ -17,9 +17,11 @@ typedef struct recipe {
     stencl_options options;
 } recipe;
 
-/* The sweeps take the first `recipe_count`. The rest are too wide for that, and are run by name. */
+/* The sweeps take the first `recipe_count`. The rest are too wide for that, or from
+ * `first_graph_recipe` on too slow to compile, and are run by name. */
 extern const recipe recipes[];
 extern const int recipe_count;
+extern const int first_graph_recipe;
 extern const int named_recipe_count;
 
 /* What a filter made from a recipe points to. */

@@ -36,6 +36,7 @@ void add_struct_sizes(void);
 void add_sizes(void);
 void add_wide(void);
 void add_fusion(void);
+void add_tensors(void);
 void add_programs(void);
 void add_large(void);
 void add_strictness(void);

@@ -61,7 +61,7 @@ static storage place(trial *t, stencl_array array, bool output)
 static bool infinity_is_ambiguous(const trial *t)
 {
     const recipe *r = &recipes[t->variant->level[RECIPE]];
-    return recipe_is_gaussian(r) || r->kind == FILTER_TAPS ||
+    return recipe_is_gaussian(r) || r >= recipes + first_graph_recipe || r->kind == FILTER_TAPS ||
            (r->kind == FILTER_LAPLACIAN && r->options.accuracy > 2);
 }
 

@@ -79,6 +79,9 @@ bool variant_is_valid(const variant *v)
     switch (recipes[v->level[RECIPE]].kind) {
     case FILTER_GRADIENT:
     case FILTER_SOBEL: return results != ANGLE || v->level[RANK] == 1;
+    case FILTER_HESSIAN:
+    case FILTER_STRUCTURE_TENSOR: return results == USUAL || results == INTERLEAVED;
+    case FILTER_FRANGI:
     case FILTER_GAUSSIAN:
     case FILTER_LAPLACIAN: return results == USUAL;
     case FILTER_DIVERGENCE:
@@ -153,7 +156,8 @@ static int lay_out_axes(const variant *v, const int64_t *sizes, position *grid, 
 {
     const int results = v->level[RESULTS];
     const filter_kind kind = recipes[v->level[RECIPE]].kind;
-    const bool has_components = kind == FILTER_DIVERGENCE || results == COMPONENTS ||
+    const bool has_components = kind == FILTER_DIVERGENCE || kind == FILTER_HESSIAN ||
+                                kind == FILTER_STRUCTURE_TENSOR || results == COMPONENTS ||
                                 results == INTERLEAVED || results == ALL_RESULTS ||
                                 (kind == FILTER_GRADIENT && results == USUAL);
     int ndim = 0;
@@ -212,7 +216,9 @@ static void choose_results(const variant *v, filter *f)
         [ALL_RESULTS] = STENCL_RESULT_COMPONENTS | STENCL_RESULT_MAGNITUDE | one |
                         (last == 1 ? STENCL_RESULT_ANGLE : 0),
     };
-    if (f->kind != FILTER_DIVERGENCE)
+    if (filter_has_tensor(f))
+        f->options.result &= ((uint32_t)STENCL_RESULT_EIGENVECTOR_1 << last) - 1;
+    else if (f->kind == FILTER_GRADIENT || f->kind == FILTER_SOBEL)
         f->options.result = flags[v->level[RESULTS]];
     if (v->level[RESULTS] == INTERLEAVED)
         f->options.layout = STENCL_LAYOUT_INTERLEAVED;

@@ -8,6 +8,9 @@ static const double pi = 3.14159265358979323846;
 /* What OpenCL allows its atan2, in roundings: 6 units in the last place. */
 enum { ATAN2_ROUNDINGS = 12 };
 
+/* Of a term of a change of axes, where those are far from parallel. */
+enum { INVERSE_ROUNDINGS = 16 };
+
 /* The relative error of one rounding, in the library and here together. */
 static double rounding(stencl_dtype arithmetic)
 {
@@ -45,6 +48,49 @@ estimate estimate_angle(estimate y, estimate x, stencl_dtype arithmetic)
     const double blur = hypot(y.error, x.error);
     const double turn = blur < length ? asin(blur / length) : pi;
     return within(atan2(y.value, x.value), turn + ATAN2_ROUNDINGS * rounding(arithmetic) * pi);
+}
+
+/* Gauss and Jordan's elimination, which leaves the inverse in the right half of the rows. */
+static void invert(double rows[][2 * MAX_FILTERED_AXES], int count)
+{
+    for (int k = 0; k < count; k++) {
+        for (int other = k + 1; other < count; other++) {
+            const bool is_better = fabs(rows[other][k]) > fabs(rows[k][k]);
+            for (int column = 0; column < 2 * count && is_better; column++) {
+                const double kept = rows[k][column];
+                rows[k][column] = rows[other][column];
+                rows[other][column] = kept;
+            }
+        }
+        for (int column = 2 * count - 1; column >= k; column--)
+            rows[k][column] /= rows[k][k];
+        for (int other = 0; other < count; other++)
+            for (int column = 2 * count - 1; column >= k && other != k; column--)
+                rows[other][column] -= rows[other][k] * rows[k][column];
+    }
+}
+
+void estimate_in_world(estimate *components, int count, const double *directions,
+                       stencl_dtype arithmetic)
+{
+    double rows[MAX_FILTERED_AXES][2 * MAX_FILTERED_AXES] = {{0}};
+    estimate along[MAX_FILTERED_AXES];
+    for (int k = 0; k < count; k++, directions += count) {
+        along[k] = components[k];
+        memcpy(rows[k], directions, (size_t)count * sizeof *directions);
+        rows[k][count + k] = hypot(rows[k][0], hypot(rows[k][1], rows[k][2]));
+    }
+    invert(rows, count);
+    for (int world = 0; world < count; world++) {
+        estimate sum = {0, 0};
+        for (int k = 0; k < count; k++) {
+            const double weight = rows[world][count + k];
+            sum.value += weight * along[k].value;
+            sum.error += fabs(weight) * along[k].error +
+                         INVERSE_ROUNDINGS * rounding(arithmetic) * fabs(along[k].value);
+        }
+        components[world] = within(sum.value, sum.error);
+    }
 }
 
 estimate estimate_across_cut(estimate angle)

@@ -16,6 +16,11 @@ estimate estimate_magnitude(const estimate *components, int count, stencl_norm n
                             stencl_dtype arithmetic);
 estimate estimate_angle(estimate y, estimate x, stencl_dtype arithmetic);
 
+/* Turns derivatives along `directions`, as stencl_options has them, into those along the world's
+ * axes. */
+void estimate_in_world(estimate *components, int count, const double *directions,
+                       stencl_dtype arithmetic);
+
 /* The same angle, on the other side of the cut at pi if its error reaches that far. */
 estimate estimate_across_cut(estimate angle);
 

@@ -7,11 +7,14 @@ typedef struct padding {
     stencl_array array;
     stencl_border borders[STENCL_MAX_DIMS];
     double constant;
+    double nodata;
 } padding;
 
 static padding padding_of(const filter *f, const stencl_array *array)
 {
-    padding result = {.array = *array, .constant = f->options.border_value};
+    padding result = {.array = *array,
+                      .constant = f->options.border_value,
+                      .nodata = f->options.nodata ? *f->options.nodata : NAN};
     int axes[MAX_FILTERED_AXES];
     for (int k = filter_axes(f, axes) - 1; k >= 0; k--)
         result.borders[axes[k]] = filter_border(f, k);
@@ -33,6 +36,12 @@ static position moved(position p, int axis, int64_t to)
     return p;
 }
 
+static sample stored(const padding *source, double value)
+{
+    value = value == source->nodata ? NAN : value;
+    return (sample){value, fabs(value)};
+}
+
 /* Each border says what lies outside in terms of positions nearer the array. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static sample padded_sample(const padding *source, position p)
@@ -48,7 +57,7 @@ static sample padded_sample(const padding *source, position p)
         const int64_t inward = i < first ? 1 : -1;
         const int64_t mirrored = first == last ? edge : 2 * edge - i;
         switch (source->borders[axis]) {
-        case STENCL_BORDER_CONSTANT: return (sample){source->constant, fabs(source->constant)};
+        case STENCL_BORDER_CONSTANT: return stored(source, source->constant);
         case STENCL_BORDER_WRAP:
             return padded_sample(source, moved(p, axis, i + inward * (last - first + 1)));
         case STENCL_BORDER_SYMMETRIC:
@@ -64,8 +73,7 @@ static sample padded_sample(const padding *source, position p)
         default: return padded_sample(source, moved(p, axis, edge));
         }
     }
-    const double value = element_read(array, &p);
-    return (sample){value, fabs(value)};
+    return stored(source, element_read(array, &p));
 }
 
 field field_pad(const filter *f, const stencl_array *array, const position *radius)
@@ -113,6 +121,34 @@ field field_correlate(const field *padded, const taps *t, const position *radius
         sum++;
     } while (position_next(&p, result.ndim, result.shape));
     free(steps);
+    return result;
+}
+
+field field_through_rows(field padded, const taps *rows, int count)
+{
+    for (int k = 0; k < count; k++) {
+        position reach = {0};
+        taps_reach(&rows[k], &reach);
+        const field filtered = field_correlate(&padded, &rows[k], &reach);
+        free(padded.samples);
+        padded = filtered;
+    }
+    return padded;
+}
+
+field field_by_rows(const filter *f, const stencl_array *input, int derived)
+{
+    int axes[MAX_FILTERED_AXES];
+    const int rank = filter_axes(f, axes);
+    taps rows[MAX_FILTERED_AXES];
+    position radius = {0};
+    for (int k = 0; k < rank; k++) {
+        rows[k] = taps_of_row(f, k, k == derived);
+        taps_reach(&rows[k], &radius);
+    }
+    const field result = field_through_rows(field_pad(f, input, &radius), rows, rank);
+    for (int k = 0; k < rank; k++)
+        free(rows[k].list);
     return result;
 }
 

@@ -18,13 +18,25 @@ typedef struct field {
     sample *samples;
 } field;
 
+static inline int64_t field_count(const field *of)
+{
+    return shape_count(of->ndim, of->shape);
+}
+
 /* Arrays here have their strides spelled out. */
 
-/* The array with `radius` more elements on each side: real neighbours, then the filter's border. */
+/* The array with `radius` more elements on each side: real neighbours, then the filter's border.
+ * Its no-data value becomes NaN first. */
 field field_pad(const filter *f, const stencl_array *array, const position *radius);
 
 /* The sum over the taps at each position that is at least `radius` from the edges. */
 field field_correlate(const field *padded, const taps *t, const position *radius);
+
+/* The same for each of `count` rows in turn, each within its own reach. It frees `padded`. */
+field field_through_rows(field padded, const taps *rows, int count);
+
+/* Pads, then applies a row along each filtered axis: the derivative along number `derived`. */
+field field_by_rows(const filter *f, const stencl_array *input, int derived);
 
 /* The array times the transpose of the matrix that pads and then applies `row` along the filter's
  * axis number `k`. The border is clamp, wrap or constant 0. */

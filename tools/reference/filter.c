@@ -12,15 +12,25 @@ int filter_axes(const filter *f, int axes[MAX_FILTERED_AXES])
 int filter_results(const filter *f, uint32_t results[MAX_RESULTS])
 {
     int count = 0;
-    for (int bit = 0; bit < MAX_RESULTS; bit++)
+    for (int bit = 0; bit < 32 && count < MAX_RESULTS; bit++)
         if (f->options.result & 1U << bit)
             results[count++] = 1U << bit;
     if (count > 0)
         return count;
-    results[0] = f->kind == FILTER_GRADIENT ? STENCL_RESULT_COMPONENTS
-                 : f->kind == FILTER_SOBEL  ? STENCL_RESULT_MAGNITUDE
-                                            : 0;
+    results[0] = f->kind == FILTER_GRADIENT || filter_has_tensor(f) ? STENCL_RESULT_COMPONENTS
+                 : f->kind == FILTER_FRANGI                         ? STENCL_RESULT_RESPONSE
+                 : f->kind == FILTER_SOBEL                          ? STENCL_RESULT_MAGNITUDE
+                                                                    : 0;
     return 1;
+}
+
+int filter_components(const filter *f, uint32_t result)
+{
+    int axes[MAX_FILTERED_AXES];
+    const int rank = filter_axes(f, axes);
+    if (result == STENCL_RESULT_COMPONENTS)
+        return filter_has_tensor(f) ? rank * (rank + 1) / 2 : rank;
+    return filter_has_tensor(f) ? rank : 0;
 }
 
 stencl_border filter_border(const filter *f, int k)
@@ -28,27 +38,28 @@ stencl_border filter_border(const filter *f, int k)
     return f->options.borders ? f->options.borders[k] : f->options.border;
 }
 
-static stencl_array view(const filter *f, bool components, stencl_dtype dtype, const int64_t *grid)
+static stencl_array view(const filter *f, int components, stencl_dtype dtype, const int64_t *grid)
 {
     if (!components)
         return stencl_host_array(NULL, dtype, f->ndim, grid);
-    int axes[MAX_FILTERED_AXES];
     int64_t shape[STENCL_MAX_DIMS + 1];
     const bool planar = f->options.layout == STENCL_LAYOUT_PLANAR;
     memcpy(planar ? shape + 1 : shape, grid, (size_t)f->ndim * sizeof *grid);
-    shape[planar ? 0 : f->ndim] = filter_axes(f, axes);
+    shape[planar ? 0 : f->ndim] = components;
     return stencl_host_array(NULL, dtype, f->ndim + 1, shape);
 }
 
 stencl_array filter_input(const filter *f, stencl_dtype dtype, const int64_t *grid)
 {
-    return view(f, f->kind == FILTER_DIVERGENCE, dtype, grid);
+    return view(f,
+                f->kind == FILTER_DIVERGENCE ? filter_components(f, STENCL_RESULT_COMPONENTS) : 0,
+                dtype, grid);
 }
 
 stencl_array filter_output(const filter *f, uint32_t result, stencl_dtype dtype,
                            const int64_t *grid)
 {
-    return view(f, result == STENCL_RESULT_COMPONENTS, dtype, grid);
+    return view(f, filter_components(f, result), dtype, grid);
 }
 
 bool filter_uses_float64(const filter *f, const stencl_array *input, const stencl_array *outputs)
@@ -74,6 +85,9 @@ stencl_status filter_run(stencl_context *context, const filter *f, const stencl_
     case FILTER_LAPLACIAN: return stencl_laplacian(context, input, outputs, &options);
     case FILTER_DIVERGENCE: return stencl_divergence(context, input, outputs, &options);
     case FILTER_GAUSSIAN: return stencl_gaussian(context, input, outputs, &options);
+    case FILTER_HESSIAN: return stencl_hessian(context, input, outputs, &options);
+    case FILTER_STRUCTURE_TENSOR: return stencl_structure_tensor(context, input, outputs, &options);
+    case FILTER_FRANGI: return stencl_frangi(context, input, outputs, &options);
     case FILTER_TAPS:
         status = stencl_taps_create(context, f->ndim, f->tap_count, f->offsets, f->weights,
                                     &options, &op);

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { MAX_FILTERED_AXES = 3, MAX_RESULTS = 6 };
+enum { MAX_FILTERED_AXES = 3, MAX_RESULTS = 6, MAX_ENTRIES = 6 };
 
 typedef enum filter_kind {
     FILTER_GRADIENT,
@@ -18,6 +18,9 @@ typedef enum filter_kind {
     FILTER_CORRELATE,
     FILTER_SEPARABLE,
     FILTER_COPY,
+    FILTER_HESSIAN,
+    FILTER_STRUCTURE_TENSOR,
+    FILTER_FRANGI,
 } filter_kind;
 
 /* The fields are the arguments of the kind's own call. `options.struct_size` need not be set. */
@@ -37,6 +40,14 @@ typedef struct filter {
  * output of a filter with no choice of results holds result 0. */
 int filter_axes(const filter *f, int axes[MAX_FILTERED_AXES]);
 int filter_results(const filter *f, uint32_t results[MAX_RESULTS]);
+
+static inline bool filter_has_tensor(const filter *f)
+{
+    return f->kind == FILTER_HESSIAN || f->kind == FILTER_STRUCTURE_TENSOR;
+}
+
+/* The length of a result's axis of components, or 0 if it has none. */
+int filter_components(const filter *f, uint32_t result);
 
 /* On its filtered axis number `k`. */
 stencl_border filter_border(const filter *f, int k);

@@ -4,9 +4,12 @@ reference_library = static_library(
   'estimate.c',
   'field.c',
   'filter.c',
+  'holes.c',
   'reference.c',
   'selftest.c',
+  'spectrum.c',
   'taps.c',
+  'tensors.c',
   c_args: strict_warnings,
   include_directories: public_includes,
 )

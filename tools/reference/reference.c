@@ -1,39 +1,24 @@
 #include "reference.h"
 
-#include "estimate.h"
+#include "holes.h"
+#include "spectrum.h"
+#include "tensors.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A filter's sums: one for each component of a gradient, and otherwise one alone. */
+enum { MAX_SCALES = 32 };
+
+/* A filter's sums: one for each component of a gradient or a tensor, or of the Hessian at each of
+ * Frangi's scales, and otherwise one alone. */
 typedef struct sums {
     const filter *filter;
     stencl_dtype arithmetic;
+    int rank;
     int count;
-    field fields[MAX_FILTERED_AXES];
+    field fields[MAX_SCALES * MAX_ENTRIES];
 } sums;
-
-/* Pads, then applies a row along each filtered axis: the derivative along number `derived`. */
-static field apply_rows(const filter *f, const stencl_array *input, int rank, int derived)
-{
-    taps rows[MAX_FILTERED_AXES];
-    position radius = {0};
-    for (int k = 0; k < rank; k++) {
-        rows[k] = taps_of_row(f, k, k == derived);
-        taps_reach(&rows[k], &radius);
-    }
-    field result = field_pad(f, input, &radius);
-    for (int k = 0; k < rank; k++) {
-        position reach = {0};
-        taps_reach(&rows[k], &reach);
-        const field filtered = field_correlate(&result, &rows[k], &reach);
-        free(result.samples);
-        free(rows[k].list);
-        result = filtered;
-    }
-    return result;
-}
 
 static field apply_kernel(const filter *f, const stencl_array *input)
 {
@@ -59,14 +44,16 @@ static field apply_negative_transpose(const filter *f, const stencl_array *input
 }
 
 /* A derivative's term for filtered axis number `k`, or the whole of any other filter. */
-static field apply(const filter *f, const stencl_array *input, int rank, int k)
+static field apply(const filter *f, const stencl_array *input, int k)
 {
+    if (filter_skips(f))
+        return field_of_valid(f, input, k);
     switch (f->kind) {
     case FILTER_DIVERGENCE: return apply_negative_transpose(f, input, k);
     case FILTER_TAPS:
     case FILTER_CORRELATE: return apply_kernel(f, input);
     case FILTER_COPY: return field_pad(f, input, &(position){0});
-    default: return apply_rows(f, input, rank, k);
+    default: return field_by_rows(f, input, k);
     }
 }
 
@@ -75,29 +62,68 @@ static sums compute(const filter *f, const stencl_array *given, stencl_dtype ari
     const stencl_array input = array_with_strides(*given);
     int axes[MAX_FILTERED_AXES];
     const int rank = filter_axes(f, axes);
-    sums s = {.filter = f, .arithmetic = arithmetic, .count = 1};
-    s.fields[0] = apply(f, &input, rank, 0);
+    sums s = {.filter = f, .arithmetic = arithmetic, .rank = rank};
+    if (filter_has_tensor(f))
+        s.count = (f->kind == FILTER_HESSIAN ? fields_of_hessian
+                                             : fields_of_structure_tensor)(f, &input, s.fields);
+    for (int i = 0; i < f->options.scale_count && i < MAX_SCALES; i++) {
+        filter hessian = *f;
+        hessian.options.sigma = f->options.scales[i];
+        s.count += fields_of_hessian(&hessian, &input, s.fields + s.count);
+    }
+    if (s.count > 0)
+        return s;
+    s.fields[s.count++] = apply(f, &input, 0);
     for (int k = 1; k < rank; k++) {
         if (f->kind == FILTER_GRADIENT || f->kind == FILTER_SOBEL)
-            s.fields[s.count++] = apply(f, &input, rank, k);
+            s.fields[s.count++] = apply(f, &input, k);
         else if (f->kind == FILTER_LAPLACIAN || f->kind == FILTER_DIVERGENCE)
-            field_add(&s.fields[0], apply(f, &input, rank, k));
+            field_add(&s.fields[0], apply(f, &input, k));
     }
     return s;
 }
 
-static estimate estimate_result(const sums *s, uint32_t result, int64_t index)
+/* Of the tensor whose entries start at field number `first`. */
+static spectrum spectrum_at(const sums *s, int first, int64_t index)
 {
-    estimate parts[MAX_FILTERED_AXES] = {0};
+    estimate entries[MAX_ENTRIES];
+    for (int k = 0; k < s->rank * (s->rank + 1) / 2; k++)
+        entries[k] = estimate_sample(&s->fields[first + k], index, s->arithmetic);
+    return spectrum_of(entries, s->rank, s->arithmetic);
+}
+
+static estimate estimate_from_spectra(const sums *s, uint32_t result, int component, int64_t index)
+{
+    const stencl_options *options = &s->filter->options;
+    spectrum spectra[MAX_SCALES];
+    spectra[0] = spectrum_at(s, 0, index);
+    for (int i = 1; i < options->scale_count; i++)
+        spectra[i] = spectrum_at(s, i * s->count / (int)options->scale_count, index);
+    switch (result) {
+    case STENCL_RESULT_EIGENVALUES: return estimate_eigenvalue(spectra, component);
+    case STENCL_RESULT_EIGENVECTOR_0: return estimate_eigenvector(spectra, 0, component);
+    case STENCL_RESULT_EIGENVECTOR_1: return estimate_eigenvector(spectra, 1, component);
+    case STENCL_RESULT_EIGENVECTOR_2: return estimate_eigenvector(spectra, 2, component);
+    default: return estimate_frangi(spectra, options, result);
+    }
+}
+
+static estimate estimate_result(const sums *s, uint32_t result, int component, int64_t index)
+{
+    if (result >= STENCL_RESULT_EIGENVALUES)
+        return estimate_from_spectra(s, result, component, index);
+    estimate parts[MAX_ENTRIES] = {0};
     for (int k = 0; k < s->count; k++)
         parts[k] = estimate_sample(&s->fields[k], index, s->arithmetic);
+    if (s->filter->options.directions)
+        estimate_in_world(parts, s->count, s->filter->options.directions, s->arithmetic);
     switch (result) {
     case STENCL_RESULT_MAGNITUDE:
         return estimate_magnitude(parts, s->count, s->filter->options.norm, s->arithmetic);
     case STENCL_RESULT_ANGLE: return estimate_angle(parts[0], parts[1], s->arithmetic);
     case STENCL_RESULT_COMPONENT_1: return parts[1];
     case STENCL_RESULT_COMPONENT_2: return parts[2];
-    default: return parts[0];
+    default: return parts[component];
     }
 }
 
@@ -109,22 +135,23 @@ static bool allows(const sums *s, estimate e, stencl_dtype output, double actual
 }
 
 /* `output` has no axis of components. */
-static bool check_result(const sums *s, uint32_t result, stencl_array output, complaint *why)
+static bool check_result(const sums *s, uint32_t result, int component, stencl_array output,
+                         complaint *why)
 {
     output = array_with_strides(output);
     int64_t index = 0;
     position p = {0};
     do {
         const double actual = element_read(&output, &p);
-        estimate e = estimate_result(s, result, index++);
+        estimate e = estimate_result(s, result, component, index++);
         if (allows(s, e, output.dtype, actual) ||
             (result == STENCL_RESULT_ANGLE &&
              allows(s, estimate_across_cut(e), output.dtype, actual)))
             continue;
         e = estimate_scaled(e, &s->filter->options, s->arithmetic);
         int used =
-            snprintf(why->text, sizeof why->text, "result %#x is %.17g, not %.17g +- %.2g, at",
-                     (unsigned)result, actual, e.value, e.error);
+            snprintf(why->text, sizeof why->text, "result %#x[%d] is %.17g, not %.17g +- %.2g, at",
+                     (unsigned)result, component, actual, e.value, e.error);
         for (int axis = 0; axis < output.ndim && used < (int)sizeof why->text; axis++)
             used += snprintf(why->text + used, sizeof why->text - (size_t)used, " %lld",
                              (long long)p.at[axis]);
@@ -142,12 +169,12 @@ bool reference_check(const filter *f, const stencl_array *input, const stencl_ar
     const int result_count = filter_results(f, results);
     bool right = true;
     for (int i = 0; i < result_count && right; i++) {
-        if (results[i] != STENCL_RESULT_COMPONENTS)
-            right = check_result(&s, results[i], outputs[i], why);
-        else
-            for (int k = 0; k < s.count && right; k++)
-                right = check_result(&s, (uint32_t)STENCL_RESULT_COMPONENT_0 << k,
-                                     array_component(&outputs[i], f->options.layout, k), why);
+        const int components = filter_components(f, results[i]);
+        if (components == 0)
+            right = check_result(&s, results[i], 0, outputs[i], why);
+        for (int k = 0; k < components && right; k++)
+            right = check_result(&s, results[i], k,
+                                 array_component(&outputs[i], f->options.layout, k), why);
     }
     for (int k = 0; k < s.count; k++)
         free(s.fields[k].samples);

@@ -100,6 +100,13 @@ static const check checks[] = {
      FILTER(GAUSSIAN, 2, .sigma = 1.2, .orders = orders, .spacing = backward)},
     {"sobel, 3D, size 7", STENCL_FLOAT32, STENCL_FLOAT32, FILTER(SOBEL, 3, .size = 7)},
     {"correlate, 9x9", STENCL_FLOAT32, STENCL_FLOAT32, {FILTER_CORRELATE, 2, .kernel = &block}},
+    {"hessian, 3D, eigenvalues and a vector", STENCL_FLOAT32, STENCL_FLOAT32,
+     FILTER(HESSIAN, 3, .spacing = spacing,
+            .result = STENCL_RESULT_EIGENVALUES | STENCL_RESULT_EIGENVECTOR_2)},
+    {"frangi, 2D", STENCL_INT16, STENCL_FLOAT32,
+     FILTER(FRANGI, 2, .scales = spacing + 1, .scale_count = 2, .gamma = 9)},
+    {"sobel, 2D, no-data value", STENCL_INT8, STENCL_FLOAT32,
+     FILTER(SOBEL, 2, .nodata = tap_weights + 2)},
 };
 
 /* A device may have one kernel for rows that are a multiple of 8, and one for the rest. */
