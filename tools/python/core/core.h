@@ -68,6 +68,7 @@ void watch_end(void);
 PyObject *core_create(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *core_radius(PyObject *module, PyObject *capsule);
 PyObject *core_run(PyObject *module, PyObject *arguments);
+PyObject *core_frangi_gamma(PyObject *module, PyObject *arguments);
 
 /* poisson.c */
 PyObject *core_solver(PyObject *module, PyObject *arguments, PyObject *keywords);

@@ -55,6 +55,7 @@ static PyMethodDef functions[] = {
     {"create", WITH_KEYWORDS(core_create), NULL},
     {"radius", core_radius, METH_O, NULL},
     {"run", core_run, METH_VARARGS, NULL},
+    {"frangi_gamma", core_frangi_gamma, METH_VARARGS, NULL},
     {"solver", WITH_KEYWORDS(core_solver), NULL},
     {"solve", core_solve, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -10,7 +10,12 @@ typedef struct recipe {
     int ndim;
     stencl_options options;
     stencl_point_function function;
-    views weights; /* a kernel, or one dense float64 row for each axis */
+    views weights;    /* a kernel, or one dense float64 row for each axis */
+    PyObject *kernel; /* the list that has those, or NULL */
+    /* What the options point to. */
+    stencl_border borders[MAX_LIST];
+    int32_t orders[MAX_LIST];
+    number_list spacing, sigma, rho, scale, offset, max, threshold, nodata, directions;
 } recipe;
 
 static stencl_status create_separable(const recipe *r, stencl_operator **op)
@@ -27,16 +32,22 @@ static stencl_status create_separable(const recipe *r, stencl_operator **op)
 
 static stencl_status create(const recipe *r, stencl_operator **op)
 {
-    if (strcmp(r->name, "gaussian") == 0)
-        return stencl_gaussian_create(r->context, r->ndim, &r->options, op);
-    if (strcmp(r->name, "gradient") == 0)
-        return stencl_gradient_create(r->context, r->ndim, &r->options, op);
-    if (strcmp(r->name, "sobel") == 0)
-        return stencl_sobel_create(r->context, r->ndim, &r->options, op);
-    if (strcmp(r->name, "laplacian") == 0)
-        return stencl_laplacian_create(r->context, r->ndim, &r->options, op);
-    if (strcmp(r->name, "divergence") == 0)
-        return stencl_divergence_create(r->context, r->ndim, &r->options, op);
+    static const struct {
+        const char *name;
+        stencl_status (*create)(stencl_context *, int, const stencl_options *, stencl_operator **);
+    } filters[] = {
+        {"gaussian", stencl_gaussian_create},
+        {"gradient", stencl_gradient_create},
+        {"sobel", stencl_sobel_create},
+        {"laplacian", stencl_laplacian_create},
+        {"divergence", stencl_divergence_create},
+        {"hessian", stencl_hessian_create},
+        {"structure_tensor", stencl_structure_tensor_create},
+        {"frangi", stencl_frangi_create},
+    };
+    for (size_t index = 0; index < sizeof filters / sizeof *filters; index++)
+        if (strcmp(r->name, filters[index].name) == 0)
+            return filters[index].create(r->context, r->ndim, &r->options, op);
     if (strcmp(r->name, "correlate") == 0)
         return stencl_correlate_create(r->context, r->ndim, r->weights.arrays, &r->options, op);
     if (strcmp(r->name, "separable") == 0)
@@ -70,43 +81,56 @@ static PyObject *create_capsule(const recipe *r)
     return capsule;
 }
 
-PyObject *core_create(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
+/* Fills all but the weights. */
+static bool read_recipe(recipe *r, PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {
-        "",       "",       "",         "axes",    "border",  "border_value", "spacing",
-        "sigma",  "scheme", "accuracy", "size",    "weights", "unnormalized", "result",
-        "norm",   "layout", "scale",    "offset",  "max",     "threshold",    "kernel",
-        "source", "inputs", "outputs",  "scalars", "radius",  "order",        NULL,
+        "",           "",       "",         "axes",    "border",  "border_value", "spacing",
+        "sigma",      "scheme", "accuracy", "size",    "weights", "unnormalized", "result",
+        "norm",       "layout", "scale",    "offset",  "max",     "threshold",    "kernel",
+        "source",     "inputs", "outputs",  "scalars", "radius",  "order",        "rho",
+        "scales",     "alpha",  "beta",     "gamma",   "dark",    "missing",      "nodata",
+        "directions", NULL,
     };
-    stencl_border borders[MAX_LIST] = {0};
-    int32_t orders[MAX_LIST] = {0};
-    recipe r = {.options = {.struct_size = sizeof r.options, .borders = borders},
-                .function = {.struct_size = sizeof r.function}};
-    stencl_options *o = &r.options;
-    struct {
-        number_list spacing, sigma, scale, offset, max, threshold;
-    } lists = {0};
-    PyObject *kernel = NULL;
+    *r = (recipe){.options = {.struct_size = sizeof r->options, .borders = r->borders},
+                  .function = {.struct_size = sizeof r->function}};
+    stencl_options *o = &r->options;
     long long radius = 0;
+    const char *scales = NULL;
+    Py_ssize_t scale_bytes = 0;
     if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "O&si|$IO&dO&O&iiiipIiiO&O&O&O&O!ssssLO&", names, read_context,
-            &r.context, &r.name, &r.ndim, &o->axes, read_borders, borders, &o->border_value,
-            read_numbers, &lists.spacing, read_numbers, &lists.sigma, &o->scheme, &o->accuracy,
-            &o->size, &o->weights, &o->unnormalized, &o->result, &o->norm, &o->layout, read_numbers,
-            &lists.scale, read_numbers, &lists.offset, read_numbers, &lists.max, read_numbers,
-            &lists.threshold, &PyList_Type, &kernel, &r.function.source, &r.function.inputs,
-            &r.function.outputs, &r.function.scalars, &radius, read_orders, orders))
-        return NULL;
-    o->spacing = lists.spacing.given;
-    o->sigmas = lists.sigma.given;
-    o->orders = strcmp(r.name, "gaussian") == 0 ? orders : NULL;
-    o->scale = lists.scale.given;
-    o->offset = lists.offset.given;
-    o->max = lists.max.given;
-    o->threshold = lists.threshold.given;
-    r.function.radius = radius;
+            arguments, keywords, "O&si|$IO&dO&O&iiiipIiiO&O&O&O&O!ssssLO&O&y#dddpiO&O&", names,
+            read_context, &r->context, &r->name, &r->ndim, &o->axes, read_borders, r->borders,
+            &o->border_value, read_numbers, &r->spacing, read_numbers, &r->sigma, &o->scheme,
+            &o->accuracy, &o->size, &o->weights, &o->unnormalized, &o->result, &o->norm, &o->layout,
+            read_numbers, &r->scale, read_numbers, &r->offset, read_numbers, &r->max, read_numbers,
+            &r->threshold, &PyList_Type, &r->kernel, &r->function.source, &r->function.inputs,
+            &r->function.outputs, &r->function.scalars, &radius, read_orders, r->orders,
+            read_numbers, &r->rho, &scales, &scale_bytes, &o->alpha, &o->beta, &o->gamma, &o->dark,
+            &o->missing, read_numbers, &r->nodata, read_numbers, &r->directions))
+        return false;
+    o->spacing = r->spacing.given;
+    o->sigmas = r->sigma.given;
+    o->orders = strcmp(r->name, "gaussian") == 0 ? r->orders : NULL;
+    o->scale = r->scale.given;
+    o->offset = r->offset.given;
+    o->max = r->max.given;
+    o->threshold = r->threshold.given;
+    o->rhos = r->rho.given;
+    o->scales = (const void *)scales;
+    o->scale_count = scale_bytes / (Py_ssize_t)sizeof(double);
+    o->nodata = r->nodata.given;
+    o->directions = r->directions.given;
+    r->function.radius = radius;
+    return true;
+}
 
-    const bool ready = !kernel || views_add_all(&r.weights, r.context, kernel, false);
+PyObject *core_create(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
+{
+    recipe r;
+    if (!read_recipe(&r, arguments, keywords))
+        return NULL;
+    const bool ready = !r.kernel || views_add_all(&r.weights, r.context, r.kernel, false);
     PyObject *capsule = ready ? create_capsule(&r) : NULL;
     views_release(&r.weights);
     return capsule;
@@ -185,4 +209,39 @@ PyObject *core_run(PyObject *Py_UNUSED(module), PyObject *arguments)
         ready ? run(op, &held, (int)PyList_Size(inputs), &scalars, &margins, stop) : NULL;
     views_release(&held);
     return finished;
+}
+
+static PyObject *find_gamma(const recipe *r, views *held, const number_list *margins,
+                            const char *stop)
+{
+    if (margins->given && !trim(held->arrays, margins))
+        return NULL;
+    double gamma = 0;
+    stencl_status status;
+    watch_call(stop, held, 1);
+    WITHOUT_GIL(status = stencl_frangi_gamma(r->context, held->arrays, &r->options, &gamma));
+    watch_end();
+    return status == STENCL_ERROR_CANCELLED || succeeded(status) ? PyFloat_FromDouble(gamma) : NULL;
+}
+
+PyObject *core_frangi_gamma(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *context;
+    PyObject *array;
+    PyObject *settings;
+    number_list margins;
+    const char *stop;
+    if (!PyArg_ParseTuple(arguments, "OOO&O&O!", &context, &array, read_numbers, &margins,
+                          read_stop, &stop, &PyDict_Type, &settings))
+        return NULL;
+    PyObject *named = Py_BuildValue("Osi", context, "frangi", 0);
+    recipe r;
+    views held;
+    held.count = 0;
+    const bool ready =
+        named && read_recipe(&r, named, settings) && views_add(&held, r.context, array, false);
+    PyObject *gamma = ready ? find_gamma(&r, &held, &margins, stop) : NULL;
+    views_release(&held);
+    Py_XDECREF(named);
+    return gamma;
 }

@@ -14,6 +14,10 @@ axes
 border, border_value
     What lies to the left of `a b c`: "clamp" `a a`, "constant" `border_value`, "wrap" `b c`,
     "symmetric" `b a`, "reflect101" `c b`, or "extrapolate" `2a-c 2a-b`.
+missing, nodata
+    NaN spreads, unless `missing` is "skip": it then stays NaN, and other points use only valid
+    neighbours. `nodata` is a value that counts as NaN, and implies "skip". A blur, sobel, gradient,
+    and laplacian without sigma can skip, at accuracy 2.
 scale, offset, max, threshold
     Applied in the same pass: v = scale * result + offset; v above `max` becomes `max`; otherwise
     v at or below `threshold` becomes 0. Each is off unless given.
@@ -34,6 +38,7 @@ from stencl._errors import CompileError, DeviceError, Error, NotConvergedError
 from stencl._filters import correlate, divergence, gaussian, gradient, laplacian, sobel
 from stencl._point_function import PointFunction
 from stencl._poisson import PoissonSolver, SolveInfo, poisson
+from stencl._tensors import frangi, hessian, structure_tensor
 
 __all__ = [
     "CompileError",
@@ -49,11 +54,14 @@ __all__ = [
     "counters",
     "devices",
     "divergence",
+    "frangi",
     "gaussian",
     "gradient",
+    "hessian",
     "laplacian",
     "poisson",
     "sobel",
+    "structure_tensor",
 ]
 
 __version__: str = _core.version()

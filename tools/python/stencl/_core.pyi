@@ -32,6 +32,16 @@ def run(
     /,
 ) -> bool: ...
 
+# Frangi's default for the settings of `create`; or 0 if `stop` ended it.
+def frangi_gamma(
+    context: Context,
+    array: object,
+    margins: Sequence[int] | None,
+    stop: bytearray | None,
+    settings: dict[str, Any],
+    /,
+) -> float: ...
+
 # Gives None if `stop` ended it.
 def solver(
     context: Context,

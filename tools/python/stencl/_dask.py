@@ -16,13 +16,14 @@ from typing import Any, NamedTuple
 import dask.array as da
 import numpy as np
 from dask.base import tokenize
+from dask.graph_manipulation import bind
 from dask.highlevelgraph import HighLevelGraph
 
 from stencl import _core
 from stencl._arrays import default_type, output_type
 from stencl._devices import session_for
 from stencl._libraries import Array
-from stencl._operators import Plan, Request, plan_for, run
+from stencl._operators import Plan, Request, default_gamma, plan_for, run
 from stencl._options import word
 
 Graph = dict[Any, Any]
@@ -106,9 +107,21 @@ def _join(reaches: Sequence[Reach], parts: Sequence[Array]) -> Array:
     return block
 
 
-def _filter_chunk(request: Request, reaches: Sequence[Reach], *inputs: Sequence[Array]) -> Any:
-    margins = [margin for reach in reaches for margin in (reach.before, reach.after)]
-    return run(request, [_join(reaches, parts) for parts in inputs], None, margins)
+def _margins(reaches: Sequence[Reach]) -> list[int]:
+    return [margin for reach in reaches for margin in (reach.before, reach.after)]
+
+
+def _filter_chunk(
+    request: Request, reaches: Sequence[Reach], gamma: Array | None, *inputs: Sequence[Array]
+) -> Any:
+    if gamma is not None:
+        request = request.with_gamma(float(gamma))
+    return run(request, [_join(reaches, parts) for parts in inputs], None, _margins(reaches))
+
+
+def _gamma_of_chunk(request: Request, reaches: Sequence[Reach], parts: Sequence[Array]) -> Array:
+    gamma = default_gamma(request, _join(reaches, parts), _margins(reaches))
+    return np.full([1] * len(reaches), gamma)
 
 
 def _part_keys(array: Array, reaches: Sequence[Reach], graph: Graph) -> list[Any]:
@@ -124,6 +137,19 @@ def _part_keys(array: Array, reaches: Sequence[Reach], graph: Graph) -> list[Any
             graph[key] = (functools.partial(_cut, pieces), chunk_key)
         keys.append(key)
     return keys
+
+
+def _lazy_gamma(request: Request, array: Array, by_axis: Sequence[Sequence[Reach]]) -> Array:
+    """Give Frangi's default for the whole array, which is the greatest of its chunks'."""
+    name = f"gamma-{tokenize(tuple(request), array)}"
+    graph: Graph = {}
+    for numbered in itertools.product(*map(enumerate, by_axis)):
+        place, reaches = zip(*numbered, strict=True)
+        task = functools.partial(_gamma_of_chunk, request, reaches)
+        graph[name, *place] = (task, _part_keys(array, reaches, graph))
+    layers = HighLevelGraph.from_collections(name, graph, dependencies=[array])
+    library: Any = da
+    return library.Array(layers, name, [(1,) * count for count in array.numblocks], float).max()
 
 
 def _aligned(plan: Plan, arrays: Sequence[Array]) -> list[Array]:
@@ -155,10 +181,18 @@ def lazy(request: Request, inputs: Sequence[object]) -> Any:
     request = request._replace(dtype=dtype)
 
     token = tokenize(tuple(request), *arrays)
-    count = len(plan.gives_components)
+    count = len(plan.component_counts)
     names = [f"{request.name}-{index}-{token}" for index in range(count)]
     graph: Graph = {}
-    by_axis = _reaches_by_axis(plan, arrays[0].chunks)
+    gammas = []
+    if plan.lacks_gamma:
+        any_gamma = plan_for(request.name, request.with_gamma(1).options, plan.ndim)
+        by_axis = _reaches_by_axis(any_gamma, arrays[0].chunks)
+        gammas = [_lazy_gamma(request, arrays[0], by_axis)]
+        # Chunks are made again for the second pass, or else all would be held until it starts.
+        arrays = [bind(arrays[0], gammas[0])]
+    else:
+        by_axis = _reaches_by_axis(plan, arrays[0].chunks)
     for numbered in itertools.product(*map(enumerate, by_axis)):
         place, reaches = zip(*numbered, strict=True)
         keys = [
@@ -167,6 +201,7 @@ def lazy(request: Request, inputs: Sequence[object]) -> Any:
         ]
         task = (
             functools.partial(_filter_chunk, request, reaches),
+            (gammas[0].name,) if gammas else None,
             *(_part_keys(array, reaches, graph) for array in arrays),
         )
         if plan.gives_tuple:
@@ -178,8 +213,9 @@ def lazy(request: Request, inputs: Sequence[object]) -> Any:
 
     results = []
     for index, name in enumerate(names):
-        chunks = plan.of_output(index, plan.of_points(arrays[0].chunks), (len(plan.axes),))
-        layers = HighLevelGraph.from_collections(name, graph, dependencies=arrays)
+        components = (plan.component_counts[index],)
+        chunks = plan.of_output(index, plan.of_points(arrays[0].chunks), components)
+        layers = HighLevelGraph.from_collections(name, graph, dependencies=arrays + gammas)
         meta = library.utils.meta_from_array(arrays[0], ndim=len(chunks), dtype=dtype)
         results.append(library.Array(layers, name, tuple(chunks), meta=meta))
     return tuple(results) if plan.gives_tuple else results[0]

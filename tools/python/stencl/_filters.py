@@ -9,7 +9,7 @@ from stencl._arrays import as_array, input_type, is_lazy
 from stencl._devices import Device, selector_of
 from stencl._libraries import NUMPY, Array, library_of
 from stencl._operators import Request, run
-from stencl._options import Axes, Borders, Lengths, freeze
+from stencl._options import Axes, Borders, Lengths, freeze, number
 
 Scheme: TypeAlias = Literal["central", "forward", "backward"]
 Result: TypeAlias = Literal[
@@ -17,6 +17,7 @@ Result: TypeAlias = Literal[
 ]
 Norm: TypeAlias = Literal["l2", "l1"]
 Layout: TypeAlias = Literal["planar", "interleaved"]
+Missing: TypeAlias = Literal["spread", "skip"]
 
 
 def apply(request: Request, inputs: Sequence[object], out: object) -> Array:
@@ -30,10 +31,20 @@ def apply(request: Request, inputs: Sequence[object], out: object) -> Array:
     return lazy(request, inputs)
 
 
-def _filter(name: str, arguments: dict[str, Any]) -> Array:
+def _as_stored(value: float, array: object) -> float:
+    """Round a number as the array's type does, since the arithmetic may be wider."""
+    name = input_type(getattr(array, "dtype", float))[0]
+    with np.errstate(over="ignore"):
+        return float(np.dtype(name).type(value)) if name in ("float16", "float32") else value
+
+
+def apply_filter(name: str, arguments: dict[str, Any]) -> Array:
+    """Run a built-in filter, given all the arguments of its function."""
     options = arguments.copy()
     array, out, dtype = options.pop("array"), options.pop("out"), options.pop("dtype")
     selector = selector_of(options.pop("device"))
+    if options["nodata"] is not None:
+        options["nodata"] = _as_stored(number("nodata", options["nodata"]), array)
     return apply(Request(name, freeze(options), dtype, selector), (array,), out)
 
 
@@ -46,6 +57,8 @@ def gaussian(
     spacing: Lengths = None,
     border: Borders = "clamp",
     border_value: float = 0.0,
+    missing: Missing | None = None,
+    nodata: float | None = None,
     scale: float | None = None,
     offset: float | None = None,
     max: float | None = None,
@@ -66,7 +79,7 @@ def gaussian(
     """
     if sigma is None:
         raise TypeError("sigma must be a number, or one for each filtered axis, not None")
-    return _filter("gaussian", locals())
+    return apply_filter("gaussian", locals())
 
 
 def gradient(
@@ -82,6 +95,9 @@ def gradient(
     result: Result | Sequence[Result] = "components",
     norm: Norm = "l2",
     layout: Layout = "planar",
+    directions: Iterable[Iterable[float]] | None = None,
+    missing: Missing | None = None,
+    nodata: float | None = None,
     scale: float | None = None,
     offset: float | None = None,
     max: float | None = None,
@@ -102,10 +118,12 @@ def gradient(
             component alone. A sequence of these gives a tuple, from one pass.
         norm: Of the magnitude.
         layout: "interleaved" puts the components on a new last axis.
+        directions: For each filtered axis, its direction in a world of as many axes. Results are
+            then along the world's axes, and true on a sheared grid.
 
     `help(stencl)` has the keywords that all filters share.
     """
-    return _filter("gradient", locals())
+    return apply_filter("gradient", locals())
 
 
 def sobel(
@@ -121,6 +139,9 @@ def sobel(
     result: Result | Sequence[Result] = "magnitude",
     norm: Norm = "l2",
     layout: Layout = "planar",
+    directions: Iterable[Iterable[float]] | None = None,
+    missing: Missing | None = None,
+    nodata: float | None = None,
     scale: float | None = None,
     offset: float | None = None,
     max: float | None = None,
@@ -138,11 +159,11 @@ def sobel(
         weights: The smoothing: 1 2 1 for "sobel", 3 10 3 for "scharr", 1 1 1 for "prewitt".
         unnormalized: Keeps the integer weights and ignores spacing, as OpenCV and SciPy do.
             Otherwise a ramp of slope 1 gives 1.
-        result: As for `gradient`, as are `norm` and `layout`.
+        result: As for `gradient`, as are `norm`, `layout` and `directions`.
 
     `help(stencl)` has the keywords that all filters share.
     """
-    return _filter("sobel", locals())
+    return apply_filter("sobel", locals())
 
 
 def laplacian(
@@ -154,6 +175,8 @@ def laplacian(
     border_value: float = 0.0,
     accuracy: int | None = None,
     sigma: Lengths = None,
+    missing: Missing | None = None,
+    nodata: float | None = None,
     scale: float | None = None,
     offset: float | None = None,
     max: float | None = None,
@@ -172,7 +195,7 @@ def laplacian(
 
     `help(stencl)` has the keywords that all filters share.
     """
-    return _filter("laplacian", locals())
+    return apply_filter("laplacian", locals())
 
 
 def divergence(
@@ -185,6 +208,8 @@ def divergence(
     scheme: Scheme = "central",
     accuracy: int | None = None,
     layout: Layout = "planar",
+    missing: Missing | None = None,
+    nodata: float | None = None,
     scale: float | None = None,
     offset: float | None = None,
     max: float | None = None,
@@ -201,7 +226,7 @@ def divergence(
 
     `help(stencl)` has the keywords that all filters share.
     """
-    return _filter("divergence", locals())
+    return apply_filter("divergence", locals())
 
 
 def _weights(given: object) -> tuple[tuple[int, ...], bytes]:
@@ -219,6 +244,8 @@ def correlate(
     axes: Axes = None,
     border: Borders = "clamp",
     border_value: float = 0.0,
+    missing: Missing | None = None,
+    nodata: float | None = None,
     scale: float | None = None,
     offset: float | None = None,
     max: float | None = None,
@@ -243,4 +270,4 @@ def correlate(
     arguments["kernel"] = weights = list(map(_weights, kernel if separable else [kernel]))
     if separable and any(len(shape) != 1 for shape, _ in weights):
         raise ValueError("a separable kernel must be a sequence of rows, each of one axis")
-    return _filter("separable" if separable else "correlate", arguments)
+    return apply_filter("separable" if separable else "correlate", arguments)

@@ -26,6 +26,10 @@ class Request(NamedTuple):
     selector: str | None
     scalars: tuple[float, ...] = ()
 
+    def with_gamma(self, gamma: float) -> Request:
+        """Give the same call to Frangi's filter, with its default settled."""
+        return self._replace(options=(*self.options, ("gamma", gamma)))
+
 
 class Plan:
     """An operator's settings for inputs of one number of axes, and the form of its results."""
@@ -49,13 +53,21 @@ class Plan:
         self.reads_components = name == "divergence"
         self.gives_tuple = isinstance(given.get("result"), tuple) or "," in given.get("outputs", "")
         results = several(given["result"]) if "result" in given else ()
-        self.gives_components = [result == "components" for result in results] or [
-            False for _ in given.get("outputs", "").split(",")
+        self.component_counts = [self._component_count(result) for result in results] or [
+            0 for _ in given.get("outputs", "").split(",")
         ]
+        self.lacks_gamma = name == "frangi" and "gamma" not in given and results != ("strength",)
         # The C library takes its outputs in a fixed order, and the caller names them in any.
-        self.output_order = list(range(len(self.gives_components)))
+        self.output_order = list(range(len(self.component_counts)))
         if results:
             self.output_order.sort(key=lambda index: word("result", results[index]))
+
+    def _component_count(self, result: str) -> int:
+        """Give the length of a result's extra axis, or 0 if it has none."""
+        rank = len(self.axes)
+        if result == "components" and self.name in ("hessian", "structure_tensor"):
+            return rank * (rank + 1) // 2
+        return rank if result == "components" or result.startswith("eigen") else 0
 
     def of_points(self, of_input: Sequence[T]) -> list[T]:
         """Take a list with an entry for each of the input's axes, and drop the components'."""
@@ -67,7 +79,7 @@ class Plan:
     def of_output(self, index: int, of_points: Sequence[T], of_components: T) -> list[T]:
         """Give an entry for each axis of an output."""
         entries = list(of_points)
-        if self.gives_components[index]:
+        if self.component_counts[index]:
             entries.insert(self.component_axis, of_components)
         return entries
 
@@ -86,7 +98,7 @@ plan_for = functools.lru_cache(maxsize=KEPT_OPERATORS)(Plan)
 
 
 def _given_outputs(plan: Plan, out: object) -> list[Array]:
-    count = len(plan.gives_components)
+    count = len(plan.component_counts)
     if not isinstance(out, tuple | list):
         out = (out,) if out is not None else (None,) * count
     if len(out) != count:
@@ -105,12 +117,27 @@ def _new_output(
     extra = plan.component_axis
     if plan.reads_components:
         order = [axis - (axis > extra) for axis in order if axis != extra]
-    if plan.gives_components[index]:
+    if plan.component_counts[index]:
         order = plan.of_output(index, [axis + (axis >= extra) for axis in order], extra)
     return arrays.empty(
-        plan.of_output(index, plan.of_points(shape), len(plan.axes)),
+        plan.of_output(index, plan.of_points(shape), plan.component_counts[index]),
         default_type(arrays.inputs) if dtype is None else output_type(dtype)[0],
         order,
+    )
+
+
+def default_gamma(request: Request, array: object, margins: Sequence[int] | None) -> float:
+    """Give Frangi's default for an array, or for its region within `margins`."""
+    arrays = Arrays([array], request.selector)
+    read = arrays.readable(arrays.first)
+    plan = plan_for(request.name, request.options, arrays.first.ndim)
+    return float(
+        arrays.on_device(
+            lambda session, stop: _core.frangi_gamma(
+                session.context, read, margins, stop, plan.settings
+            ),
+            None,
+        )
     )
 
 
@@ -119,8 +146,11 @@ def run(
 ) -> Any:
     """Give the result, or a tuple of them. `margins` is as in `_core.run`."""
     arrays = Arrays(inputs, request.selector)
-    read = [arrays.readable(array) for array in arrays.inputs]
     plan = plan_for(request.name, request.options, arrays.first.ndim)
+    if plan.lacks_gamma:
+        request = request.with_gamma(default_gamma(request, arrays.first, margins))
+        return run(request, arrays.inputs, out, margins)
+    read = [arrays.readable(array) for array in arrays.inputs]
     outputs = _given_outputs(plan, out)
     written = []
     for index in plan.output_order:

@@ -100,6 +100,17 @@ def _kernel(_: str, value: Sequence[tuple[tuple[int, ...], bytes]]) -> list[obje
     return [np.frombuffer(data).reshape(shape) for shape, data in value]
 
 
+def _scales(name: str, value: object) -> bytes:
+    return np.array([number(name, each) for each in several(value)], np.float64).tobytes()
+
+
+def _directions(value: object, axis_count: int) -> list[float]:
+    rows = [several(row) for row in several(value)]
+    if [len(row) for row in rows] != [axis_count] * axis_count:
+        raise ValueError(f"directions must have {axis_count} rows of {axis_count} numbers")
+    return [number("directions", each) for row in rows for each in row]
+
+
 def _as_given(_: str, value: object) -> object:
     return value
 
@@ -108,17 +119,21 @@ _FOR_EACH_AXIS: dict[str, Callable[[str, Any], object]] = {
     "border": word,
     "spacing": number,
     "sigma": number,
+    "rho": number,
     "order": _whole,
 }
 _FOR_ALL_AXES: dict[str, Callable[[str, Any], object]] = {
     **dict.fromkeys(("scheme", "weights", "norm", "layout", "method", "preconditioner"), word),
     **dict.fromkeys(("accuracy", "size", "max_iterations", "restart"), _positive(_whole)),
-    **dict.fromkeys(("scale", "offset", "max", "threshold"), _optional_number),
-    **dict.fromkeys(("unnormalized", "source", "inputs", "outputs", "scalars"), _as_given),
+    **dict.fromkeys(("scale", "offset", "max", "threshold", "nodata"), _optional_number),
+    **dict.fromkeys(("unnormalized", "dark", "source", "inputs", "outputs", "scalars"), _as_given),
+    **dict.fromkeys(("alpha", "beta", "gamma"), _positive(number)),
     "border_value": number,
     "kernel": _kernel,
+    "missing": word,
     "radius": _whole,
     "result": _results,
+    "scales": _scales,
     "tolerance": _positive(number),
 }
 
@@ -148,6 +163,8 @@ def read_settings(options: Mapping[str, Any], axis_count: int) -> dict[str, Any]
             if len(values) != axis_count:
                 raise ValueError(f"{name} has {len(values)} values for {axis_count} filtered axes")
             settings[name] = [_FOR_EACH_AXIS[name](name, each) for each in values]
+        elif name == "directions":
+            settings[name] = _directions(value, axis_count)
         else:
             settings[name] = _FOR_ALL_AXES[name](name, value)
     return settings

@@ -30,6 +30,7 @@ python_sources = [
   '_options.py',
   '_point_function.py',
   '_poisson.py',
+  '_tensors.py',
   'py.typed',
 ]
 python.install_sources(python_sources, pure: false, subdir: 'stencl', install_tag: 'python-runtime')
