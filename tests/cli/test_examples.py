@@ -25,7 +25,7 @@ def run_script(stencl):
 
 @pytest.fixture
 def helps(stencl):
-    names = re.findall(r"^  (\w+)  +[A-Z]", stencl("--help").stdout, re.MULTILINE)
+    names = re.findall(r"^  ([\w-]+)  +[A-Z]", stencl("--help").stdout, re.MULTILINE)
     assert {"gradient", "bench"} <= set(names)
     return {name: stencl(f"{name} --help").stdout for name in names}
 

@@ -130,3 +130,49 @@ def test_preview_of_components_is_their_magnitude(stencl, noise):
         *stencl.apply("gradient --preview p.png --max-memory 256K", noise(512, 512))
     )
     assert_shows("p.png", magnitude, 0, np.percentile(magnitude, 99), slack=0.6)
+
+
+def test_a_projection_is_the_maximum_along_each_axis(stencl, noise):
+    volume = noise(16, 16, 1024)
+    volume[3, 4, 5] = np.nan
+    np.save("in.npy", volume)
+    line = "convert in.npy out.npy --spacing 64,64,1 --range 0,255 --preview p.png --projection"
+    assert "1 values of the result are NaN" in stencl(f"{line} --max-memory 3K").stderr
+    cells = np.nanmax(volume.reshape(16, 16, 512, 2), axis=3)
+    gap = np.zeros((512, 8))
+    down = [np.kron(cells.max(axis), np.ones((32, 1))) for axis in (0, 1)]
+    across = np.kron(cells.max(2), np.ones((32, 32)))
+    assert_shows("p.png", np.hstack([down[0], gap, down[1], gap, across]), 0, 255)
+
+
+def test_nan_has_a_colour_in_a_preview_and_is_counted(stencl, noise):
+    image = noise(512, 512)
+    image[7, 8:11] = np.nan
+    np.save("in.npy", image)
+    notes = stencl("convert in.npy out.png --range 0,255 --preview p.png").stderr
+    assert "out.png: 3 values are NaN" in notes
+    assert "p.png: 3 values of the result are NaN" in notes
+    expected = np.where(np.isnan(image)[..., None], [255, 0, 255], image[..., None])
+    assert_shows("p.png", expected, 0, 255)
+
+
+@pytest.mark.parametrize("line", ["convert", "sobel", "gaussian --sigma 3"])
+def test_one_hot_pixel_does_not_black_out_a_preview(stencl, noise, line):
+    image = noise(128, 128) / 255
+    image[60, 70] = 1e6
+    stencl.apply(line, image, "--preview p.png")
+    assert np.median(pixels("p.png")) > 8
+
+
+@pytest.mark.parametrize("shape", [(100, 100), (1100, 1024)])
+def test_range_auto_takes_percentiles(stencl, noise, shape):
+    image = noise(*shape) + 1000
+    image[5, 6] = 1e6
+    np.save("in.npy", image)
+    low, high = printed_range(stencl("convert in.npy out.png --range auto"))
+    assert_allclose([low, high], np.percentile(image, [1, 99]), atol=0.3)
+    assert_shows("out.png", image, low, high, slack=0.51)
+    assert printed_range(stencl("convert in.npy out.png --range auto --max-memory 9K")) == [
+        low,
+        high,
+    ]

@@ -67,7 +67,8 @@ static outcome parse_value(option_id id, const char *text, option_value *value)
 {
     const option_syntax *option = &option_table[id];
     *value = (option_value){.text = text};
-    if (option->kind == VALUE_NONE || option->kind == VALUE_TEXT)
+    if (option->kind == VALUE_NONE || option->kind == VALUE_TEXT ||
+        (id == OPTION_RANGE && strcmp(text, "auto") == 0))
         return DONE;
     if (!option->longest_list) {
         value->count = 1;
@@ -145,6 +146,13 @@ static outcome check_filter_options(const arguments *parsed)
                           command_table[parsed->command].name, spacing->text);
     if (parsed->command == COMMAND_GAUSSIAN && !option_given(parsed, OPTION_SIGMA))
         return MISUSE("gaussian needs its width: --sigma 2");
+    if (parsed->command == COMMAND_FRANGI && !option_given(parsed, OPTION_SCALES))
+        return MISUSE("frangi needs its scales: --scales 1,2,3");
+    if (option_given(parsed, OPTION_FRAME) && !asks_for_world(parsed) &&
+        !option_is(parsed, OPTION_FRAME, "array"))
+        return MISUSE("--frame is array or world, not '%s'", option_text(parsed, OPTION_FRAME));
+    if (option_given(parsed, OPTION_NODATA) && option_is(parsed, OPTION_MISSING, "spread"))
+        return MISUSE("--nodata implies --missing skip");
     if (command_takes(parsed->command, OPTION_KERNEL) && !option_given(parsed, OPTION_KERNEL))
         return MISUSE("correlate needs its weights: --kernel K.npy");
     return DONE;
@@ -153,8 +161,8 @@ static outcome check_filter_options(const arguments *parsed)
 static outcome check_options(arguments *parsed)
 {
     const option_value *range = &parsed->options[OPTION_RANGE];
-    if (range->text && (range->count != 2 || range->numbers[0] >= range->numbers[1]))
-        return MISUSE("--range takes LO,HI with LO below HI, not '%s'", range->text);
+    if (range->count && (range->count != 2 || range->numbers[0] >= range->numbers[1]))
+        return MISUSE("--range takes auto, or LO,HI with LO below HI, not '%s'", range->text);
 
     const option_value *axes = &parsed->options[OPTION_AXES];
     for (int i = 1; i < axes->count; i++)
@@ -164,6 +172,9 @@ static outcome check_options(arguments *parsed)
     const char *preview = option_text(parsed, OPTION_PREVIEW);
     if (preview && image_format_of(preview) != IMAGE_PNG)
         return MISUSE("--preview takes a name that ends in .png, not '%s'", preview);
+
+    if (option_given(parsed, OPTION_PROJECTION) && !preview)
+        return MISUSE("--projection is for --preview");
 
     const char *raw = option_text(parsed, OPTION_RAW);
     if (raw && !image_parse_raw(raw, &parsed->raw))

@@ -9,7 +9,7 @@
 typedef struct option_value {
     const char *text; /* as typed; NULL if the option is absent */
     int count;
-    double numbers[STENCL_MAX_DIMS]; /* words as their enum's value; 0 if the option is absent */
+    double numbers[LONGEST_LIST]; /* words as their enum's value; 0 if the option is absent */
 } option_value;
 
 typedef struct arguments {
@@ -53,6 +53,16 @@ static inline int option_integer(const arguments *args, option_id option)
 static inline const double *option_numbers(const arguments *args, option_id option)
 {
     return option_given(args, option) ? args->options[option].numbers : NULL;
+}
+
+static inline bool option_is(const arguments *args, option_id option, const char *word)
+{
+    return option_given(args, option) && strcmp(option_text(args, option), word) == 0;
+}
+
+static inline bool asks_for_world(const arguments *args)
+{
+    return option_is(args, OPTION_FRAME, "world");
 }
 
 /* Whether the result is the image itself, smoothed, and so in the image's own levels. */

@@ -42,10 +42,13 @@ void caution_about_grid(const task *job, const image_info *info, const grid *axe
     const bool uses_spacing =
         command_takes(args->command, OPTION_SPACING) && !option_given(args, OPTION_UNNORMALIZED);
     const double shear = shear_of(info, axes);
-    if (uses_spacing && shear > 0.1)
+    if (uses_spacing && shear > 0.1 && !asks_for_world(args))
         note("%s: the grid is sheared by %.3g degrees, and is filtered as if its axes met at right "
-             "angles; resample it first for true magnitudes",
-             job->input, shear);
+             "angles; %s for true magnitudes",
+             job->input, shear,
+             command_takes(args->command, OPTION_FRAME)
+                 ? "give --frame world, or resample it first,"
+                 : "resample it first");
     if (uses_spacing && strcmp(info->unit, IMAGE_DEGREE) == 0 &&
         !option_given(args, OPTION_SPACING))
         note("%s: its cells are in degrees, so slopes are per degree; give their size on the "

@@ -60,7 +60,7 @@ outcome run_convert(const task *job)
     if (result == DONE)
         result = grid_apply_spacing(job, &input.info);
     if (result == DONE)
-        result = sink_deliver(job, &(product){input.info, false, copy_slabs, &input});
+        result = sink_deliver(job, &(product){input.info, false, copy_slabs, &input, NULL});
     if (result == DONE)
         point_out_components(job, &input.info);
     input_close(&input);

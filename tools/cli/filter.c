@@ -4,8 +4,12 @@
 #include "kernel.h"
 #include "picture.h"
 #include "sink.h"
+#include "world.h"
 
 #include <stencl/stencl.h>
+
+#include <float.h>
+#include <math.h>
 
 typedef struct filter {
     const task *job;
@@ -16,6 +20,7 @@ typedef struct filter {
     stencl_array output_array;
     product result;
     sink *output;
+    double peak; /* the greatest strength that the first pass of frangi has met */
 } filter;
 
 static stencl_options make_options(const arguments *args, const grid *axes)
@@ -41,17 +46,28 @@ static stencl_options make_options(const arguments *args, const grid *axes)
         .max = option_numbers(args, OPTION_MAX),
         .threshold = option_numbers(args, OPTION_THRESHOLD),
         .orders = option_given(args, OPTION_ORDER) ? axes->orders : NULL,
+        .rhos = option_given(args, OPTION_RHO) ? axes->rhos : NULL,
+        .scales = option_numbers(args, OPTION_SCALES),
+        .scale_count = args->options[OPTION_SCALES].count,
+        .alpha = option_number(args, OPTION_ALPHA),
+        .beta = option_number(args, OPTION_BETA),
+        .gamma = option_number(args, OPTION_GAMMA),
+        .dark = option_given(args, OPTION_DARK),
+        .missing = option_given(args, OPTION_NODATA)
+                       ? STENCL_MISSING_SKIP
+                       : (stencl_missing)option_integer(args, OPTION_MISSING),
+        .directions = axes->has_directions ? axes->directions : NULL,
     };
 }
 
-static outcome create_operator(filter *run)
+static int point_axes(const filter *run)
 {
-    const task *job = run->job;
-    const image_info *info = &run->input.info;
-    int ndim = info->ndim + (info->channels > 1);
-    stencl_options options = make_options(job->args, &run->axes);
-    if (job->args->command == COMMAND_CORRELATE)
-        return kernel_create_operator(job, ndim, run->axes.count, &options, &run->op);
+    return run->input.info.ndim + (run->input.info.channels > 1);
+}
+
+/* Replaces the run's operator. */
+static stencl_status create_built_in(filter *run, stencl_options options)
+{
     static stencl_status (*const create[])(stencl_context *, int, const stencl_options *,
                                            stencl_operator **) = {
         [COMMAND_GAUSSIAN] = stencl_gaussian_create,
@@ -59,9 +75,44 @@ static outcome create_operator(filter *run)
         [COMMAND_SOBEL] = stencl_sobel_create,
         [COMMAND_LAPLACIAN] = stencl_laplacian_create,
         [COMMAND_DIVERGENCE] = stencl_divergence_create,
+        [COMMAND_HESSIAN] = stencl_hessian_create,
+        [COMMAND_STRUCTURE_TENSOR] = stencl_structure_tensor_create,
+        [COMMAND_FRANGI] = stencl_frangi_create,
     };
-    return library_outcome(create[job->args->command](job->context, ndim, &options, &run->op),
-                           job->input);
+    const command_id command = run->job->args->command;
+    const bool border_is_hole = run->input.has_holes && options.border_value == run->input.nodata;
+    for (int i = 0; i < run->axes.count && border_is_hole && command != COMMAND_DIVERGENCE; i++)
+        if (run->axes.borders[i] == STENCL_BORDER_CONSTANT)
+            options.border_value = NAN;
+    stencl_operator_release(run->op);
+    return create[command](run->job->context, point_axes(run), &options, &run->op);
+}
+
+static bool lacks_gamma(const arguments *args)
+{
+    return args->command == COMMAND_FRANGI && !option_given(args, OPTION_GAMMA) &&
+           option_integer(args, OPTION_RESULT) != STENCL_RESULT_STRENGTH;
+}
+
+static outcome create_operator(filter *run)
+{
+    const task *job = run->job;
+    stencl_options options = make_options(job->args, &run->axes);
+    /* Until the first pass, any will do to check the options and describe the result. */
+    if (lacks_gamma(job->args))
+        options.gamma = 1;
+    if (run->input.has_holes && !options.missing) {
+        stencl_options skipping = options;
+        skipping.missing = STENCL_MISSING_SKIP;
+        if (command_takes(job->args->command, OPTION_MISSING) &&
+            create_built_in(run, skipping) == STENCL_OK)
+            return DONE;
+        note("%s: this filter cannot skip the no-data value %g, so those points spread as NaN",
+             job->input, run->input.nodata);
+    }
+    if (job->args->command == COMMAND_CORRELATE)
+        return kernel_create_operator(job, point_axes(run), run->axes.count, &options, &run->op);
+    return library_outcome(create_built_in(run, options), job->input);
 }
 
 /* The stencl_result that the command gives, or 0 if it has no such choice. */
@@ -69,7 +120,9 @@ static int chosen_result(const arguments *args)
 {
     if (option_given(args, OPTION_RESULT) || !command_takes(args->command, OPTION_RESULT))
         return option_integer(args, OPTION_RESULT);
-    return args->command == COMMAND_SOBEL ? STENCL_RESULT_MAGNITUDE : STENCL_RESULT_COMPONENTS;
+    return args->command == COMMAND_SOBEL    ? STENCL_RESULT_MAGNITUDE
+           : args->command == COMMAND_FRANGI ? STENCL_RESULT_RESPONSE
+                                             : STENCL_RESULT_COMPONENTS;
 }
 
 /* Stretched over its own range, a blurred photograph would change its brightness. */
@@ -96,8 +149,14 @@ static outcome describe_result(filter *run)
                                                                         : (image_type)usual.dtype);
 
     int result = chosen_result(args);
-    info->components = result == STENCL_RESULT_COMPONENTS ? run->axes.count : 0;
-    run->result.is_signed = result != STENCL_RESULT_MAGNITUDE &&
+    const bool has_tensor =
+        args->command == COMMAND_HESSIAN || args->command == COMMAND_STRUCTURE_TENSOR;
+    info->components = usual.ndim > point_axes(run) ? (int)usual.shape[0] : 0;
+    info->component_kind = result == STENCL_RESULT_EIGENVALUES ? IMAGE_LIST
+                           : has_tensor && result == STENCL_RESULT_COMPONENTS
+                               ? IMAGE_SYMMETRIC_TENSOR
+                               : IMAGE_VECTOR;
+    run->result.is_signed = result != STENCL_RESULT_MAGNITUDE && args->command != COMMAND_FRANGI &&
                             args->command != COMMAND_CORRELATE && !asks_for_blur(args) &&
                             !option_given(args, OPTION_THRESHOLD);
     return grid_array(run->job, info, &run->output_array);
@@ -135,16 +194,15 @@ static int write_slab(void *user, int index, const int64_t *start, const stencl_
     return sink_write(run->output, first, count, slab->data) != DONE;
 }
 
-static outcome stream_slabs(void *state, sink *output)
+static outcome stream(filter *run, sink *output, const stencl_array *results,
+                      stencl_slab_callback write)
 {
-    filter *run = state;
     run->output = output;
     stencl_stream_options options = {
-        .struct_size = sizeof options, .read = read_slab, .write = write_slab, .user = run};
+        .struct_size = sizeof options, .read = read_slab, .write = write, .user = run};
     if (sink_spare_memory(output, input_memory(&run->input), &options.max_memory) != DONE)
         return FAILED;
-    stencl_status status =
-        stencl_stream(run->op, &run->input_array, &run->output_array, NULL, &options);
+    stencl_status status = stencl_stream(run->op, &run->input_array, results, NULL, &options);
     const arguments *args = run->job->args;
     if (status == STENCL_ERROR_MEMORY)
         note("%s: %s; --max-memory is %s, of which file buffers take %.1fM", run->job->input,
@@ -156,15 +214,64 @@ static outcome stream_slabs(void *state, sink *output)
     return status == STENCL_OK ? DONE : FAILED;
 }
 
+static outcome stream_result(void *state, sink *output)
+{
+    filter *run = state;
+    return stream(run, output, &run->output_array, write_slab);
+}
+
+static int note_peak(void *user, int index, const int64_t *start, const stencl_array *slab)
+{
+    (void)index;
+    filter *run = user;
+    int64_t first = 0;
+    int64_t count = 0;
+    locate(&run->output_array, 0, start, slab, &first, &count);
+    double peak = run->peak;
+    for (int64_t i = 0; i < count; i++) {
+        const double value = slab->dtype == STENCL_FLOAT32 ? ((const float *)slab->data)[i]
+                                                           : ((const double *)slab->data)[i];
+        peak = value > peak ? value : peak;
+    }
+    run->peak = peak;
+    sink_show_progress(run->output, first + count);
+    return 0;
+}
+
+/* Finds what stencl_frangi_gamma() would, from slabs. */
+static outcome settle_gamma(void *state, sink *output)
+{
+    filter *run = state;
+    stencl_options options = make_options(run->job->args, &run->axes);
+    stencl_options measuring = options;
+    measuring.result = STENCL_RESULT_STRENGTH;
+    measuring.scale = measuring.offset = measuring.max = measuring.threshold = NULL;
+    stencl_array strengths = {.struct_size = sizeof strengths};
+    stencl_status status = create_built_in(run, measuring);
+    if (status == STENCL_OK)
+        status = stencl_operator_output(run->op, &run->input_array, 0, &strengths);
+    if (status != STENCL_OK)
+        return library_outcome(status, run->job->input);
+    if (stream(run, output, &strengths, note_peak) != DONE)
+        return FAILED;
+    options.gamma = fmax(run->peak / 2, DBL_MIN);
+    note("%s: gamma is %.17g", run->job->input, options.gamma);
+    return library_outcome(create_built_in(run, options), run->job->input);
+}
+
 outcome run_filter(const task *job)
 {
     if (option_given(job->args, OPTION_NORM) && chosen_result(job->args) != STENCL_RESULT_MAGNITUDE)
         return MISUSE("--norm is for --result magnitude");
 
-    filter run = {.job = job, .result = {.produce = stream_slabs, .state = &run}};
+    filter run = {.job = job, .result = {.produce = stream_result, .state = &run}};
+    if (lacks_gamma(job->args))
+        run.result.survey = settle_gamma;
     outcome result = input_open(job, &run.input);
     if (result == DONE)
         result = grid_settle(job, &run.input.info, &run.axes);
+    if (result == DONE)
+        result = world_settle(job, &run.input.info, &run.axes);
     if (result == DONE)
         result = grid_array(job, &run.input.info, &run.input_array);
     if (result == DONE)

@@ -76,6 +76,8 @@ outcome grid_settle(const task *job, image_info *info, grid *settled)
     if (result == DONE)
         result = spread(job, OPTION_SIGMA, settled->count, settled->sigmas);
     if (result == DONE)
+        result = spread(job, OPTION_RHO, settled->count, settled->rhos);
+    if (result == DONE)
         result = spread(job, OPTION_BORDER, settled->count, borders);
     if (result == DONE)
         result = spread(job, OPTION_ORDER, settled->count, orders);

@@ -13,8 +13,11 @@ typedef struct grid {
     uint32_t mask;
     double spacing[3];
     double sigmas[3];
+    double rhos[3];
     int32_t orders[3];
     stencl_border borders[3];
+    bool has_directions; /* see world.h */
+    double directions[3 * 3];
 } grid;
 
 /* Also puts --spacing into `info`, for the output to keep: its size, as files have no sign. */

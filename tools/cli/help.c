@@ -46,7 +46,7 @@ void help_program(void)
            "Commands:\n",
            program_summary);
     for (command_id id = 0; id < COMMAND_COUNT; id++)
-        printf("  %-12s%s\n", command_table[id].name, command_table[id].summary);
+        printf("  %-18s%s\n", command_table[id].name, command_table[id].summary);
     for (const topic *about = topic_table; about->title; about++) {
         printf("\n%s:\n", about->title);
         print_wrapped(about->text, 0, 2);

@@ -48,9 +48,9 @@ static image_type wanted_type(const task *job, const input_file *input)
     if (args->command == COMMAND_POISSON)
         return option_integer(args, OPTION_DTYPE) == STENCL_FLOAT32 ? IMAGE_FLOAT32 : IMAGE_FLOAT64;
     stencl_dtype type = image_filter_type(&input->info);
-    if (!input->luma)
+    if (!input->luma && !input->has_holes)
         return (image_type)type;
-    /* Luma is not rounded before it is filtered. */
+    /* Luma is not rounded before it is filtered, and only floats have NaN. */
     return type == STENCL_FLOAT32 || stencl_dtype_size(type) < 4 ? IMAGE_FLOAT32 : IMAGE_FLOAT64;
 }
 
@@ -92,12 +92,14 @@ static void describe_computed_values(const task *job, input_file *input)
     }
     if (command == COMMAND_CONVERT)
         return;
-    input->has_nodata = info->has_nodata;
-    input->nodata = info->nodata;
+    const bool is_given = option_given(job->args, OPTION_NODATA);
+    input->nodata = is_given ? option_number(job->args, OPTION_NODATA) : info->nodata;
+    if (image_filter_type(info) == STENCL_FLOAT32)
+        input->nodata = (float)input->nodata;
+    if (command == COMMAND_POISSON && info->has_nodata && !isnan(info->nodata))
+        note("%s: its no-data value %g is taken like any other value", job->input, info->nodata);
+    input->has_holes = command != COMMAND_POISSON && (is_given || info->has_nodata);
     info->nodata = NAN;
-    if (input->has_nodata && !isnan(input->nodata))
-        note("%s: its no-data value %g is filtered like any other value", job->input,
-             input->nodata);
 }
 
 outcome input_open(const task *job, input_file *input)
@@ -184,18 +186,35 @@ static void drop_alpha(const input_file *input, int64_t pixels, char *slab)
         memcpy(slab, from, kept);
 }
 
+/* As image_read(). */
+static bool read_with_holes(const input_file *input, int64_t first, int64_t count, void *slab)
+{
+    if (!image_read(input->reader, first, count, slab))
+        return false;
+    const image_info *read = image_describe(input->reader);
+    const int64_t total = input->has_holes ? count * (read->components ? read->components : 1) : 0;
+    float *narrow = slab;
+    double *wide = slab;
+    const double mark = input->nodata;
+    for (int64_t i = 0; read->type == IMAGE_FLOAT32 && i < total; i++)
+        narrow[i] = narrow[i] == mark ? NAN : narrow[i];
+    for (int64_t i = 0; read->type == IMAGE_FLOAT64 && i < total; i++)
+        wide[i] = wide[i] == mark ? NAN : wide[i];
+    return true;
+}
+
 outcome input_read(input_file *input, int64_t first, int64_t count, void *slab)
 {
     if (!input->chunk)
-        return image_read(input->reader, first, count, slab) ? DONE : FAIL_FOR_FILE();
+        return read_with_holes(input, first, count, slab) ? DONE : FAIL_FOR_FILE();
 
     int64_t channels = input->info.channels;
     int64_t end = (first + count) / channels;
     char *to = slab;
     for (int64_t pixel = first / channels; pixel < end; pixel += input->chunk_pixels) {
         int64_t pixels = end - pixel < input->chunk_pixels ? end - pixel : input->chunk_pixels;
-        if (!image_read(input->reader, pixel * input->stored_channels,
-                        pixels * input->stored_channels, input->chunk))
+        if (!read_with_holes(input, pixel * input->stored_channels, pixels * input->stored_channels,
+                             input->chunk))
             return FAIL_FOR_FILE();
         if (input->luma)
             take_luma(input, pixels, to);

@@ -10,7 +10,7 @@ typedef struct input_file {
     image_reader *reader;
     int64_t stored_channels;
     bool luma;
-    bool has_nodata; /* `info` has the mark of a hole in the result */
+    bool has_holes; /* a value marks them, and they are read as NaN */
     double nodata;
     void *chunk; /* stored pixels, where they have to be reworked; or NULL */
     int64_t chunk_pixels;

@@ -13,6 +13,7 @@ stencl_command = executable(
   'json.c',
   'kernel.c',
   'main.c',
+  'percentiles.c',
   'phantom.c',
   'picture.c',
   'poisson.c',
@@ -21,6 +22,7 @@ stencl_command = executable(
   'sink.c',
   'syntax.c',
   'tasks.c',
+  'world.c',
   c_args: strict_warnings,
   dependencies: [bench_dep, formats_dep, reference_dep, libm],
   # Linked in, the library is found wherever the command is installed.

@@ -126,5 +126,6 @@ outcome run_phantom(const task *job)
     if (elements > 0x1p53)
         return MISUSE("--shape %s is too large", shape->text);
     outcome result = grid_apply_spacing(job, &info);
-    return result == DONE ? sink_deliver(job, &(product){info, false, draw_slabs, &image}) : result;
+    return result == DONE ? sink_deliver(job, &(product){info, false, draw_slabs, &image, NULL})
+                          : result;
 }

@@ -22,8 +22,18 @@ void picture_measure(value_range *seen, const double *values, size_t count)
     *seen = range;
 }
 
+int64_t picture_count_nan(const void *values, image_type type, size_t count)
+{
+    int64_t found = 0;
+    for (size_t i = 0; type == IMAGE_FLOAT32 && i < count; i++)
+        found += isnan(((const float *)values)[i]) != 0;
+    for (size_t i = 0; type == IMAGE_FLOAT64 && i < count; i++)
+        found += isnan(((const double *)values)[i]) != 0;
+    return found;
+}
+
 value_range picture_choose_range(const arguments *args, const char *path, value_range seen,
-                                 bool is_signed)
+                                 value_sample *sample, bool is_signed)
 {
     const double *given = option_numbers(args, OPTION_RANGE);
     double reach = fmax(-seen.low, seen.high);
@@ -32,7 +42,14 @@ value_range picture_choose_range(const arguments *args, const char *path, value_
     value_range range = {is_signed || seen.low < 0 ? -reach : 0, reach};
     if (asks_for_blur(args) && seen.low < 0)
         range = seen;
-    if (given)
+    if (picture_range_is_auto(args)) {
+        double ends[2];
+        sample_percentiles(sample, 1, 99, ends);
+        reach = fmax(-ends[0], ends[1]);
+        if (ends[0] < ends[1])
+            range = is_signed ? (value_range){-reach, reach} : (value_range){ends[0], ends[1]};
+    }
+    if (picture_range_is_fixed(args))
         range = (value_range){given[0], given[1]};
     note("%s: black to white is the range %.9g,%.9g", path, range.low, range.high);
     return range;

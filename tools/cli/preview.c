@@ -2,14 +2,16 @@
 
 #include "picture.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum { Z, Y, X };
 enum { LONGEST_SIDE = 512, GAP = 8, WIDEST = 3 * LONGEST_SIDE + 2 * GAP };
-enum { ONE_EXTREME_IN = 100, HALVINGS = 16 };
+enum { FAR_APART = 20, CHUNK_PIXELS = 256 };
 
-/* One axis of the result. Where it has more samples than pixels, a cell is the mean of several. */
+/* One axis of the result. Where it has more samples than pixels, a cell is the mean of several, or
+ * in a projection their maximum. */
 typedef struct side {
     int64_t length;
     int pixels;
@@ -17,7 +19,7 @@ typedef struct side {
     bool upward;
 } side;
 
-/* The slice through the middle of one axis. */
+/* The slice through the middle of one axis, or the projection along it. */
 typedef struct panel {
     int down;
     int across;
@@ -32,6 +34,8 @@ struct preview {
     side sides[3];
     panel panels[3]; /* by the axis that they cut */
     int panel_count;
+    bool projects;
+    int64_t nan_count;
     int colours;
     int width;
     int height;
@@ -88,12 +92,25 @@ static void measure_sides(preview *view)
     view->sides[Z].upward = info->placement.dimensions == 3 && info->placement.direction[2][2] > 0;
 }
 
-outcome preview_create(const char *path, const image_info *info, preview **made)
+static outcome start_file(preview *view, int colours)
+{
+    image_discard(view->writer);
+    view->writer = image_create(view->path, &(image_info){.type = IMAGE_UINT8,
+                                                          .ndim = 2,
+                                                          .shape = {view->height, view->width},
+                                                          .channels = colours,
+                                                          .rgb = colours == 3,
+                                                          .spacing = {1, 1}});
+    return view->writer ? DONE : FAIL_FOR_FILE();
+}
+
+outcome preview_create(const arguments *args, const image_info *info, preview **made)
 {
     preview *view = *made = malloc(sizeof *view);
     if (!view)
         return FAIL_FOR_MEMORY();
-    *view = (preview){.path = path,
+    *view = (preview){.path = option_text(args, OPTION_PREVIEW),
+                      .projects = option_given(args, OPTION_PROJECTION),
                       .info = *info,
                       .colours = info->rgb ? 3 : 1,
                       .panels = {[Z] = {.down = Y, .across = X},
@@ -110,14 +127,10 @@ outcome preview_create(const char *path, const image_info *info, preview **made)
         slice->sums = calloc(sum_count(view, slice), sizeof *slice->sums);
         if (!slice->sums)
             return FAIL_FOR_MEMORY();
+        for (size_t k = 0; view->projects && k < sum_count(view, slice); k++)
+            slice->sums[k] = NAN;
     }
-    view->writer = image_create(path, &(image_info){.type = IMAGE_UINT8,
-                                                    .ndim = 2,
-                                                    .shape = {view->height, view->width},
-                                                    .channels = view->colours,
-                                                    .rgb = info->rgb,
-                                                    .spacing = {1, 1}});
-    return view->writer ? DONE : FAIL_FOR_FILE();
+    return start_file(view, view->colours);
 }
 
 /* `element` is in a slab whose components are `component_bytes` apart. */
@@ -144,6 +157,40 @@ static void take_pixel(preview *view, int cut, const int64_t *at, const char *pi
     }
 }
 
+/* Takes `count` pixels of a row, from `at` on, into every panel. A cell stays NaN until it meets a
+ * number. */
+static void project_run(preview *view, const int64_t *at, int count, const char *pixels,
+                        size_t component_bytes)
+{
+    const image_info *info = &view->info;
+    const size_t size = image_type_size(info->type);
+    double values[CHUNK_PIXELS];
+    int columns[CHUNK_PIXELS];
+    for (int i = 0; i < count; i++)
+        columns[i] = view->sides[X].cells == view->sides[X].length
+                         ? (int)at[X] + i
+                         : cell_of(&view->sides[X], at[X] + i);
+    for (int colour = 0; colour < view->colours; colour++, pixels += size) {
+        const bool is_dense = info->channels == 1 && !info->components;
+        if (is_dense)
+            image_convert(values, IMAGE_FLOAT64, pixels, info->type, (size_t)count);
+        for (int i = 0; !is_dense && i < count; i++)
+            values[i] =
+                shown_value(info, pixels + (size_t)(i * info->channels) * size, component_bytes);
+        for (const panel *slice = view->panels; slice < view->panels + view->panel_count; slice++) {
+            const bool is_along_x = slice->across != X;
+            double *row = sums_at(view, slice, cell_of(&view->sides[slice->down], at[slice->down]),
+                                  is_along_x ? cell_of(&view->sides[Y], at[Y]) : 0) +
+                          colour;
+            for (int i = 0; i < count; i++) {
+                double *cell = is_along_x ? row : row + (ptrdiff_t)columns[i] * view->colours;
+                if (values[i] > *cell || isnan(*cell))
+                    *cell = values[i];
+            }
+        }
+    }
+}
+
 void preview_take(preview *view, int64_t first, int64_t count, const void *slab)
 {
     const side *sides = view->sides;
@@ -152,12 +199,22 @@ void preview_take(preview *view, int64_t first, int64_t count, const void *slab)
     int64_t start = first / channels;
     int64_t end = (first + count) / channels;
     int64_t width = sides[X].length;
+    view->nan_count += picture_count_nan(
+        slab, view->info.type,
+        (size_t)count * (size_t)(view->info.components ? view->info.components : 1));
     for (int64_t row = start / width; row * width < end; row++) {
         int64_t plane = row / sides[Y].length;
         int64_t at[3] = {plane % sides[Z].length, row % sides[Y].length, 0};
         if (plane / sides[Z].length != view->shown_volume)
             continue;
-        for (int cut = Z; cut <= X && cut < view->panel_count; cut++) {
+        const int64_t row_end = end - row * width < width ? end - row * width : width;
+        for (at[X] = start > row * width ? start - row * width : 0;
+             view->projects && at[X] < row_end; at[X] += CHUNK_PIXELS)
+            project_run(
+                view, at, (int)(row_end - at[X] < CHUNK_PIXELS ? row_end - at[X] : CHUNK_PIXELS),
+                (const char *)slab + (size_t)((row * width + at[X] - start) * channels) * size,
+                (size_t)count * size);
+        for (int cut = Z; !view->projects && cut <= X && cut < view->panel_count; cut++) {
             int64_t middle = sides[cut].length / 2;
             if (cut != X && at[cut] != middle)
                 continue;
@@ -194,7 +251,7 @@ static int cell_under(const side *axis, int pixel)
 static void fill_row(const preview *view, int row, double *values)
 {
     for (int i = 0; i < view->width * view->colours; i++)
-        values[i] = NAN; /* black */
+        values[i] = -INFINITY; /* black */
     for (int i = 0; i < view->panel_count; i++) {
         const panel *slice = &view->panels[i];
         const side *down = &view->sides[slice->down];
@@ -207,49 +264,90 @@ static void fill_row(const preview *view, int row, double *values)
     }
 }
 
-static size_t count_beyond(const preview *view, double reach)
+static outcome sample_cells(const preview *view, value_sample *sample)
 {
-    size_t count = 0;
-    for (int i = 0; i < view->panel_count; i++) {
-        const panel *slice = &view->panels[i];
-        for (size_t k = 0, end = sum_count(view, slice); k < end; k++)
-            count += isfinite(slice->sums[k]) && fabs(slice->sums[k]) > reach;
-    }
-    return count;
+    size_t total = 0;
+    for (int i = 0; i < view->panel_count; i++)
+        total += sum_count(view, &view->panels[i]);
+    if (sample_start(sample, (int64_t)total) != DONE)
+        return FAILED;
+    for (int i = 0; i < view->panel_count; i++)
+        sample_take(sample, view->panels[i].sums, sum_count(view, &view->panels[i]));
+    return DONE;
 }
 
-/* A few extreme values, as at metal or at the edge of a scan, would leave the rest flat grey. */
-static value_range without_extremes(const preview *view, value_range seen)
+/* A few extreme values, as at metal or at the edge of a scan, would leave the rest flat grey. A
+ * filter may spread one over more than a hundredth of the points, but those still stand apart. */
+static outcome leave_out_extremes(const preview *view, value_range *seen)
 {
-    size_t allowed = count_beyond(view, 0) / ONE_EXTREME_IN;
-    double too_short = 0;
-    double reach = fmax(-seen.low, seen.high);
-    for (int step = 0; step < HALVINGS; step++) {
-        double middle = too_short / 2 + reach / 2;
-        if (count_beyond(view, middle) <= allowed)
-            reach = middle;
-        else
-            too_short = middle;
+    value_sample sample;
+    if (sample_cells(view, &sample) != DONE)
+        return FAILED;
+    double sizes[2];
+    sample_keep_magnitudes(&sample);
+    sample_percentiles(&sample, 90, 99, sizes);
+    free(sample.values);
+    const double reach = fmin(sizes[1], FAR_APART * sizes[0]);
+    if (reach > 0)
+        *seen = (value_range){fmax(seen->low, -reach), fmin(seen->high, reach)};
+    return DONE;
+}
+
+static outcome choose_range(const preview *view, const arguments *args, bool is_signed,
+                            value_range *range)
+{
+    value_range seen = {0, 0};
+    for (int i = 0; i < view->panel_count; i++)
+        picture_measure(&seen, view->panels[i].sums, sum_count(view, &view->panels[i]));
+    value_sample sample;
+    if (leave_out_extremes(view, &seen) != DONE || sample_cells(view, &sample) != DONE)
+        return FAILED;
+    *range =
+        picture_choose_range(args, view->path, seen, &sample, is_signed && !view->info.components);
+    free(sample.values);
+    return DONE;
+}
+
+/* Turns a row of `colours` shades a pixel into RGB, with NaN in a colour that grey lacks. */
+static void mark_holes(const preview *view, const double *values, uint8_t *shades)
+{
+    static const uint8_t magenta[] = {255, 0, 255};
+    for (int x = view->width - 1; x >= 0; x--) {
+        const int first = x * view->colours;
+        const bool is_hole =
+            picture_count_nan(values + first, IMAGE_FLOAT64, (size_t)view->colours) > 0;
+        for (int colour = 2; colour >= 0; colour--)
+            shades[3 * x + colour] =
+                is_hole ? magenta[colour] : shades[first + colour % view->colours];
     }
-    return (value_range){fmax(seen.low, -reach), fmin(seen.high, reach)};
 }
 
 outcome preview_draw(preview *view, const arguments *args, bool is_signed)
 {
-    value_range range = {0, 0};
+    bool has_holes = false;
     for (int i = 0; i < view->panel_count; i++) {
-        take_means(view, &view->panels[i]);
-        picture_measure(&range, view->panels[i].sums, sum_count(view, &view->panels[i]));
+        const panel *slice = &view->panels[i];
+        if (!view->projects)
+            take_means(view, slice);
+        has_holes |= picture_count_nan(slice->sums, IMAGE_FLOAT64, sum_count(view, slice)) > 0;
     }
-    range = picture_choose_range(args, view->path, without_extremes(view, range),
-                                 is_signed && !view->info.components);
+    value_range range;
+    if (choose_range(view, args, is_signed, &range) != DONE ||
+        (has_holes && start_file(view, 3) != DONE))
+        return FAILED;
+    if (view->nan_count > 0)
+        note("%s: %" PRId64 " values of the result are NaN; %s", view->path, view->nan_count,
+             has_holes ? "they are magenta" : "none is in view");
 
-    int64_t row_length = (int64_t)view->width * view->colours;
+    const int64_t row_length = (int64_t)view->width * (has_holes ? 3 : view->colours);
     for (int row = 0; row < view->height; row++) {
         double values[3 * WIDEST];
         uint8_t shades[3 * WIDEST];
         fill_row(view, row, values);
-        picture_shade(range, values, (size_t)row_length, IMAGE_UINT8, shades);
+        picture_shade(range, values, (size_t)view->width * (size_t)view->colours, IMAGE_UINT8,
+                      shades);
+        if (has_holes)
+            mark_holes(view, values, shades);
         if (!image_write(view->writer, row * row_length, row_length, shades))
             return FAIL_FOR_FILE();
     }

@@ -1,6 +1,6 @@
-/* --preview: the three middle slices of a result, gathered as its slabs go by. A 2D result is its
- * own slice. Components show as their magnitude, colour as colour, other channels by the first,
- * and time by its middle. */
+/* --preview: the three middle slices of a result, or its maximum along each axis, gathered as its
+ * slabs go by. A 2D result is its own slice. Components show as their magnitude, colour as colour,
+ * other channels by the first, and time by its middle. */
 #ifndef CLI_PREVIEW_H
 #define CLI_PREVIEW_H
 
@@ -9,7 +9,7 @@
 typedef struct preview preview;
 
 /* Starts the file now, so that a bad path shows before the work. Free it whatever the outcome. */
-outcome preview_create(const char *path, const image_info *info, preview **made);
+outcome preview_create(const arguments *args, const image_info *info, preview **made);
 
 /* Takes every slab once, as for image_write(), in whole pixels. */
 void preview_take(preview *view, int64_t first, int64_t count, const void *slab);

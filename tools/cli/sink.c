@@ -4,7 +4,9 @@
 #include "picture.h"
 #include "preview.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Buffers up to this size do not depend on the image, and no limit is refused on their account. */
 #define FIXED_BUFFERS (UINT64_C(16) << 20)
@@ -22,6 +24,8 @@ struct sink {
     sink_mode mode;
     image_type shade_type;
     value_range range;
+    value_sample sample; /* for --range auto */
+    int64_t nan_count;   /* in the picture */
     int pass;
     int pass_count;
 };
@@ -61,24 +65,26 @@ static outcome open_files(sink *output)
     if (!output->writer)
         return FAIL_FOR_FILE();
     const char *preview_path = option_text(job->args, OPTION_PREVIEW);
-    return preview_path ? preview_create(preview_path, info, &output->slices) : DONE;
+    return preview_path ? preview_create(job->args, info, &output->slices) : DONE;
 }
 
 /* A first pass finds the range, so that a picture needs no more memory than any other output. */
 static outcome settle_range(sink *output, const product *result)
 {
     const arguments *args = output->job->args;
-    if (!option_given(args, OPTION_RANGE)) {
+    if (picture_range_is_auto(args) &&
+        sample_start(&output->sample, image_elements(&output->info)) != DONE)
+        return FAILED;
+    if (!picture_range_is_fixed(args)) {
         output->mode = SINK_MEASURES;
-        output->pass_count = 2;
         outcome measured = result->produce(result->state, output);
         if (measured != DONE)
             return measured;
         output->mode = SINK_SHADES;
-        output->pass = 1;
+        output->pass++;
     }
-    output->range =
-        picture_choose_range(args, output->job->output, output->range, result->is_signed);
+    output->range = picture_choose_range(args, output->job->output, output->range, &output->sample,
+                                         result->is_signed);
     return DONE;
 }
 
@@ -87,6 +93,9 @@ static outcome commit(sink *output)
     const char *losses = image_writer_losses(output->writer);
     if (*losses)
         note("%s: the format has no place for: %s", output->job->output, losses);
+    if (output->nan_count > 0)
+        note("%s: %" PRId64 " values are NaN, and are black; --preview gives them a colour",
+             output->job->output, output->nan_count);
     caution_about_unit(output->job, &output->info);
     image_writer *writer = output->writer;
     output->writer = NULL;
@@ -97,6 +106,12 @@ outcome sink_deliver(const task *job, const product *result)
 {
     sink output = {.job = job, .info = result->info, .pass_count = 1};
     outcome so_far = open_files(&output);
+    output.pass_count += (result->survey != NULL) +
+                         (output.mode == SINK_SHADES && !picture_range_is_fixed(job->args));
+    if (so_far == DONE && result->survey) {
+        so_far = result->survey(result->state, &output);
+        output.pass++;
+    }
     if (so_far == DONE && output.mode == SINK_SHADES)
         so_far = settle_range(&output, result);
     if (so_far == DONE)
@@ -105,6 +120,7 @@ outcome sink_deliver(const task *job, const product *result)
         so_far = commit(&output);
     if (so_far == DONE && output.slices)
         so_far = preview_draw(output.slices, job->args, result->is_signed);
+    free(output.sample.values);
     preview_free(output.slices);
     image_discard(output.writer);
     return so_far;
@@ -134,8 +150,11 @@ static bool write_picture(sink *output, int64_t first, int64_t count, const char
             rescale_alpha(output, values, part);
         if (output->mode == SINK_MEASURES) {
             picture_measure(&output->range, values, part);
+            if (output->sample.values)
+                sample_take(&output->sample, values, part);
             continue;
         }
+        output->nan_count += picture_count_nan(values, IMAGE_FLOAT64, part);
         picture_shade(output->range, values, part, output->shade_type, shades);
         if (!image_write(output->writer, first + done, (int64_t)part, shades))
             return false;
@@ -151,17 +170,23 @@ outcome sink_write(sink *output, int64_t first, int64_t count, const void *slab)
         return FAIL_FOR_FILE();
     if (output->slices && output->mode != SINK_MEASURES)
         preview_take(output->slices, first, count, slab);
-    double done = (double)(first + count) / (double)image_elements(&output->info);
-    progress_show(output->job->output, (output->pass + done) / output->pass_count);
+    sink_show_progress(output, first + count);
     return DONE;
+}
+
+void sink_show_progress(const sink *output, int64_t done)
+{
+    const double share = (double)done / (double)image_elements(&output->info);
+    progress_show(output->job->output, (output->pass + share) / output->pass_count);
 }
 
 outcome sink_spare_memory(const sink *output, uint64_t held, uint64_t *spare)
 {
     const arguments *args = output->job->args;
     uint64_t limit = (uint64_t)option_number(args, OPTION_MAX_MEMORY);
-    held +=
-        PROGRAM_FOOTPRINT + image_writer_memory(output->writer) + preview_memory(output->slices);
+    held += PROGRAM_FOOTPRINT + image_writer_memory(output->writer) +
+            preview_memory(output->slices) +
+            (output->sample.values ? MAX_SAMPLED_VALUES * sizeof(double) : 0);
     if (held <= FIXED_BUFFERS && held > limit / 2)
         held = limit / 2;
     if (held >= limit)

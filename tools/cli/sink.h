@@ -9,9 +9,11 @@ typedef struct sink sink;
 typedef struct product {
     image_info info;
     bool is_signed; /* a picture has mid-grey at 0 even if no value is below it */
-    /* Calls sink_write() for all of the result. It runs twice for a picture with no --range. */
+    /* Calls sink_write() for all of the result. It runs twice for a picture with no fixed range. */
     outcome (*produce)(void *state, sink *output);
     void *state;
+    /* May be NULL. A pass over the input that comes first, and writes nothing. */
+    outcome (*survey)(void *state, sink *output);
 } product;
 
 /* Writes the task's output. If that fails, an older file of that name stays as it was. */
@@ -19,6 +21,9 @@ outcome sink_deliver(const task *job, const product *result);
 
 /* As image_write(), for whole pixels. */
 outcome sink_write(sink *output, int64_t first, int64_t count, const void *slab);
+
+/* For a survey that has covered so many of the elements. */
+void sink_show_progress(const sink *output, int64_t done);
 
 /* What --max-memory leaves for slabs, beside the sink's buffers and `held` bytes of others. */
 outcome sink_spare_memory(const sink *output, uint64_t held, uint64_t *spare);

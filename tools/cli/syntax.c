@@ -18,10 +18,7 @@ const option_syntax option_table[OPTION_COUNT] = {
     [OPTION_SHAPE] = {"shape", "ZxYxX",
                       "The lengths of 1 to 3 axes. By default 128x128x128, and for a PNG 512x512.",
                       VALUE_COUNT, .longest_list = 3},
-    [OPTION_RESULT] = {"result", "NAME",
-                       "components, magnitude, angle (for two axes), or one derivative alone: "
-                       "component0 (the slowest axis), component1 or component2.",
-                       .kind = VALUE_WORD},
+    [OPTION_RESULT] = {"result", "NAME", "Which of the results above to give.", .kind = VALUE_WORD},
     [OPTION_NORM] = {"norm", "NAME", "Of the magnitude: l2 (default) or l1.", .kind = VALUE_WORD},
     [OPTION_SCHEME] = {"scheme", "NAME", "central (default), forward or backward.",
                        .kind = VALUE_WORD},
@@ -34,6 +31,20 @@ const option_syntax option_table[OPTION_COUNT] = {
          VALUE_NOT_NEGATIVE, .longest_list = 3},
     [OPTION_ORDER] = {"order", "N,...", "The derivative along each axis: 0 (default), 1 or 2.",
                       VALUE_INDEX, .longest_list = 3},
+    [OPTION_RHO] = {"rho", "R,...",
+                    "Blur the products with a Gaussian this wide, in units of spacing.",
+                    VALUE_NOT_NEGATIVE, .longest_list = 3},
+    [OPTION_SCALES] = {"scales", "S,...",
+                       "The values of sigma to try, in units of spacing. Required.", VALUE_POSITIVE,
+                       .longest_list = LONGEST_LIST},
+    [OPTION_ALPHA] = {"alpha", "V", "How unlike a plate a vessel must be (default 0.5).",
+                      .kind = VALUE_POSITIVE},
+    [OPTION_BETA] = {"beta", "V", "How unlike a blob (default 0.5).", .kind = VALUE_POSITIVE},
+    [OPTION_GAMMA] = {"gamma", "V",
+                      "How strong. By default half the greatest strength, which costs a first pass "
+                      "and is printed.",
+                      .kind = VALUE_POSITIVE},
+    [OPTION_DARK] = {"dark", "", "Look for dark vessels on a bright ground.", .kind = VALUE_NONE},
     [OPTION_SIZE] = {"size", "N", "The stencil's width: 3 (default), 5 or 7.", .kind = VALUE_COUNT},
     [OPTION_WEIGHTS] = {"weights", "NAME", "sobel (default), scharr or prewitt.",
                         .kind = VALUE_WORD},
@@ -57,7 +68,7 @@ const option_syntax option_table[OPTION_COUNT] = {
     [OPTION_ONLY] = {"only", "NAME,...",
                      "Workloads, such as lap3, or groups: core (default), cliffs, types, custom, "
                      "gaussian, latency, transfer, memory, poisson, domain, wide, narrow, sigma, "
-                     "kernel or all.",
+                     "kernel, tensor, tensor-memory, missing or all.",
                      .kind = VALUE_TEXT},
     [OPTION_QUICK] = {"quick", "", "Use tiny sizes: shows that everything runs, not how fast.",
                       .kind = VALUE_NONE},
@@ -69,12 +80,25 @@ const option_syntax option_table[OPTION_COUNT] = {
                         "The distance between samples, in place of the file's. In a filter, a "
                         "negative one makes that axis run backwards.",
                         VALUE_NOT_ZERO, .longest_list = STENCL_MAX_DIMS},
+    [OPTION_FRAME] = {"frame", "NAME",
+                      "array (default) gives components along the array's axes. world gives them "
+                      "along the world's, as ITK does, and is true on a sheared grid.",
+                      .kind = VALUE_TEXT},
     [OPTION_BORDER] = {"border", "NAME,...",
                        "What lies beyond the edge: clamp (default), constant, wrap, "
                        "symmetric, reflect101 or extrapolate.",
                        VALUE_WORD, .longest_list = 3},
     [OPTION_BORDER_VALUE] = {"border-value", "V", "The value of a constant border (default 0).",
                              .kind = VALUE_NUMBER},
+    [OPTION_MISSING] =
+        {"missing", "NAME",
+         "spread lets NaN spoil its neighbours, and skip uses only the valid ones. The default is "
+         "skip for a file with a no-data value, and otherwise spread.",
+         .kind = VALUE_WORD},
+    [OPTION_NODATA] =
+        {"nodata", "V",
+         "A value that counts as NaN, in place of the file's. Implies --missing skip.",
+         .kind = VALUE_NUMBER},
     [OPTION_SCALE] = {"scale", "V", "Multiply the result by V.", .kind = VALUE_NUMBER},
     [OPTION_OFFSET] = {"offset", "V", "Then add V.", .kind = VALUE_NUMBER},
     [OPTION_MAX] = {"max", "V", "Then lower values above V to V.", .kind = VALUE_NUMBER},
@@ -107,11 +131,17 @@ const option_syntax option_table[OPTION_COUNT] = {
                        "The extension of outputs in a folder, such as nii.gz. By default each "
                        "keeps its input's, and JPEG gives png.",
                        .kind = VALUE_TEXT},
-    [OPTION_RANGE] = {"range", "LO,HI", "The values that a PNG picture shows as black and white.",
+    [OPTION_RANGE] = {"range", "LO,HI|auto",
+                      "The values that a PNG picture shows as black and white. auto takes the "
+                      "percentiles 1 and 99.",
                       VALUE_NUMBER, .longest_list = 2},
     [OPTION_PREVIEW] = {"preview", "FILE.png",
                         "Also draw the result's three middle slices, to scale.",
                         .kind = VALUE_TEXT},
+    [OPTION_PROJECTION] =
+        {"projection", "",
+         "Make the preview show the maximum along each axis, in place of the middle slice.",
+         .kind = VALUE_NONE},
     [OPTION_MAX_MEMORY] = {"max-memory", "SIZE",
                            "The most memory to use beside the driver's own, in bytes, K, M, G or "
                            "T (default " MEMORY_PRESET ").",
@@ -125,19 +155,30 @@ const option_syntax option_table[OPTION_COUNT] = {
 };
 
 #define TAKES(name) OPTION_BIT(OPTION_##name)
-#define WRITES (TAKES(DTYPE) | TAKES(RANGE) | TAKES(PREVIEW))
+#define WRITES (TAKES(DTYPE) | TAKES(RANGE) | TAKES(PREVIEW) | TAKES(PROJECTION))
 #define READS (TAKES(RAW) | TAKES(STACK) | TAKES(SERIES) | TAKES(AXIS_NAMES))
 #define READS_AND_WRITES (WRITES | READS | TAKES(GRAY) | TAKES(FORMAT) | TAKES(MAX_MEMORY))
 #define COMPUTES                                                                                   \
     (READS_AND_WRITES | TAKES(AXES) | TAKES(BORDER) | TAKES(BORDER_VALUE) | TAKES(DEVICE))
 #define FILTERS (COMPUTES | TAKES(SCALE) | TAKES(OFFSET) | TAKES(MAX) | TAKES(THRESHOLD))
 #define DERIVES (FILTERS | TAKES(SPACING))
+#define SKIPS (TAKES(MISSING) | TAKES(NODATA))
+#define GIVES_VECTOR (DERIVES | SKIPS | TAKES(RESULT) | TAKES(NORM) | TAKES(FRAME))
+
+#define VECTOR_RESULTS                                                                             \
+    "The results are components, magnitude, angle (for two axes), and one derivative alone: "      \
+    "component0 (the slowest axis), component1 or component2. "
+#define TENSOR_RESULTS                                                                             \
+    "The results are components (the default), eigenvalues, largest first, and eigenvector0 to "   \
+    "eigenvector2. Components are zz, zy, zx, yy, yx, xx on a new first axis in .npy and raw "     \
+    "files, and elsewhere a symmetric tensor as ITK writes one."
 
 #define MAKE_HEAD "stencl phantom head.nrrd\n"
 #define MAKE_SLICE "stencl phantom slice.png\n"
 
 const command_syntax command_table[COMMAND_COUNT] = {
-    [COMMAND_GAUSSIAN] = {"gaussian", "IN OUT --sigma S", 2, DERIVES | TAKES(SIGMA) | TAKES(ORDER),
+    [COMMAND_GAUSSIAN] = {"gaussian", "IN OUT --sigma S", 2,
+                          DERIVES | SKIPS | TAKES(SIGMA) | TAKES(ORDER),
                           "A Gaussian blur, or one derivative of it",
                           "--order 0,1 gives d/dx of an image, and 1,1 the mixed derivative. A "
                           "blur of uint8 or uint16 keeps that type in a PNG.",
@@ -145,20 +186,20 @@ const command_syntax command_table[COMMAND_COUNT] = {
                           "stencl gaussian head.nrrd smooth.nrrd --sigma 3 --preview smooth.png\n"
                           "stencl gaussian head.nrrd dz.nrrd --sigma 2 --order 1,0,0"},
     [COMMAND_GRADIENT] =
-        {"gradient", "IN OUT", 2,
-         DERIVES | TAKES(RESULT) | TAKES(NORM) | TAKES(SCHEME) | TAKES(ACCURACY) | TAKES(SIGMA),
+        {"gradient", "IN OUT", 2, GIVES_VECTOR | TAKES(SCHEME) | TAKES(ACCURACY) | TAKES(SIGMA),
          "First derivatives, by finite differences or of a Gaussian",
-         "Gives the components unless --result says otherwise. They are a new first axis in .npy "
+         VECTOR_RESULTS
+         "Components, the default, are a new first axis in .npy "
          "and raw files, and elsewhere a vector image in the order x, y, z, as ITK writes one.",
          MAKE_HEAD "stencl gradient head.nrrd slope.nii.gz --result magnitude --sigma 1.5"},
     [COMMAND_SOBEL] = {"sobel", "IN OUT", 2,
-                       DERIVES | TAKES(RESULT) | TAKES(NORM) | TAKES(SIZE) | TAKES(WEIGHTS) |
-                           TAKES(UNNORMALIZED),
+                       GIVES_VECTOR | TAKES(SIZE) | TAKES(WEIGHTS) | TAKES(UNNORMALIZED),
                        "Edges: a difference along each axis, smoothed along the others",
-                       "Gives the magnitude unless --result says otherwise. A ramp of slope 1 "
-                       "gives 1, in 2D and 3D.",
+                       VECTOR_RESULTS "The default is the magnitude. A ramp of slope 1 "
+                                      "gives 1, in 2D and 3D.",
                        MAKE_SLICE "stencl sobel slice.png edges.png"},
-    [COMMAND_LAPLACIAN] = {"laplacian", "IN OUT", 2, DERIVES | TAKES(ACCURACY) | TAKES(SIGMA),
+    [COMMAND_LAPLACIAN] = {"laplacian", "IN OUT", 2,
+                           DERIVES | SKIPS | TAKES(ACCURACY) | TAKES(SIGMA),
                            "The sum of the second derivatives",
                            "With --sigma it is the Laplacian of a Gaussian.",
                            MAKE_HEAD "stencl laplacian head.nrrd out.mha --preview out.png"},
@@ -169,6 +210,24 @@ const command_syntax command_table[COMMAND_COUNT] = {
          "--border, which may be clamp, wrap or constant 0.",
          MAKE_HEAD "stencl gradient head.nrrd field.nrrd --scheme forward\n"
                    "stencl divergence field.nrrd out.nrrd --scheme forward"},
+    [COMMAND_HESSIAN] = {"hessian", "IN OUT", 2, DERIVES | TAKES(RESULT) | TAKES(SIGMA),
+                         "All second derivatives, or their eigenvalues", TENSOR_RESULTS,
+                         MAKE_HEAD
+                         "stencl hessian head.nrrd curvature.nrrd --sigma 2 --result eigenvalues"},
+    [COMMAND_STRUCTURE_TENSOR] =
+        {"structure-tensor", "IN OUT", 2, DERIVES | TAKES(RESULT) | TAKES(SIGMA) | TAKES(RHO),
+         "Orientation: the blurred products of first derivatives",
+         TENSOR_RESULTS " Fibres run along the last eigenvector.",
+         MAKE_SLICE "stencl structure-tensor slice.png along.nrrd --rho 3 --result eigenvector1"},
+    [COMMAND_FRANGI] =
+        {"frangi", "IN OUT --scales S,...", 2,
+         DERIVES | TAKES(RESULT) | TAKES(SCALES) | TAKES(ALPHA) | TAKES(BETA) | TAKES(GAMMA) |
+             TAKES(DARK),
+         "Vessels: Frangi's measure over several scales",
+         "The results are response (the default), from 0 to 1; scale, the one that gives that "
+         "response; and strength, the greatest norm of sigma squared times the Hessian.",
+         MAKE_HEAD
+         "stencl frangi head.nrrd tubes.nrrd --scales 1,2 --preview tubes.png --projection"},
     [COMMAND_CORRELATE] =
         {"correlate", "IN OUT --kernel FILE", 2, FILTERS | TAKES(KERNEL) | TAKES(SEPARABLE),
          "A weighted sum of neighbours, with weights from a file",
@@ -241,9 +300,10 @@ const topic topic_table[] = {
     {"Axes", "Axes are listed slowest first: y, x or z, y, x. A list has one value for each axis "
              "that is worked on, or one for all. Channels and time are batches, and filters leave "
              "an alpha channel out."},
-    {"Pictures", "A result that PNG cannot hold, such as float32, is drawn as a picture: from 0 to "
-                 "the maximum, or with mid-grey at 0 for signed values. A blur with values below 0 "
-                 "goes from its minimum. The range is printed."},
+    {"Pictures",
+     "A result that PNG cannot hold, such as float32, is drawn as a picture: from 0 to "
+     "the maximum, or with mid-grey at 0 for signed values. A blur with values below 0 "
+     "goes from its minimum. The range is printed. NaN is counted, and is magenta in a preview."},
     {"Environment", "STENCL_DEVICE is the default of --device. STENCL_CACHE_DIR moves the cache of "
                     "compiled programs; an empty value turns it off. STENCL_DUMP_DIR names a "
                     "folder for their texts. STENCL_THREADS limits the "

@@ -16,6 +16,12 @@ typedef enum option_id {
     OPTION_ACCURACY,
     OPTION_SIGMA,
     OPTION_ORDER,
+    OPTION_RHO,
+    OPTION_SCALES,
+    OPTION_ALPHA,
+    OPTION_BETA,
+    OPTION_GAMMA,
+    OPTION_DARK,
     OPTION_SIZE,
     OPTION_WEIGHTS,
     OPTION_UNNORMALIZED,
@@ -31,8 +37,11 @@ typedef enum option_id {
     OPTION_QUICK,
     OPTION_AXES,
     OPTION_SPACING,
+    OPTION_FRAME,
     OPTION_BORDER,
     OPTION_BORDER_VALUE,
+    OPTION_MISSING,
+    OPTION_NODATA,
     OPTION_SCALE,
     OPTION_OFFSET,
     OPTION_MAX,
@@ -47,6 +56,7 @@ typedef enum option_id {
     OPTION_FORMAT,
     OPTION_RANGE,
     OPTION_PREVIEW,
+    OPTION_PROJECTION,
     OPTION_MAX_MEMORY,
     OPTION_DEVICE,
     OPTION_JSON,
@@ -66,6 +76,8 @@ typedef enum value_kind {
     VALUE_BYTES,
 } value_kind;
 
+enum { LONGEST_LIST = 32 };
+
 typedef struct option_syntax {
     const char *name;
     const char *placeholder; /* "" for a flag */
@@ -81,6 +93,9 @@ typedef enum command_id {
     COMMAND_SOBEL,
     COMMAND_LAPLACIAN,
     COMMAND_DIVERGENCE,
+    COMMAND_HESSIAN,
+    COMMAND_STRUCTURE_TENSOR,
+    COMMAND_FRANGI,
     COMMAND_CORRELATE,
     COMMAND_POISSON,
     COMMAND_CONVERT,

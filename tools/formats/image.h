@@ -73,6 +73,14 @@ typedef struct image_frame {
 /* GeoTIFF's tags. The reader owns them, and must be open when a writer is created. */
 typedef struct image_georeference image_georeference;
 
+/* What components are, which decides their order in a file that has them as channels. */
+typedef enum image_components {
+    IMAGE_VECTOR, /* z, y, x become x, y, z */
+    IMAGE_LIST,   /* keeps its order */
+    /* zz, zy, zx, yy, yx, xx become xx, xy, xz, yy, yz, zz; in NIfTI xx, xy, yy, xz, yz, zz */
+    IMAGE_SYMMETRIC_TENSOR,
+} image_components;
+
 /* To describe a result, copy the input's description and change what differs. */
 typedef struct image_info {
     image_format format;    /* ignored when writing: the extension decides */
@@ -90,6 +98,7 @@ typedef struct image_info {
      * order x, y, z, for each channel of the image in turn. This library does the reordering. PNG
      * refuses them. */
     int components;
+    image_components component_kind; /* for writing; reading always gives a vector */
 
     double spacing[IMAGE_MAX_AXES]; /* finite and positive; 1 where the file does not say */
     char unit[IMAGE_UNIT_SIZE];     /* of spacing and origin: "mm", "um", ...; "" if unknown */

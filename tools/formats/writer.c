@@ -13,6 +13,25 @@ int64_t writer_pixel_values(const image_writer *writer)
     return writer->info.channels * larger(writer->info.components, 1);
 }
 
+int writer_tensor_rank(const image_writer *writer)
+{
+    const image_info *info = &writer->info;
+    const bool is_one = info->component_kind == IMAGE_SYMMETRIC_TENSOR && info->channels == 1;
+    return !is_one ? 0 : info->components == 6 ? 3 : info->components == 3 ? 2 : 0;
+}
+
+int64_t writer_component_place(const image_writer *writer, int64_t component)
+{
+    static const int upper_by_rows[] = {5, 4, 2, 3, 1, 0};
+    const image_info *info = &writer->info;
+    if (info->component_kind == IMAGE_LIST)
+        return component;
+    const bool is_lower = info->format == IMAGE_NIFTI && writer_tensor_rank(writer) > 0;
+    if (info->component_kind == IMAGE_SYMMETRIC_TENSOR && info->components == 6 && !is_lower)
+        return upper_by_rows[component];
+    return larger(info->components, 1) - 1 - component;
+}
+
 static unsigned placement_details(const image_info *info, const image_placement *other)
 {
     return (placement_origin_differs(info, other) ? DETAIL_ORIGIN : 0U) |

@@ -49,6 +49,12 @@ struct image_writer {
     char losses[256];
 };
 
+/* Where a component lies among its channel's, in a format that has them as channels. */
+int64_t writer_component_place(const image_writer *writer, int64_t component);
+
+/* 2 or 3 if each pixel is one symmetric tensor, and otherwise 0. */
+int writer_tensor_rank(const image_writer *writer);
+
 /* How many values each pixel has on disk: its channels times the components. */
 int64_t writer_pixel_values(const image_writer *writer);
 

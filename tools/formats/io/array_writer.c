@@ -105,9 +105,9 @@ static bool encode_interleaved(image_writer *writer, int64_t first, int64_t coun
     for (int64_t done = 0, step; done < count; done += step) {
         step = smaller(count - done, (int64_t)(CHUNK_BYTES / size) / components);
         for (int64_t k = 0; k < components; k++)
-            samples_copy(data->chunk + (size_t)(components - 1 - k) * size, (size_t)components,
-                         (const char *)slab + (size_t)(k * count + done) * size, 1, (size_t)step,
-                         size);
+            samples_copy(data->chunk + (size_t)writer_component_place(writer, k) * size,
+                         (size_t)components, (const char *)slab + (size_t)(k * count + done) * size,
+                         1, (size_t)step, size);
         if (!put(writer, (first + done) * components, data->chunk, step * components))
             return false;
     }
@@ -145,8 +145,9 @@ static bool encode_planar(image_writer *writer, int64_t first, int64_t count, co
     for (int64_t k = 0; k < components; k++) {
         for (int64_t i = 0; i < smaller(channels, count); i++) {
             const int64_t pixel = (first + i) / channels;
-            if (!put_planes(writer, (first + i) % channels * components + components - 1 - k, pixel,
-                            pixel + (count - i + channels - 1) / channels,
+            if (!put_planes(writer,
+                            (first + i) % channels * components + writer_component_place(writer, k),
+                            pixel, pixel + (count - i + channels - 1) / channels,
                             (const char *)slab + (size_t)(k * count + i) * size))
                 return false;
         }

@@ -143,6 +143,10 @@ bool nifti_start(image_writer *writer)
         info->displacement && vector_size > 1 && samples_kind(info->stored_type) == 'f';
     if (writer->vectors_in_ras)
         nifti_set(&header, NIFTI_INTENT_CODE, 0, NIFTI_INTENT_DISPLACEMENT);
+    if (writer_tensor_rank(writer)) {
+        nifti_set(&header, NIFTI_INTENT_CODE, 0, NIFTI_INTENT_SYMMETRIC_MATRIX);
+        nifti_set(&header, NIFTI_INTENT_P1, 0, writer_tensor_rank(writer));
+    }
     writer->rare_held = DETAIL_QFORM;
     if (info->nifti_forms.given)
         keep_forms(&header, info);

@@ -94,6 +94,8 @@ static void draft_axes(image_writer *writer, bool vector_axis)
     draft_text(header, "\nkinds:");
     if (info->rgb)
         draft_text(header, " RGB%s-color", info->alpha ? "A" : "");
+    else if (writer_tensor_rank(writer))
+        draft_text(header, " %dD-symmetric-matrix", writer_tensor_rank(writer));
     else if (vector_axis)
         draft_text(header, " %s",
                    info->frame.dimensions && info->frame.kind ? info->frame.kind : "vector");
