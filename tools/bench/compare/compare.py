@@ -31,7 +31,7 @@ WARM_UP_PARTS = {
     "narrow": NARROW_PARTS,
     "all": (
         *("grad3*", "lap3*", "sob3*,gaussian", "sob2,sob2-*", "lap2*,poisson", "sob2u8*"),
-        *(*WIDE_PARTS, *NARROW_PARTS, "sigma", "kernel"),
+        *(*WIDE_PARTS, *NARROW_PARTS, "sigma", "kernel", "tensor", "missing"),
     ),
 }
 

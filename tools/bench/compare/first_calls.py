@@ -17,6 +17,7 @@ COMMANDS = {
     "sobel": ["sobel"],
     "gauss-grad": ["gradient", "--sigma", "2"],
     "poisson": ["poisson"],
+    "frangi": ["frangi", "--scales", "1,1.67,2.33,3"],
 }
 SHAPE = (32, 32, 32)
 ROUNDS = 3

@@ -63,7 +63,18 @@ def _shares(**bounds: float) -> list[Target]:
 _COMPILED = [Target("cliffs", "of_core", 0.8), Target("custom", "of_core", 0.9)]
 _NO_COPIES = Target("memory", "growth_mib", 16, at_most=True)
 _NARROW = Target([name for name in NARROW if name.startswith("narrow")], "of_core", 1 / 3)
-_EVERY_CPU = [_NO_COPIES, _NARROW, *(Target(g, "SciPy", 1) for g in ("wide", "sigma", "kernel"))]
+_SKIPPING = Target(
+    [f"skip-{name}" for name in ("blur", "gradient", "gauss-grad", "sobel", "laplacian")],
+    "of_core",
+    1 / 2.5,
+)
+_EVERY_CPU = [
+    _SKIPPING,
+    Target("tensor-memory", "growth_mib", 256, at_most=True),
+    _NO_COPIES,
+    _NARROW,
+    *(Target(g, "SciPy", 1) for g in ("wide", "sigma", "kernel")),
+]
 
 
 def _iterations(pores: Sequence[str], balls: Sequence[str]) -> list[Target]:
@@ -111,6 +122,9 @@ _OPENCL_CPU = [
     Target(["poisson2-1024"], "SciPy", 1),
     Target(["pores-128"], "PyAMG", 8),
     *_iterations(PORES, _BALLS),
+    Target(["hessian3"], "DIPlib", 25),
+    Target(["structure3"], "structure-tensor", 15),
+    Target(["frangi3"], "SimpleITK", 10),
     *_FIRST_ON_CPU,
 ]
 
@@ -131,6 +145,7 @@ _GPU = [
     Target(["pores-256"], "ms", 250, at_most=True),
     *_iterations((*PORES, "pores-256"), (*_BALLS, "disc-4096", "sphere-256")),
     _NARROW,
+    _SKIPPING,
 ]
 
 # On CUDA, on an H100 or an H200.
@@ -147,6 +162,9 @@ _WIDE_MS = {
     "corr2-15": 1.3,
     "corr2-31": 5,
     "corr3-7": 4,
+    "hessian3": 3.5,
+    "structure3": 7,
+    "frangi3": 20,
 }
 _OPENCL_ALLOWANCE = 1.2
 

@@ -7,7 +7,7 @@ enum {
     SAMPLE_COUNT = 40,
     WIDE_SAMPLE_COUNT = 16, /* each reads much of the array */
     SAMPLE_LENGTH = 80,
-    MAX_POINT_SIZE = 3 * sizeof(double), /* the components or channels of one point */
+    MAX_POINT_SIZE = 12 * sizeof(float), /* the components or channels of one point */
     SPOILED_BYTE = 0x7f,                 /* huge in every type */
 };
 
@@ -32,9 +32,9 @@ static excerpt choose_sample(const job *task, int index)
 {
     const workload *work = task->work;
     const stencl_options *options = &task->filter.options;
-    const bool planar =
-        options->result == STENCL_RESULT_COMPONENTS && options->layout == STENCL_LAYOUT_PLANAR;
-    excerpt part = {.plane_count = planar ? (size_t)work->rank : 1};
+    const bool planar = filter_components(&task->filter, options->result) &&
+                        options->layout == STENCL_LAYOUT_PLANAR;
+    excerpt part = {.plane_count = planar ? (size_t)task->output.shape[0] : 1};
     part.plane_size = task->output_size / part.plane_count;
     part.shape[work->rank] = work->channels;
 
@@ -75,8 +75,9 @@ static bool check_sample(const job *task, const excerpt *part, outcome *result)
                         found + plane * part->size, part->size, result))
             return false;
     const filter *f = &task->filter;
-    stencl_array output = filter_output(f, f->options.result, task->output.dtype, part->shape);
-    output.data = found;
+    stencl_array outputs[MAX_RESULTS];
+    job_split_output(task, &(stencl_array){.data = found, .dtype = task->output.dtype}, part->shape,
+                     outputs);
 
     stencl_array input = task->input;
     input.data = task->bench->input.host;
@@ -85,8 +86,8 @@ static bool check_sample(const job *task, const excerpt *part, outcome *result)
         return false;
     complaint why;
     if (wide_check_applies(task)
-            ? wide_check(task, part->start, part->shape[f->ndim - 1], output.data, &why)
-            : reference_check(f, &input, &output, &why))
+            ? wide_check(task, part->start, part->shape[f->ndim - 1], outputs->data, &why)
+            : reference_check(f, &input, outputs, &why))
         return true;
     return outcome_stop(result, VERDICT_FAILED, "wrong in the sample from %lld %lld %lld: %s",
                         (long long)part->start[0], (long long)part->start[1],
@@ -95,7 +96,9 @@ static bool check_sample(const job *task, const excerpt *part, outcome *result)
 
 bool check_samples(const job *task, outcome *result)
 {
-    const int count = wide_check_applies(task) ? WIDE_SAMPLE_COUNT : SAMPLE_COUNT;
+    const int count = wide_check_applies(task) || task->filter.kind == FILTER_FRANGI
+                          ? WIDE_SAMPLE_COUNT
+                          : SAMPLE_COUNT;
     for (int index = 0; index < count; index++) {
         const excerpt part = choose_sample(task, index);
         if (!check_sample(task, &part, result))

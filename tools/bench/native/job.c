@@ -29,6 +29,10 @@ static stencl_status create_operator(job *task)
     case FILTER_SOBEL: return stencl_sobel_create(context, f->ndim, &f->options, &task->op);
     case FILTER_LAPLACIAN: return stencl_laplacian_create(context, f->ndim, &f->options, &task->op);
     case FILTER_GAUSSIAN: return stencl_gaussian_create(context, f->ndim, &f->options, &task->op);
+    case FILTER_HESSIAN: return stencl_hessian_create(context, f->ndim, &f->options, &task->op);
+    case FILTER_STRUCTURE_TENSOR:
+        return stencl_structure_tensor_create(context, f->ndim, &f->options, &task->op);
+    case FILTER_FRANGI: return stencl_frangi_create(context, f->ndim, &f->options, &task->op);
     case FILTER_CORRELATE:
         make_kernel(task);
         return stencl_correlate_create(context, f->ndim, f->kernel, &f->options, &task->op);
@@ -60,6 +64,8 @@ static job describe_job(rig *bench, const workload *work)
     }
     task.input = filter_input(f, work->input_dtype, grid);
     task.output = filter_output(f, f->options.result, work->output_dtype, grid);
+    uint32_t results[MAX_RESULTS];
+    task.output.shape[0] *= filter_results(f, results);
     task.input_size = shift_array(&task.input, work->shift);
     task.output_size = shift_array(&task.output, work->shift);
     return task;
@@ -90,6 +96,20 @@ bool job_prepare(job *task, rig *bench, const workload *work, placement place, o
     return outcome_accept(result, create_operator(task)) && place_arrays(task, place, result);
 }
 
+void job_split_output(const job *task, const stencl_array *whole, const int64_t *grid,
+                      stencl_array parts[MAX_RESULTS])
+{
+    uint32_t results[MAX_RESULTS];
+    const int count = filter_results(&task->filter, results);
+    for (int k = 0; k < count; k++) {
+        parts[k] = filter_output(&task->filter, results[k], whole->dtype, grid);
+        parts[k].data = whole->data;
+        parts[k].buffer = whole->buffer;
+        parts[k].offset = whole->offset + k * shape_count(parts[k].ndim, parts[k].shape) *
+                                              (int64_t)stencl_dtype_size(whole->dtype);
+    }
+}
+
 void job_release(job *task)
 {
     stencl_operator_release(task->op);
@@ -107,7 +127,12 @@ bool with_job(rig *bench, const workload *work, placement place, job_use *use, o
 bool job_run(void *task, outcome *result)
 {
     const job *self = task;
-    return outcome_accept(result, stencl_run(self->op, &self->input, &self->output, NULL));
+    stencl_array parts[MAX_RESULTS];
+    const bool has_parts = filter_has_tensor(&self->filter);
+    if (has_parts)
+        job_split_output(self, &self->output, self->input.shape, parts);
+    return outcome_accept(
+        result, stencl_run(self->op, &self->input, has_parts ? parts : &self->output, NULL));
 }
 
 bool job_run_and_wait(void *task, outcome *result)

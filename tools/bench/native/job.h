@@ -16,7 +16,7 @@ typedef struct job {
     stencl_array kernel; /* of a correlate; `filter` points to it */
     stencl_operator *op;
     stencl_array input;
-    stencl_array output;
+    stencl_array output; /* several results have planar components, and follow each other in it */
     size_t input_size;
     size_t output_size;
 } job;
@@ -26,6 +26,10 @@ typedef bool job_use(job *task, outcome *result);
 
 /* Prepares a job on the rig's memory, which may move. Release it in any case. */
 bool job_prepare(job *task, rig *bench, const workload *work, placement place, outcome *result);
+
+/* Gives each result of `grid` points its part of the memory that `whole` starts. */
+void job_split_output(const job *task, const stencl_array *whole, const int64_t *grid,
+                      stencl_array parts[MAX_RESULTS]);
 
 void job_release(job *task);
 

@@ -12,6 +12,7 @@ bench_sources = files(
   'report.c',
   'rig.c',
   'scene.c',
+  'tensor_workloads.c',
   'throughput.c',
   'timing.c',
   'transfer.c',

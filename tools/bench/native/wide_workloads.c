@@ -35,8 +35,8 @@ enum { SQUARE_EDGE = 2448, NARROW_HEIGHT = 2000000, NARROW_WIDTH = 3 };
 static const double sigmas[] = {0.5, 1, 1.5, 2, 3, 4, 6, 10, 16, 30, 60, 125, 250, 500, 1000};
 static const int kernel_sizes[] = {3, 5, 7, 9, 11, 13, 15, 21, 31, 45, 63};
 
-static workload *append(workload *list, int *count, workload work, const char *group,
-                        measurement *measure)
+workload *append_workload(workload *list, int *count, workload work, const char *group,
+                          measurement *measure)
 {
     assert(*count < MAX_WORKLOADS);
     work.group = group;
@@ -56,22 +56,22 @@ static workload reshaped(const workload *base, const char *prefix, int64_t heigh
 int add_wide_workloads(workload list[MAX_WORKLOADS], int count)
 {
     for (int i = 0; i < COUNT(wide); i++)
-        append(list, &count, wide[i], "wide", measure_with_first_call);
+        append_workload(list, &count, wide[i], "wide", measure_with_first_call);
     for (int i = 0; i < COUNT(on_both_shapes); i++) {
         const workload square = reshaped(&on_both_shapes[i], "square", SQUARE_EDGE, SQUARE_EDGE);
         workload narrow = reshaped(&on_both_shapes[i], "narrow", NARROW_HEIGHT, NARROW_WIDTH);
-        narrow.baseline = append(list, &count, square, "narrow", measure_with_first_call);
-        append(list, &count, narrow, "narrow", measure_with_first_call);
+        narrow.baseline = append_workload(list, &count, square, "narrow", measure_with_first_call);
+        append_workload(list, &count, narrow, "narrow", measure_with_first_call);
     }
     for (int i = 0; i < COUNT(sigmas); i++) {
         workload work = {SWEPT_IMAGE, BLUR(sigmas[i])};
         (void)snprintf(work.name, sizeof work.name, "sigma-%g", sigmas[i]);
-        append(list, &count, work, "sigma", measure_throughput);
+        append_workload(list, &count, work, "sigma", measure_throughput);
     }
     for (int i = 0; i < COUNT(kernel_sizes); i++) {
         workload work = {SWEPT_IMAGE, CORRELATE(kernel_sizes[i])};
         (void)snprintf(work.name, sizeof work.name, "kernel-%d", kernel_sizes[i]);
-        append(list, &count, work, "kernel", measure_throughput);
+        append_workload(list, &count, work, "kernel", measure_throughput);
     }
     return count;
 }

@@ -164,6 +164,7 @@ int list_workloads(workload list[MAX_WORKLOADS], bool quick)
     }
     memcpy(list + count, others, sizeof others);
     count = add_wide_workloads(list, count + COUNT(others));
+    count = add_tensor_workloads(list, count);
     for (int index = 0; quick && index < count; index++)
         shrink_workload(&list[index]);
     return count;

@@ -5,7 +5,7 @@
 #include "filter.h"
 #include "rig.h"
 
-enum { MAX_WORKLOADS = 160 };
+enum { MAX_WORKLOADS = 192 };
 
 typedef enum audience { FOR_ANY_DEVICE, FOR_CPU, FOR_GPU } audience;
 
@@ -42,6 +42,13 @@ int list_workloads(workload list[MAX_WORKLOADS], bool quick);
 /* Adds the wide filters, the narrow arrays and the sweeps to `count` workloads. Returns the total.
  */
 int add_wide_workloads(workload list[MAX_WORKLOADS], int count);
+
+/* The same for the Hessian, the structure tensor, Frangi's filter and the filters that skip. */
+int add_tensor_workloads(workload list[MAX_WORKLOADS], int count);
+
+/* Appends a workload of float32, and gives its place. */
+workload *append_workload(workload *list, int *count, workload work, const char *group,
+                          measurement *measure);
 
 /* Makes the workload tiny, but keeps its sizes odd or even. */
 void shrink_workload(workload *work);

@@ -4,11 +4,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import diplib
 import numpy as np
 
-from peers.problems import Case
+from peers.problems import Array, Case
+from peers.tensors import RHO, SIGMA, Tensor
 from peers.wide import ROUGH, Wide
 
 VERSION = diplib.__version__
@@ -16,9 +18,34 @@ WIDEST_DIRECT = 15
 CLAMP = ["zero order"]
 
 
-def cases(problem: Wide) -> Iterator[Case]:
+def _falling(values: Any) -> Array:
+    return np.moveaxis(np.sort(np.asarray(values)), -1, 0)[::-1]
+
+
+def _tensor_case(problem: Tensor, image: Any) -> Case:
+    sigmas = [SIGMA[problem.kind]]
+    if problem.kind == "hessian":
+        return Case(
+            "Hessian and Eigenvalues",
+            lambda: diplib.Eigenvalues(
+                diplib.Hessian(image, sigmas, "gaussFIR", CLAMP, truncation=4)
+            ),
+            _falling,
+        )
+    tensor = partial(diplib.StructureTensor, image, None, sigmas, [RHO], "gaussFIR", CLAMP, 4)
+    return Case(
+        "StructureTensor and EigenDecomposition",
+        lambda: diplib.EigenDecomposition(tensor()),
+        lambda found: _falling(found[0]),
+    )
+
+
+def cases(problem: Tensor | Wide) -> Iterator[Case]:
     """Yield the ways to do `problem`."""
     image = diplib.Image(problem.source(), None)
+    if isinstance(problem, Tensor):
+        yield _tensor_case(problem, image)
+        return
     if problem.kind == "correlate":
         kernel = diplib.Image(np.flip(problem.kernel()).copy(), None)
         # At some sizes "best" takes a Fourier transform whose result is wrong, in DIPlib 3.6.1.

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from peers.errors import WrongResultError
 from peers.poisson import Poisson, Pores, grains
-from peers.registry import ALL_WIDE
+from peers.registry import ALL_WIDE, TENSORS
+from peers.tensors import Tensor
 from peers.wide import Wide, wide_problem
 
 Array = NDArray[Any]
@@ -99,7 +100,7 @@ class Filter:
         return notes
 
 
-Problem = Filter | Poisson | Pores | Wide
+Problem = Filter | Poisson | Pores | Tensor | Wide
 
 
 def _gaussian(rank: int, order: int) -> list[Array]:
@@ -112,6 +113,8 @@ def _gaussian(rank: int, order: int) -> list[Array]:
 
 def problem_named(name: str, *, quick: bool, cpu: bool = False) -> Problem:
     """Give the problem of one of `stencl bench`'s workloads."""
+    if name in TENSORS:
+        return Tensor(name[:-1], (32 if quick else 256 if cpu else 512,) * 3)
     if name in ALL_WIDE:
         return wide_problem(name, quick=quick, cpu=cpu)
     volume = (32 if quick else 512,) * 3

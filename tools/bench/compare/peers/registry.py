@@ -20,7 +20,9 @@ SIGMAS = tuple(f"sigma-{s}" for s in (0.5, 1, 1.5, 2, 3, 4, 6, 10, 16, 30, 60, 1
 KERNELS = tuple(f"kernel-{size}" for size in (3, 5, 7, 9, 11, 13, 15, 21, 31, 45, 63))
 ALL_WIDE = WIDE + NARROW + SIGMAS + KERNELS
 WIDE_IMAGES = ("blur2-2", "blur2-10", *CORRELATES[:3], *NARROW, *SIGMAS, *KERNELS)
+TENSORS = ("hessian3", "structure3", "frangi3")
 GROUPS = {
+    "tensor": TENSORS,
     "core": CORE,
     "gaussian": GAUSSIAN,
     "poisson": POISSON + PERIODIC,
@@ -57,8 +59,13 @@ SUITES = {
         (
             Peer("halide", "Halide", CORE, compiles=True),
             Peer("opencv", "OpenCV", IMAGES + WIDE_IMAGES),
-            Peer("simpleitk", "SimpleITK", VOLUMES + BLURS + LOGS + CORRELATES + SIGMAS + KERNELS),
-            Peer("diplib", "DIPlib", BLURS + LOGS + CORRELATES + SIGMAS + KERNELS),
+            Peer(
+                "simpleitk",
+                "SimpleITK",
+                (*VOLUMES, *BLURS, *LOGS, *CORRELATES, *SIGMAS, *KERNELS, "frangi3"),
+            ),
+            Peer("diplib", "DIPlib", BLURS + LOGS + CORRELATES + SIGMAS + KERNELS + TENSORS[:2]),
+            Peer("structure_tensor", "structure-tensor", ("structure3",)),
             Peer("scipy", "SciPy", CORE + GAUSSIAN + POISSON[:1] + ALL_WIDE),
             Peer("numpy", "NumPy", ("grad3",)),
             Peer("viennacl", "ViennaCL", POISSON[:1]),

@@ -9,6 +9,7 @@ import numpy as np
 import SimpleITK
 
 from peers.problems import CENTRE, DIFFERENCE, Array, Case, Filter, along_each_axis
+from peers.tensors import GAMMA, SCALES, Tensor
 from peers.wide import ROUGH, Wide
 
 itk: Any = SimpleITK  # its functions have no types
@@ -35,10 +36,28 @@ def _wide_case(problem: Wide, image: Any) -> Case:
     )
 
 
-def cases(problem: Filter | Wide) -> Iterator[Case]:
+def _vesselness(image: Any) -> Any:
+    best = None
+    for scale in SCALES:
+        smooth = itk.SmoothingRecursiveGaussian(image, scale)
+        measure = itk.ObjectnessMeasure(
+            smooth, gamma=GAMMA / scale**2, scaleObjectnessMeasure=False
+        )
+        best = measure if best is None else itk.Maximum(best, measure)
+    return best
+
+
+def cases(problem: Filter | Tensor | Wide) -> Iterator[Case]:
     """Yield the ways to do `problem`."""
     image = itk.GetImageFromArray(problem.source())
-    if isinstance(problem, Wide):
+    if isinstance(problem, Tensor):
+        yield Case(
+            "ObjectnessMeasure of each recursive blur, an approximation",
+            lambda: _vesselness(image),
+            itk.GetArrayFromImage,
+            problem=replace(problem, tolerance=2 * ROUGH),
+        )
+    elif isinstance(problem, Wide):
         yield _wide_case(problem, image)
     elif problem.kind == "gradient":
         central = replace(problem, kernels=along_each_axis(3, DIFFERENCE, CENTRE), scale=0.5)
