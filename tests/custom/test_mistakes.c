@@ -152,7 +152,8 @@ static void bad_declarations_are_refused(void **state)
                                                  .outputs = lists[k][1], .scalars = lists[k][2])),
             STENCL_ERROR_ARGUMENT, lists[k][3]);
 
-    stencl_point_function function = {sizeof function, "v = u;", "u", "v", "", 17};
+    stencl_point_function function =
+        *STENCL_POINT_FUNCTION(.source = "v = u;", .inputs = "u", .outputs = "v", .radius = 17);
     assert_fails(create(*state, &function), STENCL_ERROR_ARGUMENT, "function.radius is 17");
     function.radius = -1;
     assert_fails(create(*state, &function), STENCL_ERROR_ARGUMENT, "function.radius is -1");
