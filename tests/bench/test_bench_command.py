@@ -65,6 +65,15 @@ def test_a_narrow_array_is_compared_with_a_square_one():
     assert rows["narrow-blur"]["of_core"] > 0
 
 
+def test_fusing_is_compared_with_the_separate_calls():
+    _, rows = report("host", "heat2,total-variation,sum-squares")
+    for row in rows["heat2"], rows["total-variation"]:
+        assert row["gain"] == pytest.approx(row["separate_ms"] / row["ms"], rel=1e-4)
+        assert 0 < row["launches"] < 9
+    total = rows["sum-squares"]
+    assert total["of_read"] == pytest.approx(total["read_ms"] / total["ms"], rel=1e-4)
+
+
 def test_a_first_call_compiles_though_the_cache_is_full(tmp_path, monkeypatch):
     monkeypatch.setenv("STENCL_CACHE_DIR", str(tmp_path))
     report("opencl:cpu", "lap2")

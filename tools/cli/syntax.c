@@ -68,7 +68,7 @@ const option_syntax option_table[OPTION_COUNT] = {
     [OPTION_ONLY] = {"only", "NAME,...",
                      "Workloads, such as lap3, or groups: core (default), cliffs, types, custom, "
                      "gaussian, latency, transfer, memory, poisson, domain, wide, narrow, sigma, "
-                     "kernel, tensor, tensor-memory, missing or all.",
+                     "kernel, tensor, tensor-memory, missing, fused, own, heavy or all.",
                      .kind = VALUE_TEXT},
     [OPTION_QUICK] = {"quick", "", "Use tiny sizes: shows that everything runs, not how fast.",
                       .kind = VALUE_NONE},

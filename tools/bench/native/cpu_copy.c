@@ -8,6 +8,8 @@
 
 enum { MAX_THREADS = 1024, PIECE = 1 << 20, PREFETCH_DISTANCE = 4096, CORES_A_PASS = 4 };
 
+typedef unsigned char bytes_16 __attribute__((vector_size(16), may_alias));
+
 static void library_copy(unsigned char *to, const unsigned char *from, size_t size)
 {
     memcpy(to, from, size);
@@ -69,8 +71,6 @@ static int own_copies(cpu_copy *ways)
 }
 
 #else
-typedef unsigned char bytes_16 __attribute__((vector_size(16), may_alias));
-
 static void store_16(bytes_16 *to, bytes_16 value)
 {
     *to = value;
@@ -90,6 +90,32 @@ int cpu_copies(cpu_copy ways[MAX_CPU_COPIES])
     ways[0] = (cpu_copy){"memcpy", library_copy};
     return 1 + own_copies(ways + 1);
 }
+
+static inline void read_lines(unsigned char *to, const unsigned char *from, size_t size,
+                              size_t ahead)
+{
+    bytes_16 seen = {0};
+    for (size_t at = 0; at < size; at += 64) {
+        if (ahead > 0 && at + ahead < size)
+            __builtin_prefetch(from + at + ahead, 0, 2);
+        const bytes_16 *line = (const bytes_16 *)(from + at);
+        seen |= (line[0] | line[1]) | (line[2] | line[3]);
+    }
+    memcpy(to, &seen, sizeof seen);
+}
+
+static void plain_read(unsigned char *to, const unsigned char *from, size_t size)
+{
+    read_lines(to, from, size, 0);
+}
+
+static void prefetching_read(unsigned char *to, const unsigned char *from, size_t size)
+{
+    read_lines(to, from, size, PREFETCH_DISTANCE);
+}
+
+const cpu_copy cpu_reads[CPU_READ_COUNT] = {{"loads", plain_read},
+                                            {"with prefetch", prefetching_read}};
 
 int cpu_copy_passes(void)
 {

@@ -14,6 +14,10 @@ typedef struct cpu_copy {
 /* Lists those that this CPU has, and returns their number. */
 int cpu_copies(cpu_copy ways[MAX_CPU_COPIES]);
 
+/* Ways that read all of `from`, and write next to nothing. */
+enum { CPU_READ_COUNT = 2 };
+extern const cpu_copy cpu_reads[CPU_READ_COUNT];
+
 /* Copies on all cores. `size` is a multiple of CPU_COPY_UNIT; the memory is aligned to 64 bytes. */
 bool cpu_copy_run(const cpu_copy *way, unsigned char *to, const unsigned char *from, size_t size,
                   outcome *result);

@@ -1,5 +1,7 @@
 #include "floor.h"
 
+#include <math.h>
+
 /* As large as the input of a core workload, and far larger than any cache. */
 enum { COPY_SIZE = 1 << 29, QUICK_COPY_SIZE = 1 << 18 };
 
@@ -34,6 +36,14 @@ static bool copy_by_kernel(void *user, outcome *result)
     const copy_job *job = user;
     const rig *bench = job->bench;
     return bench->native->kernel_copy(bench->native, bench->input.buffer, bench->output.buffer,
+                                      job->size, result);
+}
+
+static bool read_by_kernel(void *user, outcome *result)
+{
+    const copy_job *job = user;
+    const rig *bench = job->bench;
+    return bench->native->kernel_read(bench->native, bench->input.buffer, bench->output.buffer,
                                       job->size, result);
 }
 
@@ -100,5 +110,20 @@ bool time_beside_copy(rig *bench, timed_work work, void *user, outcome *result)
         return false;
     result->copy_rate = bytes_moved(&copy) / items[0].seconds;
     result->seconds = items[1].seconds;
+    return true;
+}
+
+bool time_beside_read(rig *bench, size_t size, timed *work, double *read_seconds, outcome *result)
+{
+    copy_job jobs[] = {{bench, size, cpu_reads[0]}, {bench, size, cpu_reads[1]}};
+    timed items[] = {{bench->is_cpu ? copy_on_cpu : read_by_kernel, &jobs[0], 0},
+                     {bench->is_cpu ? copy_on_cpu : copy_by_kernel, &jobs[1], 0},
+                     *work};
+    if (!time_in_turns(bench, TIME_THROUGHPUT, items, 3, result))
+        return false;
+    /* A card that reads more slowly than it copies is held to half of the copy. */
+    *read_seconds = bench->is_cpu ? fmin(items[0].seconds, items[1].seconds) / cpu_copy_passes()
+                                  : fmin(items[0].seconds, items[1].seconds / 2);
+    *work = items[2];
     return true;
 }

@@ -18,4 +18,8 @@ bool measure_copies(rig *bench, copy_rates *rates, outcome *result);
  */
 bool time_beside_copy(rig *bench, timed_work work, void *user, outcome *result);
 
+/* Times `work` in turns with the ways to read `size` bytes of the rig's input, and gives the time
+ * of the fastest. The rig's output must be as large. */
+bool time_beside_read(rig *bench, size_t size, timed *work, double *read_seconds, outcome *result);
+
 #endif

@@ -17,6 +17,25 @@ static void make_kernel(job *task)
     task->filter.kernel = &task->kernel;
 }
 
+stencl_status create_filter(stencl_context *context, const filter *f, stencl_operator **op)
+{
+    switch (f->kind) {
+    case FILTER_GRADIENT: return stencl_gradient_create(context, f->ndim, &f->options, op);
+    case FILTER_SOBEL: return stencl_sobel_create(context, f->ndim, &f->options, op);
+    case FILTER_LAPLACIAN: return stencl_laplacian_create(context, f->ndim, &f->options, op);
+    case FILTER_GAUSSIAN: return stencl_gaussian_create(context, f->ndim, &f->options, op);
+    case FILTER_HESSIAN: return stencl_hessian_create(context, f->ndim, &f->options, op);
+    case FILTER_STRUCTURE_TENSOR:
+        return stencl_structure_tensor_create(context, f->ndim, &f->options, op);
+    case FILTER_FRANGI: return stencl_frangi_create(context, f->ndim, &f->options, op);
+    case FILTER_CORRELATE:
+        return stencl_correlate_create(context, f->ndim, f->kernel, &f->options, op);
+    default:
+        return stencl_taps_create(context, f->ndim, f->tap_count, f->offsets, f->weights,
+                                  &f->options, op);
+    }
+}
+
 static stencl_status create_operator(job *task)
 {
     stencl_context *context = task->bench->context;
@@ -24,22 +43,9 @@ static stencl_status create_operator(job *task)
     if (task->work->function)
         return stencl_point_function_create(context, f->ndim, task->work->function, &f->options,
                                             &task->op);
-    switch (f->kind) {
-    case FILTER_GRADIENT: return stencl_gradient_create(context, f->ndim, &f->options, &task->op);
-    case FILTER_SOBEL: return stencl_sobel_create(context, f->ndim, &f->options, &task->op);
-    case FILTER_LAPLACIAN: return stencl_laplacian_create(context, f->ndim, &f->options, &task->op);
-    case FILTER_GAUSSIAN: return stencl_gaussian_create(context, f->ndim, &f->options, &task->op);
-    case FILTER_HESSIAN: return stencl_hessian_create(context, f->ndim, &f->options, &task->op);
-    case FILTER_STRUCTURE_TENSOR:
-        return stencl_structure_tensor_create(context, f->ndim, &f->options, &task->op);
-    case FILTER_FRANGI: return stencl_frangi_create(context, f->ndim, &f->options, &task->op);
-    case FILTER_CORRELATE:
+    if (f->kind == FILTER_CORRELATE)
         make_kernel(task);
-        return stencl_correlate_create(context, f->ndim, f->kernel, &f->options, &task->op);
-    default:
-        return stencl_taps_create(context, f->ndim, f->tap_count, f->offsets, f->weights,
-                                  &f->options, &task->op);
-    }
+    return create_filter(context, f, &task->op);
 }
 
 /* Shifts a dense array by some elements, and returns its size. */

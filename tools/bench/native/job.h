@@ -21,6 +21,8 @@ typedef struct job {
     size_t output_size;
 } job;
 
+stencl_status create_filter(stencl_context *context, const filter *f, stencl_operator **op);
+
 /* What to do with a job; it may point the arrays at other memory that holds the same input. */
 typedef bool job_use(job *task, outcome *result);
 

@@ -6,16 +6,19 @@
 
 #include <stencl/context.h>
 
-/* The copy kernel moves 16 bytes a thread, so its size is a multiple of the two. */
+/* The kernels move 16 bytes a thread, so their size is a multiple of the two. The one that reads
+ * stores only a vector of zeros, which random data does not have. */
 enum { NATIVE_GROUP_SIZE = 256, NATIVE_THREAD_BYTES = 16 };
 
 typedef struct native native;
 
 struct native {
-    /* These three only queue their work. */
+    /* These four only queue their work. */
     bool (*driver_copy)(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
                         outcome *result);
     bool (*kernel_copy)(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
+                        outcome *result);
+    bool (*kernel_read)(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
                         outcome *result);
     bool (*launch_empty)(native *self, outcome *result);
 

@@ -12,6 +12,12 @@ static const char *const SOURCE =
     "{\n"
     "    to[get_global_id(0)] = from[get_global_id(0)];\n"
     "}\n"
+    "kernel void scan(global const uint4 *restrict from, global uint4 *restrict to)\n"
+    "{\n"
+    "    const uint4 found = from[get_global_id(0)];\n"
+    "    if ((found.x | found.y | found.z | found.w) == 0)\n"
+    "        to[get_global_id(0)] = found;\n"
+    "}\n"
     "kernel void empty(int unused) {}\n";
 
 #define BENCH_FUNCTIONS(X)                                                                         \
@@ -36,6 +42,7 @@ typedef struct opencl {
     cl_command_queue queue;
     cl_program program;
     cl_kernel copy;
+    cl_kernel scan;
     cl_kernel empty;
     size_t group_size;
 } opencl;
@@ -69,16 +76,27 @@ static bool launch(const opencl *cl, cl_kernel kernel, size_t threads, size_t gr
                                                          &group_size, 0, NULL, NULL));
 }
 
-static bool kernel_copy(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
-                        outcome *result)
+static bool launch_over(const opencl *cl, cl_kernel kernel, stencl_buffer *from, stencl_buffer *to,
+                        size_t size, outcome *result)
 {
-    const opencl *cl = (opencl *)self;
     cl_mem source = NULL;
     cl_mem target = NULL;
     return memory_of(from, &source, result) && memory_of(to, &target, result) &&
-           accept(result, cl->api.clSetKernelArg(cl->copy, 0, sizeof(cl_mem), &source)) &&
-           accept(result, cl->api.clSetKernelArg(cl->copy, 1, sizeof(cl_mem), &target)) &&
-           launch(cl, cl->copy, size / NATIVE_THREAD_BYTES, cl->group_size, result);
+           accept(result, cl->api.clSetKernelArg(kernel, 0, sizeof(cl_mem), &source)) &&
+           accept(result, cl->api.clSetKernelArg(kernel, 1, sizeof(cl_mem), &target)) &&
+           launch(cl, kernel, size / NATIVE_THREAD_BYTES, cl->group_size, result);
+}
+
+static bool kernel_copy(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
+                        outcome *result)
+{
+    return launch_over((opencl *)self, ((opencl *)self)->copy, from, to, size, result);
+}
+
+static bool kernel_read(native *self, stencl_buffer *from, stencl_buffer *to, size_t size,
+                        outcome *result)
+{
+    return launch_over((opencl *)self, ((opencl *)self)->scan, from, to, size, result);
 }
 
 static bool launch_empty(native *self, outcome *result)
@@ -117,6 +135,8 @@ static void close_opencl(native *self)
     opencl *cl = (opencl *)self;
     if (cl->copy)
         cl->api.clReleaseKernel(cl->copy);
+    if (cl->scan)
+        cl->api.clReleaseKernel(cl->scan);
     if (cl->empty)
         cl->api.clReleaseKernel(cl->empty);
     if (cl->program)
@@ -135,6 +155,8 @@ static cl_int build_kernels(opencl *cl, cl_context context, cl_device_id device)
         error = cl->api.clBuildProgram(cl->program, 1, &device, "", NULL, NULL);
     if (error == CL_SUCCESS)
         cl->copy = cl->api.clCreateKernel(cl->program, "copy", &error);
+    if (error == CL_SUCCESS)
+        cl->scan = cl->api.clCreateKernel(cl->program, "scan", &error);
     if (error == CL_SUCCESS)
         cl->empty = cl->api.clCreateKernel(cl->program, "empty", &error);
     if (error == CL_SUCCESS)
@@ -163,8 +185,8 @@ bool native_open_opencl(stencl_context *context, native **driver, outcome *resul
     opencl *cl = calloc(1, sizeof *cl);
     if (!cl)
         return outcome_stop(result, VERDICT_FAILED, "out of host memory");
-    cl->calls = (native){driver_copy, kernel_copy,    launch_empty, upload,
-                         download,    wait_for_queue, close_opencl};
+    cl->calls = (native){driver_copy, kernel_copy, kernel_read,    launch_empty,
+                         upload,      download,    wait_for_queue, close_opencl};
     *driver = &cl->calls;
     cl_context own = NULL;
     cl_device_id device = NULL;

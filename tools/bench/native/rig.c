@@ -86,15 +86,19 @@ bool rig_prepare_host_output(rig *bench, size_t size, outcome *result)
     return grow_host(bench, &bench->output, size, result);
 }
 
+bool rig_has_room(const rig *bench, size_t size, outcome *result)
+{
+    const double mebibyte = 1 << 20;
+    return size <= bench->device.memory || bench->device.memory == 0 ||
+           outcome_stop(result, VERDICT_SKIPPED, "it needs %.0f MiB and the device has %.0f",
+                        (double)size / mebibyte, (double)bench->device.memory / mebibyte);
+}
+
 bool rig_prepare(rig *bench, stencl_dtype dtype, size_t input_size, size_t output_size,
                  outcome *result)
 {
-    const double mebibyte = 1 << 20;
-    if (input_size + output_size > bench->device.memory && bench->device.memory > 0)
-        return outcome_stop(result, VERDICT_SKIPPED, "it needs %.0f MiB and the device has %.0f",
-                            (double)(input_size + output_size) / mebibyte,
-                            (double)bench->device.memory / mebibyte);
-    return prepare_input(bench, dtype, input_size, result) &&
+    return rig_has_room(bench, input_size + output_size, result) &&
+           prepare_input(bench, dtype, input_size, result) &&
            (bench->is_cpu ? grow_host : grow_buffer)(bench, &bench->output, output_size, result);
 }
 

@@ -32,6 +32,9 @@ typedef struct rig {
 bool rig_open(rig *bench, const char *selector, bool quick, outcome *result);
 void rig_close(rig *bench);
 
+/* Skips the workload if it needs more memory than the device has. */
+bool rig_has_room(const rig *bench, size_t size, outcome *result);
+
 /* Makes the input hold `input_size` bytes of random `dtype`, and the output hold `output_size`
  * bytes where the device works: in `host` for a CPU, in `buffer` otherwise. */
 bool rig_prepare(rig *bench, stencl_dtype dtype, size_t input_size, size_t output_size,

@@ -15,6 +15,8 @@
 #define MAGNITUDE .result = STENCL_RESULT_MAGNITUDE
 #define COMPONENTS .result = STENCL_RESULT_COMPONENTS
 
+enum { QUICK_STEPS = 9 };
+
 static const workload core[] = {
     {"grad3", VOLUME, FLOATS, GRADIENT(COMPONENTS, .scheme = STENCL_SCHEME_FORWARD)},
     {"lap3", VOLUME, FLOATS, LAPLACIAN},
@@ -145,6 +147,7 @@ void shrink_workload(workload *work)
         if (work->shape[axis] > edge)
             work->shape[axis] = edge + work->shape[axis] % 2;
     work->cpu_edge = 0;
+    work->steps = work->steps > QUICK_STEPS ? QUICK_STEPS : work->steps;
 }
 
 int list_workloads(workload list[MAX_WORKLOADS], bool quick)
@@ -165,6 +168,7 @@ int list_workloads(workload list[MAX_WORKLOADS], bool quick)
     memcpy(list + count, others, sizeof others);
     count = add_wide_workloads(list, count + COUNT(others));
     count = add_tensor_workloads(list, count);
+    count = add_fused_workloads(list, count);
     for (int index = 0; quick && index < count; index++)
         shrink_workload(&list[index]);
     return count;

@@ -13,6 +13,7 @@ typedef enum audience { FOR_ANY_DEVICE, FOR_CPU, FOR_GPU } audience;
 typedef enum scene_kind { SCENE_BOX, SCENE_PERIODIC_BOX, SCENE_BALL, SCENE_PORES } scene_kind;
 
 typedef struct workload workload;
+typedef struct chain chain;
 
 typedef bool measurement(rig *bench, const workload *work, outcome *result);
 
@@ -34,6 +35,8 @@ struct workload {
     int kernel_size; /* of a correlate, on every axis; the job makes up its weights */
     const stencl_point_function *function; /* runs in place of `filter`, which it equals */
     scene_kind scene;
+    const chain *chain; /* its stages take the border of `filter`, unless they have their own */
+    int steps;
 };
 
 /* Returns the number of workloads. `quick` makes them tiny. */
@@ -45,6 +48,9 @@ int add_wide_workloads(workload list[MAX_WORKLOADS], int count);
 
 /* The same for the Hessian, the structure tensor, Frangi's filter and the filters that skip. */
 int add_tensor_workloads(workload list[MAX_WORKLOADS], int count);
+
+/* The same for pipelines, steps and sums. */
+int add_fused_workloads(workload list[MAX_WORKLOADS], int count);
 
 /* Appends a workload of float32, and gives its place. */
 workload *append_workload(workload *list, int *count, workload work, const char *group,
@@ -65,5 +71,7 @@ measurement measure_frame;
 measurement measure_pinned_transfer;
 measurement measure_ordinary_transfer;
 measurement measure_poisson;
+measurement measure_fusion;
+measurement measure_sum;
 
 #endif
