@@ -10,7 +10,8 @@ extern "C" {
 #endif
 
 /* One use of an operator. Each list has a name for each of its arrays or scalars, with commas
- * between. `g[1]` is one component of an array that has several. */
+ * between. `g[1]` is one component of an array that has several, and the input `(y, x)` is an array
+ * with those two as its components. */
 typedef struct stencl_stage {
     size_t struct_size;
     const stencl_operator *op;

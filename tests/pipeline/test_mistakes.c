@@ -72,6 +72,9 @@ static void bad_graphs_are_refused(void **state)
             STENCL_STAGE(k->blur, "s", "b"));
     REFUSED("'c' must come before", "s, c", STENCL_STAGE(k->mix, "in, in", "c, s", .scalars = "k"));
     REFUSED("must be names with commas between", "a", STENCL_STAGE(k->blur, "in[", "a"));
+    REFUSED("must be names with commas between", "a", STENCL_STAGE(k->divergence, "(in, in", "a"));
+    REFUSED("stage 0 names 3 components for input 0, which has 2", "a",
+            STENCL_STAGE(k->divergence, "(in, in, in)", "a"));
     REFUSED("the operator of stage 0 is NULL", "a", STENCL_STAGE(NULL, "in", "a"));
 }
 

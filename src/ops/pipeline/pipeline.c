@@ -28,6 +28,11 @@ static stencl_status take_layout(joiner *j, stencl_layout layout)
     return STENCL_OK;
 }
 
+static int components_taken(const wired_stage *own, const wire *read)
+{
+    return read->is_part ? 0 : own->op->components[read->place];
+}
+
 /* An input has components if a stage takes all of them at once. */
 static stencl_status shape_inputs(joiner *j)
 {
@@ -35,9 +40,9 @@ static stencl_status shape_inputs(joiner *j)
          own++) {
         for (int input = 0; input < own->inputs.count; input++) {
             const wire *read = &own->inputs.wires[input];
-            if (read->stage != NONE || own->op->components[input] == 0)
+            if (read->stage != NONE || components_taken(own, read) == 0)
                 continue;
-            j->op->components[read->index] = own->op->components[input];
+            j->op->components[read->index] = components_taken(own, read);
             TRY(take_layout(j, own->op->layout));
         }
     }
@@ -76,10 +81,10 @@ static stencl_status add_stage(joiner *j, int index)
             return FAIL_ARGUMENT(STAGE_FORMAT
                                  " reads '%.*s', which is one number for the whole array",
                                  STAGE_NAME(&j->wired, index), TOKEN_TEXT(read->name));
-        if (found.components != own->op->components[input])
+        if (found.components != components_taken(own, read))
             return FAIL_ARGUMENT(
                 STAGE_FORMAT " takes the shape of an array with %d components, and '%.*s' has %d",
-                STAGE_NAME(&j->wired, index), own->op->components[input], TOKEN_TEXT(read->name),
+                STAGE_NAME(&j->wired, index), components_taken(own, read), TOKEN_TEXT(read->name),
                 found.components);
         for (int component = 0; component < max64(found.components, 1); component++)
             inputs[count++] = found.fields[component].field;

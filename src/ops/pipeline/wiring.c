@@ -11,21 +11,29 @@ static bool read_component(lexer *words, wire *read)
     return read->component >= 0 && lexer_accept(words, "]");
 }
 
-static stencl_status read_list(wire_list *list, const char *names, bool has_components,
+typedef enum list_kind { PLAIN_NAMES, WITH_COMPONENTS, WITH_PARTS } list_kind;
+
+static stencl_status read_list(wire_list *list, const char *names, list_kind kind,
                                const char *owner, const char *title)
 {
     lexer words = lexer_start(names ? names : "");
     bool wants_name = words.next.kind != TOKEN_END;
-    for (list->count = 0; wants_name && words.next.kind == TOKEN_NAME;) {
+    bool is_part = false;
+    for (list->count = list->place_count = 0; wants_name;) {
+        is_part = is_part || (kind == WITH_PARTS && lexer_accept(&words, "("));
+        if (words.next.kind != TOKEN_NAME)
+            break;
         if (list->count == MAX_ARRAYS)
             return FAIL_ARGUMENT("%s has more than %d %s", owner, MAX_ARRAYS, title);
         wire *read = &list->wires[list->count];
-        *read = (wire){lexer_take(&words), NONE, NONE, list->count++};
-        if (has_components && lexer_accept(&words, "[") && !read_component(&words, read))
+        *read = (wire){lexer_take(&words), NONE, NONE, list->count++, list->place_count, is_part};
+        if (kind != PLAIN_NAMES && lexer_accept(&words, "[") && !read_component(&words, read))
             break;
+        is_part = is_part && !lexer_accept(&words, ")");
+        list->place_count += !is_part;
         wants_name = lexer_accept(&words, ",");
     }
-    if (wants_name || words.next.kind != TOKEN_END || words.status != STENCL_OK)
+    if (wants_name || is_part || words.next.kind != TOKEN_END || words.status != STENCL_OK)
         return FAIL_ARGUMENT("the %s of %s must be names with commas between, not \"%.200s\"",
                              title, owner, words.source);
     return STENCL_OK;
@@ -34,10 +42,23 @@ static stencl_status read_list(wire_list *list, const char *names, bool has_comp
 static stencl_status read_counted(wire_list *list, const char *names, int wanted, const char *owner,
                                   const char *title)
 {
-    TRY(read_list(list, names, strcmp(title, "inputs") == 0, owner, title));
-    if (list->count != wanted)
-        return FAIL_ARGUMENT("%s names %d %s, and its operator has %d", owner, list->count, title,
-                             wanted);
+    TRY(read_list(list, names, strcmp(title, "inputs") == 0 ? WITH_PARTS : PLAIN_NAMES, owner,
+                  title));
+    if (list->place_count != wanted)
+        return FAIL_ARGUMENT("%s names %d %s, and its operator has %d", owner, list->place_count,
+                             title, wanted);
+    return STENCL_OK;
+}
+
+static stencl_status check_parts(const wired_stage *own, const char *owner)
+{
+    int parts[MAX_ARRAYS] = {0};
+    for (int input = 0; input < own->inputs.count; input++)
+        parts[own->inputs.wires[input].place] += own->inputs.wires[input].is_part;
+    for (int place = 0; place < own->inputs.place_count; place++)
+        if (parts[place] > 0 && parts[place] != own->op->components[place])
+            return FAIL_ARGUMENT("%s names %d components for input %d, which has %d", owner,
+                                 parts[place], place, own->op->components[place]);
     return STENCL_OK;
 }
 
@@ -61,6 +82,7 @@ static stencl_status read_stage(wiring *wired, const stencl_context *context, co
     own->op = op;
     own->dtype = (stencl_dtype)given.dtype;
     TRY(read_counted(&own->inputs, given.inputs, op->input_count, owner, "inputs"));
+    TRY(check_parts(own, owner));
     TRY(read_counted(&own->outputs, given.outputs, op->output_count + op->total_count, owner,
                      "outputs"));
     for (int output = 0; output < own->outputs.count; output++)
@@ -87,8 +109,10 @@ static const wire *find_array(const wiring *wired, token name)
 
 static bool connect(wire *reader, const wire *found)
 {
-    if (found)
-        *reader = (wire){reader->name, reader->component, found->stage, found->index};
+    if (found) {
+        reader->stage = found->stage;
+        reader->index = found->index;
+    }
     return found != NULL;
 }
 
@@ -144,7 +168,7 @@ static stencl_status sort_stages(wiring *wired)
 
 static stencl_status read_own_list(wire_list *list, const char *names, const char *title)
 {
-    TRY(read_list(list, names, false, "the pipeline", title));
+    TRY(read_list(list, names, PLAIN_NAMES, "the pipeline", title));
     for (const wire *next = list->wires; next < list->wires + list->count; next++)
         if (find_in(list, next->name) != next)
             return FAIL_ARGUMENT("the pipeline's %s have '%.*s' twice", title,
@@ -161,7 +185,7 @@ stencl_status wiring_read(wiring *wired, const stencl_context *context,
                              pipeline->stages ? pipeline->stage_count : 0, MAX_PIPELINE_STAGES);
     TRY(read_own_list(&wired->inputs, pipeline->inputs, "inputs"));
     TRY(read_own_list(&wired->scalars, pipeline->scalars, "scalars"));
-    TRY(read_list(&wired->outputs, pipeline->outputs, true, "the pipeline", "outputs"));
+    TRY(read_list(&wired->outputs, pipeline->outputs, WITH_COMPONENTS, "the pipeline", "outputs"));
     if (wired->inputs.count == 0 || wired->outputs.count == 0 ||
         wired->inputs.count + wired->outputs.count > MAX_ARRAYS)
         return FAIL_ARGUMENT("a pipeline has inputs and outputs, at most %d in all", MAX_ARRAYS);

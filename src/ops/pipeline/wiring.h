@@ -15,10 +15,13 @@ typedef struct wire {
     int component; /* or NONE for all of it */
     int stage;     /* that makes it, or NONE for one of the pipeline's own */
     int index;     /* in that one's list */
+    int place;     /* in this list, where all within one pair of brackets have the same */
+    bool is_part;  /* it is in brackets */
 } wire;
 
 typedef struct wire_list {
     int count;
+    int place_count;
     wire wires[MAX_ARRAYS];
 } wire_list;
 
