@@ -9,6 +9,7 @@
 #include "runtime/watcher.h"
 #include "stencil/groups.h"
 #include "stencil/lower.h"
+#include "stream/pieces.h"
 
 #include <stencl/filter.h>
 #include <stencl/pipeline.h>
@@ -16,12 +17,16 @@
 /* Of a device's memory, for the arrays of a run from host memory to stay on it. */
 enum { RESIDENT_SHARE = 2 };
 
+/* A watcher cannot stop what is already queued, so it is never left with more than about this. */
+enum { QUEUED_GPU_PIECES = 64, QUEUED_PASSES = 4096 };
+
 typedef struct stepper {
     stencl_operator *op;
     const double *scalars;
     int64_t steps;
-    int depth;            /* of a pass */
-    int64_t single_steps; /* that come first, since they have other types */
+    int depth;                    /* of a pass */
+    int64_t single_steps;         /* that come first, since they have other types */
+    int64_t passes_between_waits; /* for a watcher */
     bool is_in_place;
     bool takes_buffers;
     stencl_array inputs[MAX_ARRAYS];
@@ -158,6 +163,8 @@ static stencl_status run_passes(stepper *s)
             memcpy(written, s->turns[(passes - 1 - pass + ends_in_spares) % 2],
                    (size_t)op->output_count * sizeof *written);
         stencl_operator *repeated;
+        if (pass > 0 && pass % s->passes_between_waits == 0 && watcher_is_set())
+            TRY(stencl_wait(op->context));
         TRY(pass > 0 ? watcher_announce(STENCL_ACTIVITY_PIECE) : STENCL_OK);
         TRY(operator_repeated(op, count, s->outputs[0].dtype, is_last, &repeated));
         TRY(stencl_run(repeated, s->inputs, written, s->scalars));
@@ -198,6 +205,15 @@ static stencl_status choose_depth(stepper *s, job *work)
             break;
     }
     return STENCL_OK;
+}
+
+static void choose_waits(stepper *s, const job *work)
+{
+    const bool is_gpu = s->op->context->device.info.type == STENCL_DEVICE_GPU;
+    const double pass_steps =
+        (double)grid_count(&work->points) * s->depth * workload_point_steps(&s->op->load, work);
+    const double passes = (double)piece_steps * (is_gpu ? QUEUED_GPU_PIECES : 1) / pass_steps;
+    s->passes_between_waits = passes < QUEUED_PASSES ? (int64_t)passes + 1 : QUEUED_PASSES;
 }
 
 static bool arrays_overlap(const view *a, const view *b, const grid *points)
@@ -269,6 +285,7 @@ stencl_status stencl_run_steps(stencl_operator *op, const stencl_array *inputs,
     if (steps == 0)
         return copy_all(&s, s.inputs, s.outputs);
     TRY(choose_depth(&s, &work));
+    choose_waits(&s, &work);
     const stencl_status status = run_passes(&s);
     release_spares(&s);
     return status;
