@@ -1,6 +1,8 @@
 """Any NumPy array goes in, and out= takes any that can hold the result."""
 
+import re
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -196,9 +198,13 @@ class OnAnotherGpu:
     [
         (np.zeros(3, complex), TypeError, "complex128"),
         (np.zeros(3, "M8[s]"), TypeError, "datetime"),
-        ("text", TypeError, "U4"),
-        (None, TypeError, "object"),
-        (np.ma.masked_equal([1, 2, 3], 2), TypeError, "mask"),
+        ("a.png", TypeError, "not the name 'a.png': read the file first"),
+        (Path("a.png"), TypeError, "not the name 'a.png'"),
+        (None, TypeError, "is None, as cv2.imread gives"),
+        (object(), TypeError, "object"),
+        (np.ma.masked_equal([1, 2, 3], 2), TypeError, "missing=.*nodata="),
+        ([[np.ma.masked_equal([1, 2, 3], 2)]], TypeError, "mask"),
+        ([1.0, np.ma.masked], TypeError, "mask"),
         (OnAnotherGpu(), TypeError, "from_dlpack"),
         (np.float32(1), ValueError, "0 axes"),
         (np.zeros((1,) * 4), ValueError, "choose them with axes"),
@@ -208,3 +214,32 @@ class OnAnotherGpu:
 def test_refused_input(array, error, message):
     with pytest.raises(error, match=message):
         stencl.laplacian(array)
+
+
+def test_the_advice_on_masks_works():
+    a = np.ma.masked_equal(np.array([0, 2, 99, 6, 8], np.uint8), 99)
+    with pytest.raises(TypeError) as raised:
+        stencl.gradient(a)
+    advice = re.findall(r"(a\.\S+) with ([^,]+),", str(raised.value))
+    assert len(advice) == 2
+    for array, keyword in advice:
+        names = {"stencl": stencl, "numpy": np, "a": a, "V": 255}
+        slopes = eval(f"stencl.gradient({array}, {keyword}, border='extrapolate')", names)
+        assert_array_equal(slopes, [[2, 2, np.nan, 2, 2]])
+
+
+def test_wrong_shapes_of_components_name_the_layout(noise):
+    image = noise(8, 9)
+    with pytest.raises(ValueError, match=r"shape \(2, 8, 9\), not \(8, 9\).*layout"):
+        stencl.gradient(image, out=np.empty_like(image))
+    with pytest.raises(ValueError, match=r'\(8, 9, 2\).*layout="interleaved"'):
+        stencl.divergence(noise(8, 9, 2))
+    with pytest.raises(ValueError, match=r'\(2, 8, 9\).*layout="planar"'):
+        stencl.divergence(noise(2, 8, 9), layout="interleaved")
+
+
+def test_a_whole_float_serves_as_an_integer(noise):
+    # These options are new to the process, so nothing that was kept for an integer serves them.
+    image = noise(8, 9)
+    first = stencl.sobel(image, size=5.0, axes=(0.0, 1.0), scale=7.25)
+    assert_array_equal(first, stencl.sobel(image, size=5, scale=7.25))

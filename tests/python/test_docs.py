@@ -10,9 +10,9 @@ import pytest
 import stencl
 
 
-def run_snippets(root, title):
+def run_snippets(root, title, name="python"):
     """Runs the page's first snippet, and then all that have this title."""
-    page = (root / "docs/python.md").read_text()
+    page = (root / f"docs/{name}.md").read_text()
     (_, first), *rest = re.findall(r"^```python *(.*?)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     names = {}
     exec(first + "".join(code for own, code in rest if own == title), names)
@@ -21,6 +21,12 @@ def run_snippets(root, title):
 
 def test_snippets(root):
     assert run_snippets(root, "")["info"].converged
+
+
+def test_fused_snippets(root):
+    names = run_snippets(root, "", "python-fuse")
+    assert names["u"].mean() == pytest.approx(names["image"].mean(), rel=1e-5)
+    assert names["u"].std() < names["image"].std() / 10
 
 
 @pytest.mark.gpu

@@ -9,6 +9,7 @@ core_sources = files(
   'core/lists.c',
   'core/module.c',
   'core/operators.c',
+  'core/pipelines.c',
   'core/poisson.c',
   'core/watch.c',
 )

@@ -63,12 +63,24 @@ bool is_stopped(const char *stop);
 /* Between these, the library looks at it before each long activity on this thread. */
 void watch_call(const char *stop, const views *held, int input_count);
 void watch_end(void);
+/* Taking the GIL from a busy thread costs milliseconds, so Ctrl-C is not looked for every time. */
+bool is_time_to_check(int64_t *last_tick);
+/* Runs steps without the GIL, and gives signal handlers their turn, which may leave an exception.
+ */
+stencl_status run_watched_steps(stencl_operator *op, const views *held, int input_count,
+                                const double *scalars, int64_t steps, const char *stop);
 
 /* operators.c */
 PyObject *core_create(PyObject *module, PyObject *arguments, PyObject *keywords);
+int read_operator(PyObject *capsule, void *op);
+PyObject *operator_capsule(stencl_operator *op);
 PyObject *core_radius(PyObject *module, PyObject *capsule);
 PyObject *core_run(PyObject *module, PyObject *arguments);
 PyObject *core_frangi_gamma(PyObject *module, PyObject *arguments);
+
+/* pipelines.c */
+PyObject *core_pipeline(PyObject *module, PyObject *arguments);
+PyObject *core_launches(PyObject *module, PyObject *arguments);
 
 /* poisson.c */
 PyObject *core_solver(PyObject *module, PyObject *arguments, PyObject *keywords);

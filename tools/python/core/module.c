@@ -56,6 +56,8 @@ static PyMethodDef functions[] = {
     {"radius", core_radius, METH_O, NULL},
     {"run", core_run, METH_VARARGS, NULL},
     {"frangi_gamma", core_frangi_gamma, METH_VARARGS, NULL},
+    {"pipeline", core_pipeline, METH_VARARGS, NULL},
+    {"launches", core_launches, METH_VARARGS, NULL},
     {"solver", WITH_KEYWORDS(core_solver), NULL},
     {"solve", core_solve, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

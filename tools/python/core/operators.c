@@ -55,7 +55,7 @@ static stencl_status create(const recipe *r, stencl_operator **op)
     return stencl_point_function_create(r->context, r->ndim, &r->function, &r->options, op);
 }
 
-static int read_operator(PyObject *capsule, void *op)
+int read_operator(PyObject *capsule, void *op)
 {
     stencl_operator *found = PyCapsule_GetPointer(capsule, OPERATOR);
     *(stencl_operator **)op = found;
@@ -68,17 +68,20 @@ static void release_operator(PyObject *capsule)
     WITHOUT_GIL(stencl_operator_release(op));
 }
 
+PyObject *operator_capsule(stencl_operator *op)
+{
+    PyObject *capsule = PyCapsule_New(op, OPERATOR, release_operator);
+    if (!capsule)
+        stencl_operator_release(op);
+    return capsule;
+}
+
 static PyObject *create_capsule(const recipe *r)
 {
     stencl_operator *op;
     stencl_status status;
     WITHOUT_GIL(status = create(r, &op));
-    if (!succeeded(status))
-        return NULL;
-    PyObject *capsule = PyCapsule_New(op, OPERATOR, release_operator);
-    if (!capsule)
-        stencl_operator_release(op);
-    return capsule;
+    return succeeded(status) ? operator_capsule(op) : NULL;
 }
 
 /* Fills all but the weights. */
@@ -90,7 +93,7 @@ static bool read_recipe(recipe *r, PyObject *arguments, PyObject *keywords)
         "norm",       "layout", "scale",    "offset",  "max",     "threshold",    "kernel",
         "source",     "inputs", "outputs",  "scalars", "radius",  "order",        "rho",
         "scales",     "alpha",  "beta",     "gamma",   "dark",    "missing",      "nodata",
-        "directions", NULL,
+        "directions", "sums",   "minima",   "maxima",  NULL,
     };
     *r = (recipe){.options = {.struct_size = sizeof r->options, .borders = r->borders},
                   .function = {.struct_size = sizeof r->function}};
@@ -99,7 +102,7 @@ static bool read_recipe(recipe *r, PyObject *arguments, PyObject *keywords)
     const char *scales = NULL;
     Py_ssize_t scale_bytes = 0;
     if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "O&si|$IO&dO&O&iiiipIiiO&O&O&O&O!ssssLO&O&y#dddpiO&O&", names,
+            arguments, keywords, "O&si|$IO&dO&O&iiiipIiiO&O&O&O&O!ssssLO&O&y#dddpiO&O&sss", names,
             read_context, &r->context, &r->name, &r->ndim, &o->axes, read_borders, r->borders,
             &o->border_value, read_numbers, &r->spacing, read_numbers, &r->sigma, &o->scheme,
             &o->accuracy, &o->size, &o->weights, &o->unnormalized, &o->result, &o->norm, &o->layout,
@@ -107,7 +110,8 @@ static bool read_recipe(recipe *r, PyObject *arguments, PyObject *keywords)
             &r->threshold, &PyList_Type, &r->kernel, &r->function.source, &r->function.inputs,
             &r->function.outputs, &r->function.scalars, &radius, read_orders, r->orders,
             read_numbers, &r->rho, &scales, &scale_bytes, &o->alpha, &o->beta, &o->gamma, &o->dark,
-            &o->missing, read_numbers, &r->nodata, read_numbers, &r->directions))
+            &o->missing, read_numbers, &r->nodata, read_numbers, &r->directions, &r->function.sums,
+            &r->function.minima, &r->function.maxima))
         return false;
     o->spacing = r->spacing.given;
     o->sigmas = r->sigma.given;
@@ -165,7 +169,7 @@ static bool trim(stencl_array *input, const number_list *margins)
 }
 
 static PyObject *run(stencl_operator *op, views *held, int input_count, const number_list *scalars,
-                     const number_list *margins, const char *stop)
+                     const number_list *margins, long long steps, const char *stop)
 {
     stencl_operator_info info = {.struct_size = sizeof info};
     if (!succeeded(stencl_operator_describe(op, &info)))
@@ -180,11 +184,16 @@ static PyObject *run(stencl_operator *op, views *held, int input_count, const nu
         if (!trim(&held->arrays[index], margins))
             return NULL;
     stencl_status status;
-    watch_call(stop, held, input_count);
-    WITHOUT_GIL(status = stencl_run(op, held->arrays, held->arrays + input_count, scalars->given));
-    watch_end();
+    if (steps >= 0) {
+        status = run_watched_steps(op, held, input_count, scalars->given, steps, stop);
+    } else {
+        watch_call(stop, held, input_count);
+        WITHOUT_GIL(status =
+                        stencl_run(op, held->arrays, held->arrays + input_count, scalars->given));
+        watch_end();
+    }
     if (status == STENCL_ERROR_CANCELLED)
-        return Py_NewRef(Py_False);
+        return PyErr_Occurred() ? NULL : Py_NewRef(Py_False);
     return succeeded(status) ? Py_NewRef(Py_True) : NULL;
 }
 
@@ -196,17 +205,18 @@ PyObject *core_run(PyObject *Py_UNUSED(module), PyObject *arguments)
     PyObject *outputs;
     number_list scalars;
     number_list margins;
+    long long steps;
     const char *stop;
-    if (!PyArg_ParseTuple(arguments, "O&O&O!O!O&O&O&", read_context, &context, read_operator, &op,
+    if (!PyArg_ParseTuple(arguments, "O&O&O!O!O&O&LO&", read_context, &context, read_operator, &op,
                           &PyList_Type, &inputs, &PyList_Type, &outputs, read_numbers, &scalars,
-                          read_numbers, &margins, read_stop, &stop))
+                          read_numbers, &margins, &steps, read_stop, &stop))
         return NULL;
     views held;
     held.count = 0;
     const bool ready = views_add_all(&held, context, inputs, false) &&
                        views_add_all(&held, context, outputs, true);
     PyObject *finished =
-        ready ? run(op, &held, (int)PyList_Size(inputs), &scalars, &margins, stop) : NULL;
+        ready ? run(op, &held, (int)PyList_Size(inputs), &scalars, &margins, steps, stop) : NULL;
     views_release(&held);
     return finished;
 }

@@ -1,11 +1,6 @@
 /* Solvers. During a solve, Python's signal handlers and the caller's callback get their turn. */
 #include "core.h"
 
-#include <time.h>
-
-/* Taking the GIL from a busy thread costs milliseconds, so Ctrl-C is not looked for every time. */
-enum { SIGNAL_CHECKS_A_SECOND = 10, NANOSECONDS = 1000000000 };
-
 static const char SOLVER[] = "stencl.solver";
 
 typedef struct watcher {
@@ -21,17 +16,6 @@ typedef struct held_solver {
     watcher *watch; /* of the solve under way, if there is one */
 } held_solver;
 
-static bool is_time_to_check(watcher *watch)
-{
-    struct timespec now = {0};
-    if (!timespec_get(&now, TIME_UTC))
-        return true;
-    const int64_t previous = watch->last_tick;
-    watch->last_tick = (int64_t)now.tv_sec * SIGNAL_CHECKS_A_SECOND +
-                       now.tv_nsec / (NANOSECONDS / SIGNAL_CHECKS_A_SECOND);
-    return watch->last_tick != previous;
-}
-
 static int on_progress(void *user, int64_t iterations, double residual)
 {
     watcher *watch = ((held_solver *)user)->watch;
@@ -42,7 +26,7 @@ static int on_progress(void *user, int64_t iterations, double residual)
     }
     if (is_stopped(watch->stop))
         return 1;
-    if (watch->callback == Py_None && !is_time_to_check(watch))
+    if (watch->callback == Py_None && !is_time_to_check(&watch->last_tick))
         return 0;
     PyEval_RestoreThread(watch->thread);
     if (PyErr_CheckSignals() == 0 && watch->callback != Py_None)

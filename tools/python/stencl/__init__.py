@@ -21,12 +21,16 @@ missing, nodata
 scale, offset, max, threshold
     Applied in the same pass: v = scale * result + offset; v above `max` becomes `max`; otherwise
     v at or below `threshold` becomes 0. Each is off unless given.
+steps
+    Runs the filter that many times, each on the last one's result, which must have the input's
+    shape. 0 copies.
 dtype
     The result's type: float32, float64, or an integer of up to 32 bits, which is rounded and
     saturated. By default float64 for an input of float64 or of integers of 32 bits or more, and
     float32 for any other.
 out
-    An array to fill and return, of the input's kind. It must not overlap the input.
+    An array to fill and return, of the input's kind. It must not overlap the input, though with
+    `steps` it may be the input itself.
 device
     A selector such as "gpu", "cuda:1", "opencl:cpu" or "host"; by default the variable
     STENCL_DEVICE, or else "auto". An array on a GPU is filtered there, in its current stream.
@@ -36,6 +40,7 @@ from stencl import _core
 from stencl._devices import Counters, Device, counters, devices
 from stencl._errors import CompileError, DeviceError, Error, NotConvergedError
 from stencl._filters import correlate, divergence, gaussian, gradient, laplacian, sobel
+from stencl._fuse import Fused, fuse
 from stencl._point_function import PointFunction
 from stencl._poisson import PoissonSolver, SolveInfo, poisson
 from stencl._tensors import frangi, hessian, structure_tensor
@@ -46,6 +51,7 @@ __all__ = [
     "Device",
     "DeviceError",
     "Error",
+    "Fused",
     "NotConvergedError",
     "PointFunction",
     "PoissonSolver",
@@ -55,6 +61,7 @@ __all__ = [
     "devices",
     "divergence",
     "frangi",
+    "fuse",
     "gaussian",
     "gradient",
     "hessian",

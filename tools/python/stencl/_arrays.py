@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from stencl._devices import Session, gpu_session_for, session_for
 from stencl._interrupts import STOP_AT_ONCE, run_long
-from stencl._libraries import NUMPY, Array, is_instance, library_of
+from stencl._libraries import MASKED, NUMPY, Array, is_instance, library_of
 
 NATIVE = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "float32", "float64")
 READ_AS = {name: name for name in NATIVE} | {
@@ -49,8 +50,10 @@ def output_type(dtype: Any) -> tuple[str, bool]:
 
 def default_type(inputs: Sequence[Array]) -> str:
     """Give the type of the arithmetic, and so by default of the result."""
-    names = [input_type(array.dtype)[0] for array in inputs]
-    return "float32" if NEED_FLOAT64.isdisjoint(names) else "float64"
+    for array in inputs:
+        if input_type(array.dtype)[0] in NEED_FLOAT64:
+            return "float64"
+    return "float32"
 
 
 def is_lazy(given: object) -> bool:
@@ -58,17 +61,37 @@ def is_lazy(given: object) -> bool:
     return is_instance(given, "dask.array", "Array")
 
 
+def _refuse_masks_within(items: Sequence[object]) -> None:
+    if not {bool, int, float}.issuperset(map(type, items)):
+        for item in items:
+            if isinstance(item, list | tuple):
+                _refuse_masks_within(item)
+            elif isinstance(item, np.ma.MaskedArray):
+                raise TypeError(MASKED)
+
+
 def as_array(given: object) -> Array:
     """Give an array of a known library as it is, and anything else as NumPy reads it."""
     if library_of(given):
         return given
+    if given is None:
+        raise TypeError("the array is None, as cv2.imread gives for a file that it cannot read")
+    if isinstance(given, str | os.PathLike):
+        raise TypeError(
+            f"stencl takes an array, not the name {os.fspath(given)!r}: read the file first, as "
+            "with imageio.v3.imread, or give it to the stencl command"
+        )
+    if isinstance(given, list | tuple):
+        _refuse_masks_within(given)
     locate = getattr(given, "__dlpack_device__", None)
     if locate and locate()[0] not in DLPACK_HOST_DEVICES:
         raise TypeError(
             f"stencl cannot make a GPU array of the type {type(given).__name__}: view it with "
             "cupy.from_dlpack() or torch.from_dlpack(), which copy nothing"
         )
-    return np.asarray(given)
+    array = np.asarray(given)
+    input_type(array.dtype)
+    return array
 
 
 class Arrays:
@@ -82,9 +105,10 @@ class Arrays:
         self._selector = selector
         self._swapped: list[Array] = []
         for array in self.inputs[1:]:
-            self._check_beside_first(array, "every input")
+            self.check_beside_first(array, "every input")
 
-    def _check_beside_first(self, array: object, role: str) -> None:
+    def check_beside_first(self, array: object, role: str) -> None:
+        """Refuse an array of another library or device."""
         library = self._library
         if library_of(array) is not library:
             raise TypeError(
@@ -106,9 +130,11 @@ class Arrays:
             array = library.convert(array, READ_AS[name])
         return library.readable(array)
 
-    def writable(self, out: Array, dtype: object) -> object:
-        """Check an output, and give it as the extension module takes it."""
-        self._check_beside_first(out, "out")
+    def writable(self, out: Array, dtype: object, *, is_mask: bool = False) -> object:
+        """Check an output, and give it as the extension module takes it. A mask may be of bool."""
+        self.check_beside_first(out, "out")
+        if is_mask and dtype is None and _describe(out.dtype)[0] == "bool":
+            out = self._library.as_bytes(out)
         name, swapped = output_type(out.dtype)
         if dtype is not None and output_type(dtype)[0] != name:
             raise TypeError(f"out has the type {name}, but dtype is {output_type(dtype)[0]}")
@@ -116,6 +142,10 @@ class Arrays:
             self._swapped.append(out)
             out = out.view(name)
         return self._library.writable(out)
+
+    def has_float64(self) -> bool:
+        """Say whether a result may have that type."""
+        return True
 
     def finish(self) -> None:
         """Put the outputs, now written, into their own byte order."""

@@ -20,7 +20,7 @@ def radius(operator: Operator, /) -> list[int]: ...
 
 # `margins` counts, for each axis in turn, the elements at the inputs' start and at their end that
 # are only neighbours. If the byte in `stop` is set before a compile or a piece of a long run, it
-# ends there and gives False.
+# ends there and gives False. `steps` is -1 for a plain run.
 def run(
     context: Context,
     operator: Operator,
@@ -28,9 +28,23 @@ def run(
     outputs: list[object],
     scalars: Sequence[float],
     margins: Sequence[int] | None,
+    steps: int,
     stop: bytearray | None,
     /,
 ) -> bool: ...
+
+# The lists of names are as in C. A stage is an operator, its three lists, and its stored type or 0.
+def pipeline(
+    context: Context,
+    inputs: str,
+    outputs: str,
+    scalars: str,
+    stages: list[tuple[Operator, str, str, str, int]],
+    /,
+) -> Operator: ...
+def launches(
+    context: Context, operator: Operator, inputs: list[object], outputs: list[object], /
+) -> str: ...
 
 # Frangi's default for the settings of `create`; or 0 if `stop` ended it.
 def frangi_gamma(

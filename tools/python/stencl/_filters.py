@@ -8,8 +8,10 @@ import numpy as np
 from stencl._arrays import as_array, input_type, is_lazy
 from stencl._devices import Device, selector_of
 from stencl._libraries import NUMPY, Array, library_of
-from stencl._operators import Request, run
-from stencl._options import Axes, Borders, Lengths, freeze, number
+from stencl._operators import run
+from stencl._options import Axes, Borders, Lengths, freeze, number, step_count
+from stencl._plans import Request
+from stencl._traced import is_traced, record
 
 Scheme: TypeAlias = Literal["central", "forward", "backward"]
 Result: TypeAlias = Literal[
@@ -21,7 +23,9 @@ Missing: TypeAlias = Literal["spread", "skip"]
 
 
 def apply(request: Request, inputs: Sequence[object], out: object) -> Array:
-    """Run an operator now or, if an input is a Dask array, when the result is computed."""
+    """Run an operator: now, as a stage of a fused function, or when a Dask result is computed."""
+    if any(map(is_traced, inputs)):
+        return record(request, inputs, out)
     if not any(map(is_lazy, inputs)):
         return run(request, inputs, out)
     if out is not None:
@@ -43,9 +47,10 @@ def apply_filter(name: str, arguments: dict[str, Any]) -> Array:
     options = arguments.copy()
     array, out, dtype = options.pop("array"), options.pop("out"), options.pop("dtype")
     selector = selector_of(options.pop("device"))
+    steps = step_count(options.pop("steps", None))
     if options["nodata"] is not None:
         options["nodata"] = _as_stored(number("nodata", options["nodata"]), array)
-    return apply(Request(name, freeze(options), dtype, selector), (array,), out)
+    return apply(Request(name, freeze(options), dtype, selector, (), steps), (array,), out)
 
 
 def gaussian(
@@ -63,6 +68,7 @@ def gaussian(
     offset: float | None = None,
     max: float | None = None,
     threshold: float | None = None,
+    steps: int | None = None,
     dtype: object = None,
     out: Array | None = None,
     device: str | Device | None = None,
@@ -102,6 +108,7 @@ def gradient(
     offset: float | None = None,
     max: float | None = None,
     threshold: float | None = None,
+    steps: int | None = None,
     dtype: object = None,
     out: Array | None = None,
     device: str | Device | None = None,
@@ -146,6 +153,7 @@ def sobel(
     offset: float | None = None,
     max: float | None = None,
     threshold: float | None = None,
+    steps: int | None = None,
     dtype: object = None,
     out: Array | None = None,
     device: str | Device | None = None,
@@ -181,6 +189,7 @@ def laplacian(
     offset: float | None = None,
     max: float | None = None,
     threshold: float | None = None,
+    steps: int | None = None,
     dtype: object = None,
     out: Array | None = None,
     device: str | Device | None = None,
@@ -250,6 +259,7 @@ def correlate(
     offset: float | None = None,
     max: float | None = None,
     threshold: float | None = None,
+    steps: int | None = None,
     dtype: object = None,
     out: Array | None = None,
     device: str | Device | None = None,

@@ -14,6 +14,11 @@ Array: TypeAlias = Any
 CACHE_LINE = 64
 ALIGNED_FROM = 1 << 16  # elements; below this, aligning costs more time than it saves
 
+MASKED = (
+    'stencl would ignore the mask of a masked array a: pass a.astype("float32").filled(numpy.nan) '
+    'with missing="skip", or a.filled(V) with nodata=V, for a value V that the data lacks'
+)
+
 
 class Library:
     """NumPy, and the interface of the others."""
@@ -178,5 +183,5 @@ def library_of(given: object) -> Library | None:
     if is_instance(given, "torch", "Tensor"):
         return _torch()
     if isinstance(given, np.ma.MaskedArray):
-        raise TypeError("stencl would ignore a masked array's mask: use its filled(numpy.nan)")
+        raise TypeError(MASKED)
     return NUMPY if isinstance(given, np.ndarray) else None

@@ -18,6 +18,7 @@ Options: TypeAlias = tuple[tuple[str, Any], ...]
 
 MAX_AXES = 8
 MAX_COUNT = 2**31 - 1
+MAX_STEPS = 2**62
 
 _PLAIN = frozenset((type(None), bool, int, float, str, bytes))
 
@@ -54,12 +55,23 @@ def number(name: str, value: object) -> float:
     return float(value)
 
 
-def _whole(name: str, value: object) -> int:
-    if not isinstance(value, int):
+def _whole(name: str, value: object, limit: int = MAX_COUNT) -> int:
+    # 3.0 equals 3 as a key, so what is kept for one must serve the other.
+    if not (isinstance(value, int) or (isinstance(value, float) and value.is_integer())):
         raise TypeError(f"{name} must be an integer, not {value!r}")
-    if abs(value) > MAX_COUNT:
+    if abs(value) > limit:
         raise ValueError(f"{name} is {value}, which is out of range")
-    return value
+    return int(value)
+
+
+def step_count(steps: object) -> int | None:
+    """Check a `steps=` argument."""
+    if steps is None:
+        return None
+    count = _whole("steps", _freeze(steps), MAX_STEPS)
+    if count < 0:
+        raise ValueError(f"steps is {count}, and must be at least 0")
+    return count
 
 
 def _positive(read: Callable[[str, object], float]) -> Callable[[str, object], float]:
@@ -127,6 +139,7 @@ _FOR_ALL_AXES: dict[str, Callable[[str, Any], object]] = {
     **dict.fromkeys(("accuracy", "size", "max_iterations", "restart"), _positive(_whole)),
     **dict.fromkeys(("scale", "offset", "max", "threshold", "nodata"), _optional_number),
     **dict.fromkeys(("unnormalized", "dark", "source", "inputs", "outputs", "scalars"), _as_given),
+    **dict.fromkeys(("sums", "minima", "maxima"), _as_given),
     **dict.fromkeys(("alpha", "beta", "gamma"), _positive(number)),
     "border_value": number,
     "kernel": _kernel,

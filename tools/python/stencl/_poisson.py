@@ -26,6 +26,7 @@ from stencl._options import (
     read_settings,
     word,
 )
+from stencl._traced import is_traced, unsupported
 
 Progress = Callable[[int, float], object] | None
 
@@ -60,6 +61,8 @@ class SolveInfo:
 
 
 def _refuse_lazy(*arrays: object) -> None:
+    if any(map(is_traced, arrays)):
+        raise unsupported("a Poisson solve")
     if any(map(is_lazy, arrays)):
         raise TypeError("a solve needs the whole array: compute() a Dask array first")
 

@@ -104,6 +104,7 @@ def frangi(
     offset: float | None = None,
     max: float | None = None,
     threshold: float | None = None,
+    steps: int | None = None,
     dtype: object = None,
     out: Array | None = None,
     device: str | Device | None = None,
