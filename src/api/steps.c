@@ -88,10 +88,16 @@ static void release_spares(stepper *s)
     }
 }
 
+/* An integrated GPU shares it too, but has to pin it again for each pass. */
+static bool borrows_freely(const device *target)
+{
+    return target->shares_host_memory && !target->borrows_pages;
+}
+
 /* Whether an array had better be copied to the device once, than at each pass. */
 static bool travels(const stepper *s, const stencl_array *array)
 {
-    return array->data && s->takes_buffers && !s->op->context->device.shares_host_memory;
+    return array->data && s->takes_buffers && !borrows_freely(&s->op->context->device);
 }
 
 static void choose_memory(stepper *s)
@@ -110,7 +116,7 @@ static void choose_memory(stepper *s)
     }
     fits &= total <= target->info.memory / RESIDENT_SHARE;
     const bool may_stand_in = op->context->stand_in != NULL;
-    s->takes_buffers = has_buffers || (fits && !target->shares_host_memory && !may_stand_in);
+    s->takes_buffers = has_buffers || (fits && !borrows_freely(target) && !may_stand_in);
 }
 
 static stencl_status take_memory(stepper *s, int64_t passes)

@@ -3,6 +3,8 @@
 #ifndef BACKEND_BACKEND_H
 #define BACKEND_BACKEND_H
 
+#include "backend/vendors.h"
+
 #include <stencl/context.h>
 
 #include <stdbool.h>
@@ -17,14 +19,17 @@ typedef struct device {
     const backend *backend;
     void *handle;
     int number; /* in its selector; a back end with a driver sets it */
+    gpu_vendor vendor;
     bool discrete;
     bool simulator;
     bool exact_division;     /* on request, its float32 division and square root round correctly */
     bool shares_host_memory; /* MEMORY_BORROWED works, with no copy */
-    bool keeps_own_cache;    /* of programs, and asking for a binary would compile again */
-    int vector_bytes;        /* the width of a CPU's vector registers */
-    size_t cache_bytes;      /* of the largest cache; 0 if unknown */
-    size_t local_bytes;      /* that a work-group can share */
+    bool borrows_pages;      /* but only of blocks that start on a page and end on a cache line */
+    bool has_watchdog;    /* it may drive a display, whose driver ends a kernel after about 2 s */
+    bool keeps_own_cache; /* of programs, and asking for a binary would compile again */
+    int vector_bytes;     /* the width of a CPU's vector registers */
+    size_t cache_bytes;   /* of the largest cache; 0 if unknown */
+    size_t local_bytes;   /* that a work-group can share */
     size_t max_group_size;
     int baked_group_limit; /* the least that a kernel has allowed of a size baked into it, or 0 */
     size_t max_group_shape[3];
@@ -81,11 +86,12 @@ typedef struct program {
 typedef struct launch {
     int kernel;
     int buffer_count;
-    const memory *buffers[MAX_KERNEL_BUFFERS]; /* NULL passes a null pointer */
+    const memory *buffers[MAX_KERNEL_BUFFERS]; /* none is NULL, which clvk refuses */
     const void *arguments;
     size_t argument_size;
     size_t group_shape[3];
     size_t group_count[3];
+    bool is_long; /* a watchdog is to time it alone, and not in a batch with the next */
 } launch;
 
 /* The objects that a session works on, as their own API names them. */

@@ -1,4 +1,4 @@
-library_sources += files('absent.c')
+library_sources += files('absent.c', 'vendors.c')
 
 subdir('host')
 

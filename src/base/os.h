@@ -48,8 +48,12 @@ int os_cpu_count(void);         /* that this process may run on */
 uint64_t os_memory_bytes(void); /* physical; 0 if unknown */
 size_t os_cache_bytes(void);    /* of the largest CPU cache; 0 if unknown */
 
+/* The smallest that any system has. */
+enum { PAGE_BYTES = 4096 };
+
 /* Aligned to a cache line and, when large, on huge pages. NULL if there is no memory. */
 void *os_allocate_aligned(size_t size);
+void *os_allocate_pages(size_t size); /* the same, in pages that hold nothing else */
 void os_free_aligned(void *data);
 
 /* The process. */

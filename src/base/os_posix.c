@@ -138,17 +138,28 @@ size_t os_cache_bytes(void)
 #endif
 }
 
-void *os_allocate_aligned(size_t size)
+static void *allocate_on(size_t boundary, size_t size)
 {
     const bool huge = size >= (size_t)2 * HUGE_PAGE;
     void *data = NULL;
-    if (posix_memalign(&data, huge ? HUGE_PAGE : CACHE_LINE, size ? size : 1) != 0)
+    if (posix_memalign(&data, huge ? HUGE_PAGE : boundary, size ? size : 1) != 0)
         return NULL;
 #ifdef MADV_HUGEPAGE
     if (huge)
         madvise(data, size, MADV_HUGEPAGE);
 #endif
     return data;
+}
+
+void *os_allocate_aligned(size_t size)
+{
+    return allocate_on(CACHE_LINE, size);
+}
+
+void *os_allocate_pages(size_t size)
+{
+    const size_t whole = size + -size % PAGE_BYTES;
+    return whole < size ? NULL : allocate_on(PAGE_BYTES, whole);
 }
 
 void os_free_aligned(void *data)

@@ -110,6 +110,12 @@ void *os_allocate_aligned(size_t size)
     return _aligned_malloc(size ? size : 1, CACHE_LINE);
 }
 
+void *os_allocate_pages(size_t size)
+{
+    const size_t whole = size + -size % PAGE_BYTES;
+    return whole < size ? NULL : _aligned_malloc(whole ? whole : 1, PAGE_BYTES);
+}
+
 void os_free_aligned(void *data)
 {
     _aligned_free(data);

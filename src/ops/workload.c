@@ -3,24 +3,7 @@
 #include "base/error.h"
 #include "ops/operator.h"
 #include "runtime/stand_in.h"
-
-enum { INEXACT_OPERATION_STEPS = 20 };
-
-static bool is_exact(operation op)
-{
-#define IS_IT(name, operands, meaning) || op == OP_##name
-    return !(false INEXACT_OPERATIONS(IS_IT));
-#undef IS_IT
-}
-
-static int steps_of(const spec *s, const node *counted)
-{
-    if (counted->op == OP_SUM) {
-        const spec_loop *loop = &s->inputs[counted->index].loop;
-        return loop->kind == LOOP_ROWS ? 2 * loop->count : loop->count;
-    }
-    return is_exact(counted->op) ? !operation_is_number(counted->op) : INEXACT_OPERATION_STEPS;
-}
+#include "stencil/cost.h"
 
 workload workload_of(const stencil *st)
 {
@@ -32,10 +15,9 @@ workload workload_of(const stencil *st)
         hash_add(&load.identity, &s->identity, sizeof s->identity);
         hash_add(&load.identity, own->borders, sizeof own->borders);
         load.has_reductions |= s->reduction_count > 0;
-        for (const node *next = s->nodes; next < s->nodes + s->node_count; next++) {
-            load.point_steps += steps_of(s, next);
-            load.is_exact &= is_exact(next->op);
-        }
+        load.point_steps += spec_steps(s);
+        for (const node *next = s->nodes; next < s->nodes + s->node_count; next++)
+            load.is_exact &= operation_is_exact(next->op);
     }
     load.is_exact &= !load.has_reductions;
     return load;

@@ -1,10 +1,21 @@
 #include "stencil/launch.h"
 
 #include "base/error.h"
+#include "base/integers.h"
 #include "runtime/rehearsal.h"
+#include "stencil/cost.h"
 #include "stencil/engine.h"
 #include "stencil/schedule.h"
 #include "stencil/tables.h"
+
+enum {
+    /* What each lane of a GPU with a watchdog may do in one launch. At 1 GHz, and a tenth of its
+     * peak, that takes half a second. */
+    LANE_STEPS = 50000000,
+    FLOAT64_STEPS = 16,  /* most such GPUs are 16 to 64 times slower at it */
+    SAMPLING_STEPS = 16, /* the kernel of single points folds and addresses each read afresh */
+    LONG_SHARE = 8,      /* a launch of under this share of the limit may wait for others */
+};
 
 typedef struct launcher {
     stencl_context *context;
@@ -41,7 +52,8 @@ static stencl_status launch_kernel(launcher *l, launch *work, kernel_role kernel
     return programs_launch(l->context, l->built, work);
 }
 
-static stencl_status launch_planned(launcher *l, const frame *arranged, const plan *planned)
+static stencl_status launch_planned(launcher *l, const frame *arranged, const plan *planned,
+                                    bool is_long)
 {
     const kernel_form *form = &l->chosen.form;
     launch work = {
@@ -51,11 +63,14 @@ static stencl_status launch_planned(launcher *l, const frame *arranged, const pl
             offsetof(kernel_arguments, words) + (size_t)l->chosen.word_count * sizeof(i64),
         .group_shape = {1, 1, 1},
         .group_count = {1, 1, 1},
+        .is_long = is_long,
     };
-    for (int port = 0; port < arranged->port_count; port++)
-        work.buffers[port] = arranged->ports[port].block;
+    /* The first port stands in for the buffers that are not used. */
+    for (int index = 0; index < work.buffer_count; index++)
+        work.buffers[index] = arranged->ports[index < arranged->port_count ? index : 0].block;
     const memory **extra = &work.buffers[arranged->port_count];
-    extra[BUFFER_TABLE] = l->table;
+    if (l->table)
+        extra[BUFFER_TABLE] = l->table;
     if (planned->scratch_bytes > 0) {
         TRY(context_scratch(l->context, SCRATCH_ROWS, planned->scratch_bytes,
                             &extra[BUFFER_SCRATCH]));
@@ -97,6 +112,24 @@ static void set_geometry(launcher *l, const frame *arranged)
     }
 }
 
+/* A launch's work, as a share of what a watchdog safely allows. */
+static double share_of_limit(const launcher *l, const frame *arranged, const plan *planned)
+{
+    const device *target = &l->context->device;
+    if (!target->has_watchdog)
+        return 0;
+    double steps = 0;
+    for (int index = 0; index < l->group->count; index++)
+        steps += spec_steps(group_spec(l->group, index));
+    steps *= l->chosen.float64 ? FLOAT64_STEPS : 1;
+    steps *=
+        l->chosen.root == ROOT_BLOCKS && planned->kernel == KERNEL_GENERAL ? SAMPLING_STEPS : 1;
+    for (const view *port = arranged->ports; port < arranged->ports + arranged->port_count; port++)
+        steps += port->components * (double)stencl_dtype_size(port->dtype);
+    const int64_t lanes = max64(target->info.compute_units, 1) * vendors[target->vendor].unit_lanes;
+    return steps * (double)frame_points(arranged) / ((double)lanes * LANE_STEPS);
+}
+
 /* The axis to cut in two: a batch that kernels have no axis for, else the longest of theirs. */
 static int axis_to_split(const frame *arranged, bool too_large)
 {
@@ -116,9 +149,12 @@ static stencl_status launch_frame(launcher *l, const frame *arranged)
     set_geometry(l, arranged);
     const plan planned = l->schedule->plan(&l->context->device, l->group, &l->chosen, l->built,
                                            arranged, &l->arguments);
-    const int axis = axis_to_split(arranged, planned.group_count == 0);
+    const double share = share_of_limit(l, arranged, &planned);
+    const bool is_too_long =
+        share > 1 && frame_points(arranged) > arranged->axes[AXIS_CHANNEL].size;
+    const int axis = axis_to_split(arranged, planned.group_count == 0 || is_too_long);
     if (axis < 0)
-        return launch_planned(l, arranged, &planned);
+        return launch_planned(l, arranged, &planned, share * LONG_SHARE > 1);
 
     const int64_t size = arranged->axes[axis].size;
     if (size == 1)

@@ -3,6 +3,7 @@ library_sources += files(
   'boxes.c',
   'clusters.c',
   'compose.c',
+  'cost.c',
   'engine.c',
   'footprint.c',
   'frame.c',

@@ -1,6 +1,7 @@
 #include "stream/loan.h"
 
 #include "base/error.h"
+#include "base/integers.h"
 #include "stencil/run.h"
 
 static uintptr_t start_of(const memory *block)
@@ -30,6 +31,19 @@ static void loan_add(loan *lent, memory added)
     lent->blocks[lent->count++] = added;
 }
 
+static memory in_pages(memory exact)
+{
+    const size_t before = start_of(&exact) % PAGE_BYTES;
+    exact.host = (char *)exact.host - before;
+    exact.size = (size_t)round_up((int64_t)(before + exact.size), CACHE_LINE);
+    return exact;
+}
+
+int64_t loan_room(const device *target, int64_t bytes)
+{
+    return target->borrows_pages ? round_up(bytes, PAGE_BYTES) : bytes;
+}
+
 bool loan_plan(loan *lent, const stencl_context *context, const footprint *reads, const job *work)
 {
     if (!context->device.shares_host_memory)
@@ -45,9 +59,10 @@ bool loan_plan(loan *lent, const stencl_context *context, const footprint *reads
         if (!view_is_aligned(array, &points))
             return false;
         const span bytes = view_span(array, &points);
-        loan_add(lent, (memory){.kind = k < work->input_count ? MEMORY_BORROWED : MEMORY_WRITTEN,
-                                .host = array->host + bytes.first,
-                                .size = (size_t)(bytes.end - bytes.first)});
+        const memory exact = {.kind = k < work->input_count ? MEMORY_BORROWED : MEMORY_WRITTEN,
+                              .host = array->host + bytes.first,
+                              .size = (size_t)(bytes.end - bytes.first)};
+        loan_add(lent, context->device.borrows_pages ? in_pages(exact) : exact);
     }
     for (int k = 0; k < lent->count; k++)
         if (lent->blocks[k].size > context->device.info.largest_buffer)

@@ -11,7 +11,11 @@ typedef struct loan {
     memory blocks[MAX_ARRAYS];
 } loan;
 
-/* False if the device cannot use the arrays as they are. */
+/* What a slot of that size takes up, so that a loan of it never covers the next. */
+int64_t loan_room(const device *target, int64_t bytes);
+
+/* False if the device cannot use the arrays as they are. If it borrows pages, those of the outputs
+ * must hold nothing of anyone else's: see pages.h. */
 bool loan_plan(loan *lent, const stencl_context *context, const footprint *reads, const job *work);
 
 /* Queues the job in the compute lane, and uses up the loan. Wait before touching the arrays, after

@@ -1,6 +1,7 @@
 library_sources += files(
   'host_arrays.c',
   'loan.c',
+  'pages.c',
   'pieces.c',
   'ring.c',
   'slab_plan.c',

@@ -150,7 +150,7 @@ static stencl_status begin_slab(void *data, const slab *part, const job *narrowe
 static stencl_status take_memory(conveyor *line)
 {
     stencl_context *context = line->context;
-    const size_t size = (size_t)line->plan.slot_bytes;
+    const size_t size = (size_t)loan_room(&context->device, line->plan.slot_bytes);
     const int count = line->plan.slot_count;
     for (int slot = 0; slot < count && !context->device.shares_host_memory; slot++)
         TRY(context_scratch(context, (scratch_slot)(SCRATCH_SLABS + slot), size,

@@ -3,6 +3,7 @@
 #include "base/integers.h"
 #include "base/text.h"
 #include "stencil/boxes.h"
+#include "stream/loan.h"
 
 #include <inttypes.h>
 
@@ -59,6 +60,7 @@ static int64_t lay_out(void *data, const int64_t *box)
         if (array->has_halo && array->layers > 1 && with_halo > planes)
             plan->spare_bytes = max64(plan->spare_bytes, bytes);
     }
+    plan->slot_bytes = loan_room(plan->target, plan->slot_bytes);
     const int64_t scratch =
         capped_product(capped_product(plane_points, with_halo), plan->temporaries.point_bytes);
     return plan->slot_count * plan->slot_bytes + plan->spare_bytes +
@@ -113,6 +115,7 @@ static bool cut(stream_plan *plan, int slot_count, int64_t slot_bytes, int64_t b
 stencl_status stream_plan_make(stream_plan *plan, const stencl_context *context,
                                stencl_operator *op, uint64_t max_memory)
 {
+    plan->target = &context->device;
     plan->reads = footprint_of(&op->stencil, &plan->work);
     find_tracks(plan, op);
     const bool shared = context->device.shares_host_memory;

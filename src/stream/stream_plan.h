@@ -24,6 +24,7 @@ typedef struct stream_plan {
     int64_t box[STENCL_MAX_DIMS];
     int slot_count; /* with two, the callbacks work on one while the device works on the other */
     int64_t slot_bytes;
+    const device *target;
     /* After the slots. Layers that are read as one dense slab wait here to join their halos. */
     int64_t spare_bytes;
     temporary_needs temporaries; /* where they are host memory */

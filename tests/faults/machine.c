@@ -16,6 +16,8 @@ mock_device mock_gpu(const char *name)
                          .driver = "1.0",
                          .version = "OpenCL 1.2 mock",
                          .type = STENCL_DEVICE_GPU,
+                         .vendor_id = 0x10de,
+                         .compute_units = 4,
                          .argument_bytes = 1024, /* the full profile's least */
                          .architecture = 90,
                          .memory = 1 << 30,
@@ -115,6 +117,7 @@ command *queue_copy(command_queue *queue, void *to, const void *from, size_t siz
     added->to = to;
     added->from = from;
     added->size = size;
+    machine.copied_bytes += to == from ? 0 : size;
     return added;
 }
 

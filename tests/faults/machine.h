@@ -20,6 +20,9 @@ typedef struct mock_device {
     const char *driver;
     const char *version;
     stencl_device_type type;
+    uint32_t vendor_id;
+    int compute_units;
+    bool drives_display; /* which only CUDA tells */
     bool integrated;
     bool lacks_float64;
     bool flushes_denormals;
@@ -72,7 +75,11 @@ typedef struct mock_machine {
     long failures;       /* of commands */
     long waits;
     long binary_requests;
-    int compiles;               /* by NVRTC */
+    long flushes;
+    size_t copied_bytes; /* between the host and a device */
+    size_t lent_bytes;   /* of the host's memory, to a device */
+    void (*on_loan)(const char *start, size_t size, bool is_written); /* or NULL */
+    int compiles;                                                     /* by NVRTC */
     bool compiled_alone;        /* one gave up waiting for the others */
     char options[256];          /* of the latest compile */
     const mock_nvrtc *compiler; /* likewise */

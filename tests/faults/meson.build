@@ -11,7 +11,7 @@ mock_sources = files(
 wrapped = ['malloc', 'calloc', 'realloc', 'posix_memalign', 'free', 'pthread_create']
 wrapped += ['os_library_open', 'os_library_function']
 mock_arguments = []
-fault_tests = {'icd_loader': [], 'selectors': [], 'cache_faults': [], 'stand_in': [], 'watcher': []}
+fault_tests = {'icd_loader': [], 'integrated': [], 'selectors': [], 'cache_faults': [], 'stand_in': [], 'watcher': []}
 mock_devices = ['opencl:gpu', 'opencl:cpu']
 
 if has_cuda
@@ -22,6 +22,7 @@ if has_cuda
   mock_devices += 'cuda'
 endif
 fault_tests += {'sweeps': mock_devices + 'host', 'limits': mock_devices}
+fault_tests += {'watchdog': has_cuda ? ['opencl:gpu', 'cuda'] : ['opencl:gpu']}
 
 # Hidden, so that the real ICD loader never calls a mock of its own functions.
 mocks = static_library(

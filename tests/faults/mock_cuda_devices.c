@@ -88,7 +88,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute name, CUdevice id)
     switch (name) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = self->architecture / 10; break;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = self->architecture % 10; break;
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = 4; break;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = self->compute_units; break;
+    case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: *value = self->drives_display; break;
     case CU_DEVICE_ATTRIBUTE_INTEGRATED: *value = self->integrated; break;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
         *value = self->prohibited ? CU_COMPUTEMODE_PROHIBITED : CU_COMPUTEMODE_DEFAULT;

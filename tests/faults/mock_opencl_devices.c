@@ -84,8 +84,9 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info name, size_t capacity, vo
                       rounding | (self->flushes_denormals ? 0 : CL_FP_DENORM));
     case CL_DEVICE_DOUBLE_FP_CONFIG:
         return ANSWER(to, cl_device_fp_config, self->lacks_float64 ? 0 : CL_FP_ROUND_TO_NEAREST);
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
-    case CL_DEVICE_MAX_COMPUTE_UNITS: return ANSWER(to, cl_uint, 4);
+    case CL_DEVICE_VENDOR_ID: return ANSWER(to, cl_uint, self->vendor_id);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return ANSWER(to, cl_uint, 4);
+    case CL_DEVICE_MAX_COMPUTE_UNITS: return ANSWER(to, cl_uint, self->compute_units);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(to, cl_ulong, self->memory);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return ANSWER(to, cl_ulong, self->largest_buffer);
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return ANSWER(to, cl_ulong, 1 << 20);

@@ -69,6 +69,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name,
 cl_int clFlush(cl_command_queue queue)
 {
     MAY_FAIL();
+    machine.flushes++;
     for (command *next = ((command_queue *)queue)->first; next; next = next->next)
         next->flushed = true;
     return CL_SUCCESS;
@@ -143,7 +144,14 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
 {
     MAY_FAIL_TO_CREATE(code);
     RULE(!host == !(flags & CL_MEM_USE_HOST_PTR) && size > 0);
-    if (size > ((mock_context *)context)->device->largest_buffer) {
+    const mock_device *owner = ((mock_context *)context)->device;
+    /* Intel's driver would copy any other. */
+    RULE(!host || owner->type != STENCL_DEVICE_GPU ||
+         ((uintptr_t)host % 4096 == 0 && size % 64 == 0));
+    machine.lent_bytes += host ? size : 0;
+    if (host && machine.on_loan)
+        machine.on_loan(host, size, !(flags & CL_MEM_READ_ONLY));
+    if (size > owner->largest_buffer) {
         *code = CL_INVALID_BUFFER_SIZE;
         return NULL;
     }
@@ -331,7 +339,8 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *
     if ((int)index < self->next.buffer_count) {
         RULE(size == sizeof(cl_mem));
         memcpy(&self->buffers[index], value, size);
-        self->serials[index] = self->buffers[index] ? self->buffers[index]->serial : 0;
+        RULE(self->buffers[index] != NULL); /* as on clvk */
+        self->serials[index] = self->buffers[index]->serial;
         return CL_SUCCESS;
     }
     RULE((int)index == self->next.buffer_count && size <= sizeof self->next.arguments);
@@ -353,10 +362,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint 
     command *added = queue_launch((command_queue *)queue, &self->next, self->device);
     for (int index = 0; index < self->next.buffer_count; index++) {
         mock_buffer *buffer = object_retain(self->buffers[index]);
-        RULE(!buffer || buffer->serial == self->serials[index]);
+        RULE(buffer->serial == self->serials[index]);
         added->holds[index] = buffer;
-        added->launch->buffers[index].data = buffer ? reach((cl_mem)buffer, 0, 0) : NULL;
-        added->launch->buffers[index].size = buffer ? buffer->size : 0;
+        added->launch->buffers[index].data = reach((cl_mem)buffer, 0, 0);
+        added->launch->buffers[index].size = buffer->size;
     }
     return give_event(added, event);
 }

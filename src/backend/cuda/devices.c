@@ -23,6 +23,7 @@ static stencl_status read_limits(CUdevice id, device *found)
     size_t units = 0;
     size_t integrated = 0;
     size_t mode = 0;
+    size_t times_out = 0;
     const struct {
         CUdevice_attribute name;
         size_t *answer;
@@ -30,6 +31,7 @@ static stencl_status read_limits(CUdevice id, device *found)
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &units},
         {CU_DEVICE_ATTRIBUTE_INTEGRATED, &integrated},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, &mode},
+        {CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, &times_out},
         {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, &found->cache_bytes},
         {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &found->max_group_size},
         {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, &found->max_group_shape[0]},
@@ -46,6 +48,7 @@ static stencl_status read_limits(CUdevice id, device *found)
     }
     found->info.compute_units = (int32_t)units;
     found->discrete = !integrated;
+    found->has_watchdog = times_out;
     if (mode == CU_COMPUTEMODE_PROHIBITED)
         snprintf(found->info.unusable, sizeof found->info.unusable,
                  "its compute mode is \"prohibited\", which nvidia-smi --compute-mode changes");
@@ -64,6 +67,7 @@ stencl_status cuda_describe(CUdevice id, int driver_version, device *found)
                  .same_bits = true},
         .handle = cuda_handle((uintptr_t)id),
         .number = id,
+        .vendor = VENDOR_NVIDIA,
         .vector_bytes = WIDEST_LOAD,
         .local_bytes = STATIC_SHARED_BYTES,
         .max_argument_bytes = ARGUMENT_BYTES,

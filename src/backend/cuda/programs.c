@@ -60,7 +60,7 @@ stencl_status cuda_launch(void *opaque, const program *built, const launch *work
     CUdeviceptr addresses[MAX_KERNEL_BUFFERS];
     void *parameters[MAX_KERNEL_BUFFERS + 1];
     for (int index = 0; index < work->buffer_count; index++) {
-        addresses[index] = work->buffers[index] ? work->buffers[index]->address : 0;
+        addresses[index] = work->buffers[index]->address;
         parameters[index] = &addresses[index];
     }
     parameters[work->buffer_count] = (void *)work->arguments;

@@ -191,7 +191,7 @@ static stencl_status host_launch(void *session, const program *built, const laun
     const host_program *own = built->handle;
     char *buffers[MAX_KERNEL_BUFFERS] = {0};
     for (int index = 0; index < work->buffer_count; index++)
-        buffers[index] = work->buffers[index] ? work->buffers[index]->host : NULL;
+        buffers[index] = work->buffers[index]->host;
     running_kernel running = {
         own->kernels[work->kernel],
         {own->data, buffers, work->arguments, (uint32_t)work->group_count[0]},

@@ -111,9 +111,14 @@ static void read_kind(inquiry *asked, device *found)
         found->info.type = STENCL_DEVICE_GPU;
     else if (!found->simulator && (type & CL_DEVICE_TYPE_CPU))
         found->info.type = STENCL_DEVICE_CPU;
-    found->discrete = found->info.type == STENCL_DEVICE_GPU && !unified;
+    const bool is_gpu = found->info.type == STENCL_DEVICE_GPU;
+    if (is_gpu)
+        found->vendor = vendor_with_id(ask_uint(asked, CL_DEVICE_VENDOR_ID));
+    found->discrete = is_gpu && !unified;
+    found->has_watchdog = is_gpu; /* OpenCL cannot tell */
     found->keeps_own_cache = is_pocl(found->info.platform);
-    found->shares_host_memory = found->info.type == STENCL_DEVICE_CPU;
+    found->borrows_pages = is_gpu && unified;
+    found->shares_host_memory = found->borrows_pages || found->info.type == STENCL_DEVICE_CPU;
 }
 
 static void read_arithmetic(inquiry *asked, device *found)

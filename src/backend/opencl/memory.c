@@ -17,9 +17,14 @@ static void CL_CALLBACK free_storage(cl_mem buffer, void *storage)
     os_free_aligned(storage);
 }
 
-static stencl_status allocate_storage(size_t size, void **storage)
+static bool shares_memory(const opencl_session *session)
 {
-    *storage = os_allocate_aligned(size);
+    return session->on_host || session->borrows_pages;
+}
+
+static stencl_status allocate_storage(const opencl_session *session, size_t size, void **storage)
+{
+    *storage = session->borrows_pages ? os_allocate_pages(size) : os_allocate_aligned(size);
     return *storage ? STENCL_OK : FAIL_MEMORY(bytes_text(size).text);
 }
 
@@ -27,7 +32,7 @@ static stencl_status allocate_storage(size_t size, void **storage)
 static stencl_status create_on_host(const opencl_session *session, memory *block)
 {
     void *storage;
-    TRY(allocate_storage(block->size, &storage));
+    TRY(allocate_storage(session, block->size, &storage));
     block->address = (uintptr_t)storage;
     stencl_status status = create(session, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, storage, block);
     if (status == STENCL_OK) {
@@ -90,7 +95,7 @@ static stencl_status retain_foreign(const opencl_session *session, memory *block
     TRY(ask(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, &parent, sizeof(cl_mem)));
     TRY(ask(buffer, CL_MEM_OFFSET, &offset, sizeof offset));
     TRY(ask(buffer, CL_MEM_HOST_PTR, &host, sizeof host));
-    if (host && session->on_host) {
+    if (host && shares_memory(session)) {
         block->address = (uintptr_t)host;
     } else {
         block->space = parent ? parent : buffer;
@@ -115,12 +120,14 @@ stencl_status opencl_allocate(void *opaque, memory *block)
     case MEMORY_PINNED:
         /* OpenCL pins only buffers, so anything larger is ordinary memory. */
         block->handle = NULL;
-        TRY(session->on_host || block->size > session->largest_buffer
-                ? allocate_storage(block->size, &block->host)
+        TRY(shares_memory(session) || block->size > session->largest_buffer
+                ? allocate_storage(session, block->size, &block->host)
                 : create_pinned(session, block));
         break;
     case MEMORY_BORROWED:
-        TRY(create(session, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, block->host, block));
+        /* Intel's driver takes pages that cannot be written only if the host will not write. */
+        TRY(create(session, CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_USE_HOST_PTR,
+                   block->host, block));
         break;
     case MEMORY_WRITTEN:
         TRY(create(session, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, block->host, block));

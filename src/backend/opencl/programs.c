@@ -179,7 +179,7 @@ static stencl_status bind_buffers(const opencl_session *session, cl_kernel kerne
     const cl_uint known = bound->releases == session->releases ? bound->count : 0;
     bound->count = 0; /* until all are set */
     for (cl_uint index = 0; index < (cl_uint)work->buffer_count; index++) {
-        cl_mem buffer = work->buffers[index] ? work->buffers[index]->handle : NULL;
+        cl_mem buffer = work->buffers[index]->handle;
         if (index >= known || bound->buffers[index] != buffer)
             TRY(OPENCL_CALL(clSetKernelArg, kernel, index, sizeof(cl_mem), &buffer));
         bound->buffers[index] = buffer;
@@ -202,6 +202,7 @@ stencl_status opencl_launch(void *opaque, const program *built, const launch *wo
         items[axis] = work->group_count[axis] * work->group_shape[axis];
     opencl_command command;
     TRY(opencl_begin(session, LANE_COMPUTE, &command));
-    return opencl_end(session, OPENCL_CALL(clEnqueueNDRangeKernel, command.queue, kernel, 3, NULL,
-                                           items, work->group_shape, 0, NULL, command.event));
+    TRY(opencl_end(session, OPENCL_CALL(clEnqueueNDRangeKernel, command.queue, kernel, 3, NULL,
+                                        items, work->group_shape, 0, NULL, command.event)));
+    return work->is_long ? OPENCL_CALL(clFlush, command.queue) : STENCL_OK;
 }

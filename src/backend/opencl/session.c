@@ -13,7 +13,8 @@ static stencl_status new_session(const device *chosen, opencl_session **session)
         return FAIL_MEMORY("a context");
     (*session)->device = chosen->handle;
     (*session)->largest_buffer = chosen->info.largest_buffer;
-    (*session)->on_host = chosen->shares_host_memory;
+    (*session)->on_host = chosen->info.type == STENCL_DEVICE_CPU;
+    (*session)->borrows_pages = chosen->borrows_pages;
     (*session)->options = opencl_build_options(chosen);
     /* NVIDIA's driver reports failed work from every later wait, and charges for each event. */
     (*session)->needs_events = !strstr(chosen->info.platform, "NVIDIA");
