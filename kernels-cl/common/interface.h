@@ -149,6 +149,7 @@ typedef struct kernel_arguments {
     fast_divisor y_blocks;
     fast_divisor strips;
     fast_divisor z_blocks;
+    int tile_height;
     int tile_width;
     int tile_halo;
     int is_packed; /* all rows are aligned for packets */

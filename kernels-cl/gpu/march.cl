@@ -15,79 +15,96 @@
 #include "gpu/packets.cl"
 #include "gpu/totals.cl"
 
-/* Starts to load the plane that comes in next turn. */
-INLINE void load_plane(const kernel_job *job, marcher *m, int input, int z, bool is_inside)
+/* Where to read `count` adjacent elements of an input. Borders are given in the windows, so beyond
+ * the array any will do, unless it wraps. */
+INLINE int readable(const kernel_job *job, int input, int axis, int position, int count)
+{
+    const bool has_halo = WINDOW(input).has_halo;
+    const int low = has_halo ? -(int)job->arguments->before[axis] : 0;
+    const int length = has_halo ? (int)job->arguments->length[axis] : size_on(job, axis);
+    int index = position - low;
+    if (has_halo && IS_BORDER(FORM.border[axis], WRAP))
+        index = FOLD_ONCE(BORDER_WRAP, index, length);
+    return low + smaller(LARGER(index, 0), length - count);
+}
+
+#define IS_PACKED (MAY_PACK && job->arguments->is_packed)
+
+INLINE void find_sources(const kernel_job *job, marcher *m, int input)
+{
+    const int port = INPUT(input).port;
+    const int first = readable(job, input, AXIS_X, m->at.on[AXIS_X], IS_PACKED ? BLOCK_X : 1);
+    FOR_EACH (x, 0, BLOCK_X)
+        m->columns[input][x] =
+            x == 0 ? 0 : readable(job, input, AXIS_X, m->at.on[AXIS_X] + x, 1) - first;
+    FOR_EACH (y, 0, BLOCK_Y)
+        m->rows[input][y] =
+            origin_of(job, port, INPUT(input).component, &m->at) +
+            readable(job, input, AXIS_Y, m->at.on[AXIS_Y] + y, 1) * stride_of(job, port, AXIS_Y) +
+            first * long_x_stride_of(job, port);
+}
+
+/* Starts to load the plane that comes in at turn `z`. */
+INLINE void load_plane(const kernel_job *job, const marcher *m, int input, int z,
+                       real plane[BLOCK_Y][BLOCK_X])
 {
     const int port = INPUT(input).port;
     const int type = PORT(port).type;
-    const bool folds = WINDOW(input).has_halo;
-    if (!is_inside)
-        z = folds ? (int)fold(job, AXIS_Z, z).position : clamped(z, 0, size_on(job, AXIS_Z) - 1);
-    GLOBAL const char *plane =
-        origin_of(job, port, INPUT(input).component, &m->at) + z * stride_of(job, port, AXIS_Z);
-    FOR_EACH (y, 0, BLOCK_Y) {
-        const int own_y = m->at.on[AXIS_Y] + y;
-        const int row_y = is_inside ? own_y
-                          : folds   ? m->folded_y[y]
-                                    : clamped(own_y, 0, size_on(job, AXIS_Y) - 1);
-        GLOBAL const char *row = plane + row_y * stride_of(job, port, AXIS_Y);
-        if (is_inside && MAY_PACK && job->arguments->is_packed) {
-            load_packet(type, m->coming[input][y],
-                        row + m->at.on[AXIS_X] * long_x_stride_of(job, port), BLOCK_X);
-            continue;
-        }
-        FOR_EACH (x, 0, BLOCK_X) {
-            const int own_x = m->at.on[AXIS_X] + x;
-            const int column = is_inside ? own_x
-                               : folds   ? m->folded_x[x]
-                                         : clamped(own_x, 0, size_on(job, AXIS_X) - 1);
-            m->coming[input][y][x] = load_element(type, row + column * long_x_stride_of(job, port));
-        }
+    const i64 offset =
+        readable(job, input, AXIS_Z, z + WINDOW(input).front, 1) * stride_of(job, port, AXIS_Z);
+    if (IS_PACKED) {
+        FOR_EACH (y, 0, BLOCK_Y)
+            load_packet(type, plane[y], m->rows[input][y] + offset, BLOCK_X);
+        return;
     }
+    FOR_EACH (y, 0, BLOCK_Y)
+        FOR_EACH (x, 0, BLOCK_X)
+            plane[y][x] =
+                load_element(type, m->rows[input][y] + offset +
+                                       m->columns[input][x] * long_x_stride_of(job, port));
 }
 
-INLINE void store_plane(const kernel_job *job, marcher *m, int z, bool is_inside,
+#define IS_STORED(m, y, x) (((m)->stored >> ((y)*BLOCK_X + (x)) & 1) != 0)
+
+INLINE void store_plane(const kernel_job *job, marcher *m, int z,
                         real results[BLOCK_Y][BLOCK_X][OUTPUT_COUNT])
 {
-    FOR_EACH (y, 0, BLOCK_Y) {
-        if ((m->stored_rows >> y & 1) == 0)
-            continue;
-        corner at = m->at;
-        at.on[AXIS_Z] = z;
-        at.on[AXIS_Y] += y;
-        const int count = is_inside ? BLOCK_X : size_on(job, AXIS_X) - at.on[AXIS_X];
+    FOR_EACH (y, 0, BLOCK_Y)
         FOR_EACH (x, 0, BLOCK_X)
-            if (x < count)
+            if (IS_STORED(m, y, x))
                 add_to_totals(m->totals, results[y][x], 1);
-        FOR_EACH (output, STAGE(LAST_STAGE).first_output, FIRST_REDUCTION) {
+    FOR_EACH (output, STAGE(LAST_STAGE).first_output, FIRST_REDUCTION)
+        FOR_EACH (y, 0, BLOCK_Y) {
             const int port = OUTPUT(output).port;
+            corner at = m->at;
+            at.on[AXIS_Z] = z;
+            at.on[AXIS_Y] += y;
             GLOBAL char *to = address_of(job, port, OUTPUT(output).component, &at);
             real row[BLOCK_X];
             FOR_EACH (x, 0, BLOCK_X)
                 row[x] = results[y][x][output];
-            if (is_inside && MAY_PACK && job->arguments->is_packed) {
-                store_packet(PORT(port).type, to, row, BLOCK_X);
+            if (IS_PACKED) {
+                if (IS_STORED(m, y, 0))
+                    store_packet(PORT(port).type, to, row, BLOCK_X);
                 continue;
             }
             FOR_EACH (x, 0, BLOCK_X)
-                if (x < count)
+                if (IS_STORED(m, y, x))
                     store_element(PORT(port).type, to + x * long_x_stride_of(job, port), row[x]);
         }
-    }
 }
 
-/* `is_inside` where all that the group touches in this turn lies within the region. */
-INLINE void take_turn(const kernel_job *job, marcher *m, int z, bool is_inside)
+/* `meets_ends` unless every window lies within the array on z. */
+INLINE void take_turn(const kernel_job *job, marcher *m, int z, bool meets_ends)
 {
     real results[BLOCK_Y][BLOCK_X][OUTPUT_COUNT];
     GROUP_BARRIER();
 #define RUN_INPUT(input)                                                                           \
     move_window(m, input, results);                                                                \
     if (INPUT(input).port != NONE)                                                                 \
-        load_plane(job, m, input, z + WINDOW(input).front + 1, is_inside);                         \
+        load_plane(job, m, input, z + LOADS_AHEAD, m->coming[input][LOADS_AHEAD - 1]);             \
     exchange_halos(m, input);                                                                      \
-    if (!is_inside)                                                                                \
-        give_borders(job, m, input, z + MARCH.leads[INPUT(input).stage]);
+    give_borders(job, m, input, z + MARCH.leads[INPUT(input).stage], meets_ends);
 #define RUN_STAGE(stage)                                                                           \
     FOR_EACH (y, 0, BLOCK_Y)                                                                       \
         FOR_EACH (x, 0, BLOCK_X) {                                                                 \
@@ -96,31 +113,39 @@ INLINE void take_turn(const kernel_job *job, marcher *m, int z, bool is_inside)
         }
     IN_ORDER(RUN_INPUT, RUN_STAGE)
     if (z >= m->at.on[AXIS_Z])
-        store_plane(job, m, z, is_inside, results);
+        store_plane(job, m, z, results);
     m->side = EXCHANGE_SIDE - m->side;
 }
 
-/* Gives whether the tile, with its rim, lies within the region. */
-INLINE bool place_thread(const kernel_job *job, marcher *m)
+/* Where the first thread's block starts, for a tile that stores `extent` points from `start`. Near
+ * an end of the array it moves a little, so that the end falls between two blocks. */
+INLINE int first_block(const kernel_job *job, int axis, int start, int extent, int rim, int block)
 {
-    enum { WIDTH = ITEMS_X * BLOCK_X - 2 * RIM_X, HEIGHT = ITEMS_Y * BLOCK_Y - 2 * RIM_Y };
-    const corner tile = find_corner(job, GROUP_INDEX, job->arguments->tile_depth, HEIGHT, WIDTH);
-    const int x = (int)(INDEX_IN_GROUP % ITEMS_X) * BLOCK_X - RIM_X;
-    const int y = (int)(INDEX_IN_GROUP / ITEMS_X) * BLOCK_Y - RIM_Y;
+    const int low = -(int)job->arguments->before[axis];
+    const int end = low + (int)job->arguments->length[axis];
+    const int first = start - rim;
+    if (start - low <= end - (start + extent))
+        return first < low ? first + (low - first) % block : first;
+    return start + extent + rim > end ? first - phase_in(block, first - end) : first;
+}
+
+INLINE void place_thread(const kernel_job *job, marcher *m)
+{
+    const int height = job->arguments->tile_height;
+    const int width = job->arguments->tile_width;
+    const corner tile = find_corner(job, GROUP_INDEX, job->arguments->tile_depth, height, width);
     m->at = tile;
-    m->at.on[AXIS_X] += x;
-    m->at.on[AXIS_Y] += y;
-    m->stored_rows = 0;
-    FOR_EACH (row, 0, BLOCK_Y) {
-        m->folded_y[row] = (int)fold(job, AXIS_Y, m->at.on[AXIS_Y] + row).position;
-        if (x >= 0 && x < WIDTH && y + row >= 0 && y + row < HEIGHT &&
-            m->at.on[AXIS_Y] + row < size_on(job, AXIS_Y))
-            m->stored_rows |= 1 << row;
-    }
-    FOR_EACH (column, 0, BLOCK_X)
-        m->folded_x[column] = (int)fold(job, AXIS_X, m->at.on[AXIS_X] + column).position;
-    return tile.on[AXIS_X] >= RIM_X && tile.on[AXIS_X] + WIDTH + RIM_X <= size_on(job, AXIS_X) &&
-           tile.on[AXIS_Y] >= RIM_Y && tile.on[AXIS_Y] + HEIGHT + RIM_Y <= size_on(job, AXIS_Y);
+    m->at.on[AXIS_Y] = first_block(job, AXIS_Y, tile.on[AXIS_Y], height, RIM_Y, BLOCK_Y) +
+                       (int)(INDEX_IN_GROUP / ITEMS_X) * BLOCK_Y;
+    m->at.on[AXIS_X] = first_block(job, AXIS_X, tile.on[AXIS_X], width, RIM_X, BLOCK_X) +
+                       (int)(INDEX_IN_GROUP % ITEMS_X) * BLOCK_X;
+    const u32 rows = (u32)smaller(height, size_on(job, AXIS_Y) - tile.on[AXIS_Y]);
+    const u32 columns = (u32)smaller(width, size_on(job, AXIS_X) - tile.on[AXIS_X]);
+    FOR_EACH (y, 0, BLOCK_Y)
+        FOR_EACH (x, 0, BLOCK_X)
+            if ((u32)(m->at.on[AXIS_Y] + y - tile.on[AXIS_Y]) < rows &&
+                (u32)(m->at.on[AXIS_X] + x - tile.on[AXIS_X]) < columns)
+                m->stored |= 1U << (y * BLOCK_X + x);
 }
 
 KERNEL_FOR_GROUPS_OF(ITEMS_X *ITEMS_Y) march(JOB_PARAMETERS)
@@ -131,20 +156,29 @@ KERNEL_FOR_GROUPS_OF(ITEMS_X *ITEMS_Y) march(JOB_PARAMETERS)
     m.exchange = exchange + EXCHANGE_PAD + INDEX_IN_GROUP;
     start_totals(m.totals);
     load_weights(job, &m);
-    const bool lies_inside = place_thread(job, &m);
+    place_thread(job, &m);
+    int z = m.at.on[AXIS_Z] - WARMING_TURNS;
+    FOR_EACH (input, 0, INPUT_COUNT) {
+        if (INPUT(input).port == NONE)
+            continue;
+        find_sources(job, &m, input);
+        FOR_EACH (turn, 0, LOADS_AHEAD)
+            load_plane(job, &m, input, z + turn, m.coming[input][turn]);
+    }
     const int end = smaller(m.at.on[AXIS_Z] + job->arguments->tile_depth, size_on(job, AXIS_Z));
+    const int low = -(int)job->arguments->before[AXIS_Z];
     const int end_inside =
-        lies_inside ? smaller(end, size_on(job, AXIS_Z) - FARTHEST_FRONT - 1) : 0;
-    /* The first turn only starts the loads. */
-    int z = m.at.on[AXIS_Z] - WARMING_TURNS - 1;
+        smaller(end, low + (int)job->arguments->length[AXIS_Z] - FARTHEST_FRONT);
     DO_NOT_UNROLL
-    while (z < end) {
+    for (;;) {
         /* After a few turns, a window of three planes is back in the same registers. */
         DO_NOT_UNROLL
-        for (; z >= FARTHEST_BACK && z + TURNS_AT_ONCE < end_inside; z += TURNS_AT_ONCE)
+        for (; z >= low + FARTHEST_BACK && z + TURNS_AT_ONCE <= end_inside; z += TURNS_AT_ONCE)
             FOR_EACH (turn, 0, TURNS_AT_ONCE)
-                take_turn(job, &m, z + turn, true);
-        take_turn(job, &m, z++, false);
+                take_turn(job, &m, z + turn, false);
+        if (z == end)
+            break;
+        take_turn(job, &m, z++, true);
     }
 #if HAS_REDUCTIONS
     GROUP_ARRAY tally shared[ITEMS_X * ITEMS_Y];

@@ -22,13 +22,14 @@ enum {
 
 typedef struct marcher {
     corner at; /* of its block, in the first plane that the group stores */
-    int folded_y[BLOCK_Y], folded_x[BLOCK_X];
-    int stored_rows; /* a bit for each */
+    u32 stored; /* a bit for each point of the block */
+    GLOBAL const char *rows[INPUT_COUNT][BLOCK_Y]; /* that it reads, in the region's first plane */
+    int columns[INPUT_COUNT][BLOCK_X];             /* from those */
     GROUP_POINTER real *exchange;
     int side;
     running_total totals[OUTPUT_COUNT];
     real weights[INPUT_COUNT][SUM_KINDS][MAX_RADIUS + 1]; /* of its rows */
-    real coming[INPUT_COUNT][BLOCK_Y][BLOCK_X];
+    real coming[INPUT_COUNT][LOADS_AHEAD][BLOCK_Y][BLOCK_X];
     real windows[INPUT_COUNT][DEEPEST_WINDOW * PLANE_SIZE];
 } marcher;
 
@@ -92,10 +93,13 @@ INLINE void move_window(marcher *m, int input, real results[BLOCK_Y][BLOCK_X][OU
             FOR_EACH (i, 0, PLANE_SIZE)
                 window[(plane - 1) * PLANE_SIZE + i] = window[plane * PLANE_SIZE + i];
     FOR_EACH (y, 0, BLOCK_Y)
-        FOR_EACH (x, 0, BLOCK_X)
+        FOR_EACH (x, 0, BLOCK_X) {
             window[IN_WINDOW(WINDOW(input).depth - 1, y, x)] =
-                INPUT(input).port != NONE ? m->coming[input][y][x]
+                INPUT(input).port != NONE ? m->coming[input][0][y][x]
                                           : results[y][x][LARGER(INPUT(input).feeder, 0)];
+            FOR_EACH (turn, 1, LOADS_AHEAD)
+                m->coming[input][turn - 1][y][x] = m->coming[input][turn][y][x];
+        }
 }
 
 /* For a point of the block or its halo, as the thread that owns it has it. */
@@ -136,67 +140,53 @@ typedef struct window_line {
     int step;
     int extent;
     int radius;
+    bool ends_anywhere; /* and not only beside those points */
 } window_line;
 
 /* `low` and `high` are where the array ends, as the line counts. */
-INLINE void give_line_border(int border, real constant, window_line line, int low, int high)
+INLINE void give_line_border(int border, real fill, window_line line, int low, int high)
 {
     FOR_EACH (side, 0, 2)
-        FOR_EACH (inset, 1 - MAX_RADIUS, LARGER(BLOCK_X, BLOCK_Y))
+        FOR_EACH (outset, 0, MAX_RADIUS)
             FOR_EACH (distance, 1, MAX_RADIUS + 1) {
-                if (inset >= line.extent || distance > line.radius ||
-                    inset - distance < -line.radius)
+                if ((outset > 0 && !line.ends_anywhere) || outset + distance > line.radius)
                     continue;
                 const int way = side == 0 ? -1 : 1;
-                const int edge = side == 0 ? inset : line.extent - 1 - inset;
+                const int edge = side == 0 ? -outset : line.extent - 1 + outset;
                 const real image =
                     line.first[(edge - way * image_depth(border, distance)) * line.step];
                 const real beyond = IS_BORDER(border, CONSTANT)
-                                        ? constant
+                                        ? fill
                                         : from_image(border, line.first[edge * line.step], image);
                 real *to = &line.first[(edge + way * distance) * line.step];
                 *to = (side == 0 ? low : high) == edge ? beyond : *to;
             }
 }
 
-/* The border that is still to be given on an axis, or 0. Arrays are read with their folds. */
-INLINE int border_to_give(int input, int axis)
-{
-    const int border = STAGE(INPUT(input).stage).border[axis];
-    if (WINDOW(input).radius[axis] == 0)
-        return 0;
-    if (INPUT(input).port == NONE)
-        return OUTPUT(LARGER(INPUT(input).feeder, 0)).border[axis];
-    return IS_BORDER(border, CONSTANT) || IS_BORDER(border, EXTRAPOLATE) ? border : 0;
-}
-
 /* For one axis of the planes that need it. `position` is that of the lines' first points. */
 INLINE void give_axis_border(const kernel_job *job, marcher *m, int input, int axis, int position)
 {
-    const int border = border_to_give(input, axis);
-    if (border == 0)
+    const int border = STAGE(INPUT(input).stage).border[axis];
+    if (WINDOW(input).radius[axis] == 0 || IS_BORDER(border, WRAP))
         return;
     const int low = -(int)job->arguments->before[axis] - position;
     const int high = low + (int)job->arguments->length[axis] - 1;
     const int plane = axis == AXIS_Z ? WINDOW(input).centre : WINDOW(input).haloed;
+    const int steps[] = {PLANE_SIZE, ROW_SIZE, 1};
+    const int extents[] = {1, BLOCK_Y, BLOCK_X};
     FOR_EACH (y, -RADIUS_Y, BLOCK_Y + RADIUS_Y)
         FOR_EACH (x, -RADIUS_X, BLOCK_X + RADIUS_X) {
-            const window_line line = {&m->windows[input][IN_WINDOW(plane, y, x)],
-                                      axis == AXIS_Z   ? PLANE_SIZE
-                                      : axis == AXIS_Y ? ROW_SIZE
-                                                       : 1,
-                                      axis == AXIS_Z   ? 1
-                                      : axis == AXIS_Y ? BLOCK_Y
-                                                       : BLOCK_X,
-                                      WINDOW(input).radius[axis]};
+            const window_line line = {&m->windows[input][IN_WINDOW(plane, y, x)], steps[axis],
+                                      extents[axis], WINDOW(input).radius[axis], axis == AXIS_Z};
             if (axis == AXIS_Z || (axis == AXIS_Y ? y : x) == 0)
                 give_line_border(border, border_value(job, input), line, low, high);
         }
 }
 
-INLINE void give_borders(const kernel_job *job, marcher *m, int input, int z)
+INLINE void give_borders(const kernel_job *job, marcher *m, int input, int z, bool meets_ends)
 {
     give_axis_border(job, m, input, AXIS_X, m->at.on[AXIS_X]);
     give_axis_border(job, m, input, AXIS_Y, m->at.on[AXIS_Y]);
-    give_axis_border(job, m, input, AXIS_Z, z);
+    if (meets_ends)
+        give_axis_border(job, m, input, AXIS_Z, z);
 }

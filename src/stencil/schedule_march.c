@@ -12,12 +12,16 @@ enum {
     DEEP_ITEMS_Y = 8,
     DEEP_ROWS = 3,
     TURNS_AT_ONCE = 3,
+    LOADS_AHEAD = 1,
+    MOST_STAGES = 8,
+    SHALLOWEST_TILE = 4,
 
     MAX_DEEP_RADIUS = 2,
     MAX_HELD_WORDS = 128, /* of registers, that a thread's windows keep from turn to turn */
     MAX_TURN_NODES = 1200,
     MAX_UNROLLED_NODES = 2000,
     MAX_EXCHANGE_BYTES = 40 << 10,
+    SHORTEST_AXIS = 2, /* in the radii of a whole group */
     LONGEST_AXIS = 1 << 29, /* positions are ints */
 
     WARMINGS_A_TILE = 8, /* its depth, in the turns that it takes to start */
@@ -118,6 +122,7 @@ static costed_shape shape_for(const device *target, const group *g, const int *a
     made.held_words *= g->float64 ? 2 : 1;
     made.shape.turns_at_once =
         TUNE(TURNS_AT_ONCE) * made.turn_nodes <= MAX_UNROLLED_NODES ? TUNE(TURNS_AT_ONCE) : 1;
+    made.shape.loads_ahead = TUNE(LOADS_AHEAD);
     return made;
 }
 
@@ -163,8 +168,10 @@ static bool takes(const device *target, const group *g, const grouping *planned)
     foresee_axes(g, planned, axes);
     for (int own = 0; own < g->st->axis_count; own++)
         if (planned->lengths[own] > LONGEST_AXIS ||
-            (g->extent.on[own] > 0 && planned->lengths[own] <= g->extent.on[own]))
+            (g->extent.on[own] > 0 && planned->lengths[own] <= SHORTEST_AXIS * g->extent.on[own]))
             return false;
+    if (g->count > TUNE(MOST_STAGES))
+        return false;
     const costed_shape made = shape_for(target, g, axes);
     const march_shape *shape = &made.shape;
     const int items = shape->items.on[AXIS_Y] * shape->items.on[AXIS_X];
@@ -192,24 +199,50 @@ static void choose(const device *target, const group *g, const frame *arranged, 
         chosen->march.may_pack &= form->ports[port].step == 1;
 }
 
+/* A tile can line its blocks up with one end of the array, so it may not need both. */
+static int stored_extent(const group *g, const variant *chosen, const frame *arranged, int axis)
+{
+    const int64_t length = arranged->axes[axis].length;
+    const int64_t between = length - 2 * (int64_t)variant_offsets(chosen, g->extent).on[axis];
+    const int most = tile_extent(&chosen->march, axis);
+    return length % chosen->march.block.on[axis] == 0 ? most : (int)max64(min64(between, most), 1);
+}
+
+static bool is_packed(const variant *chosen, const frame *arranged)
+{
+    const frame_axis *x = &arranged->axes[AXIS_X];
+    const int packet = chosen->march.block.on[AXIS_X];
+    return (x->before | x->size | x->length) % packet == 0 &&
+           suits_packets(chosen, arranged, packet);
+}
+
 static plan plan_march(const device *target, const group *g, const variant *chosen,
                        const cached_program *built, const frame *arranged,
                        kernel_arguments *arguments)
 {
-    (void)g, (void)built;
+    (void)built;
     const march_shape *shape = &chosen->march;
     const int64_t wanted =
         max64(target->info.compute_units, 1) * TUNE(ITEMS_A_UNIT) / chosen->group_items;
-    const int warming = shape->warming_turns + 1;
-    block_shape tile = {
-        {TUNE(WARMINGS_A_TILE) * warming, tile_extent(shape, AXIS_Y), tile_extent(shape, AXIS_X)}};
+    block_shape tile = {{TUNE(WARMINGS_A_TILE) * (shape->warming_turns + 1),
+                         stored_extent(g, chosen, arranged, AXIS_Y),
+                         stored_extent(g, chosen, arranged, AXIS_X)}};
     int64_t groups = number_blocks(tile, MAX_THREADS, arguments);
-    while (groups > 0 && groups < wanted && tile.on[AXIS_Z] > warming) {
+    while (groups > 0 && groups < wanted && tile.on[AXIS_Z] >= 2 * TUNE(SHALLOWEST_TILE)) {
         tile.on[AXIS_Z] /= 2;
         groups = number_blocks(tile, MAX_THREADS, arguments);
     }
+    /* Tiles of one depth, whose turns are all unrolled. */
+    const int64_t depth = arguments->size[AXIS_Z];
+    tile.on[AXIS_Z] =
+        (int)round_up(divide_up(depth, divide_up(depth, tile.on[AXIS_Z])) + shape->warming_turns,
+                      shape->turns_at_once) -
+        shape->warming_turns;
+    groups = number_blocks(tile, MAX_THREADS, arguments);
     arguments->tile_depth = tile.on[AXIS_Z];
-    arguments->is_packed = suits_packets(chosen, arranged, shape->block.on[AXIS_X]);
+    arguments->tile_height = tile.on[AXIS_Y];
+    arguments->tile_width = tile.on[AXIS_X];
+    arguments->is_packed = is_packed(chosen, arranged);
     return (plan){.kernel = KERNEL_GENERAL,
                   .group_size = (size_t)chosen->group_items,
                   .group_count = (size_t)groups <= target->max_group_count[0] ? (size_t)groups : 0,

@@ -2,6 +2,9 @@
 #include "base/integers.h"
 #include "stencil/schedule.h"
 
+#include <stdlib.h>
+#define TUNE(n) (getenv("T_" #n) ? atoi(getenv("T_" #n)) : (n))
+
 enum {
     LONGEST_SLIDE = 16,
     LARGEST_WINDOW = 16, /* in radius; the others are its halves */
@@ -17,6 +20,7 @@ enum {
     LEAST_USEFUL_EIGHTHS = 5, /* of a fused tile's columns */
     NARROW_HALO = 8,          /* beyond it, tiles are twice as wide */
 
+    SEVERAL_HALO = 8,
     LINE_GROUP = 128,
     LINE_ROWS = 16,
     PANEL_PAIRS = 64,
@@ -74,7 +78,7 @@ static int slide_for(const group *g, bool float64)
         const bool slides = window_for(e.on[0] + e.on[1] + e.on[2]) == 0 && sums > 1;
         most = (int)max64(most, (sums * (is_long ? 3 : 1) + has_centres) * (slides ? 2 : 1));
     }
-    const int fitting = power_of_two_within(SLIDE_REGISTERS / most / (float64 ? 2 : 1));
+    const int fitting = power_of_two_within(TUNE(SLIDE_REGISTERS) / most / (float64 ? 2 : 1));
     return (int)max64(SLIDE_STEPS, min64(fitting, LONGEST_SLIDE / (float64 ? 2 : 1)));
 }
 
@@ -134,8 +138,8 @@ static slide_shape tile_shape(const device *target, const tile_needs *needs)
 {
     const bool fuses = needs->group->count > 1;
     slide_shape shape = {.slide = slide_for(needs->group, needs->float64)};
-    const int widening = needs->extent_x > NARROW_HALO ? 2 : 1;
-    shape.group_items = group_within(target, fuses                 ? FUSED_GROUP * widening
+    const int widening = needs->extent_x > TUNE(NARROW_HALO) ? 2 : 1;
+    shape.group_items = group_within(target, fuses                 ? TUNE(FUSED_GROUP) * widening
                                              : needs->extent_y > 0 ? BOX_GROUP
                                                                    : LINE_GROUP);
     const int rows = fuses ? shape.slide : needs->extent_y > 0 ? BOX_ROWS : LINE_ROWS;
@@ -192,7 +196,7 @@ static bool takes(const device *target, const group *g, const grouping *planned)
         (first.on[0] > 0) + (first.on[1] > 0) + (first.on[2] > 0) != 1)
         return false;
     /* Several wide planes leave too few threads at work. */
-    if (second.on[across] > NARROW_HALO && group_spec(g, 1)->input_count > 1)
+    if (second.on[across] > TUNE(SEVERAL_HALO) && group_spec(g, 1)->input_count > 1)
         return false;
     const tile_needs needs = {g, g->float64, 0, second.on[across], INT32_MAX};
     const slide_shape shape = tile_shape(target, &needs);

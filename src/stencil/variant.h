@@ -49,6 +49,7 @@ typedef struct march_shape {
     int farthest_back;
     int warming_turns;
     int turns_at_once;
+    int loads_ahead;
     int may_pack;
     march_form form;
 } march_shape;
