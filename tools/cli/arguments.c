@@ -153,6 +153,8 @@ static outcome check_filter_options(const arguments *parsed)
         return MISUSE("--frame is array or world, not '%s'", option_text(parsed, OPTION_FRAME));
     if (option_given(parsed, OPTION_NODATA) && option_is(parsed, OPTION_MISSING, "spread"))
         return MISUSE("--nodata implies --missing skip");
+    if (parsed->command == COMMAND_APPLY && !option_given(parsed, OPTION_SOURCE))
+        return MISUSE("apply needs its statements: --source 'out = 2 * u;'");
     if (command_takes(parsed->command, OPTION_KERNEL) && !option_given(parsed, OPTION_KERNEL))
         return MISUSE("correlate needs its weights: --kernel K.npy");
     return DONE;

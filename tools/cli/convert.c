@@ -60,7 +60,8 @@ outcome run_convert(const task *job)
     if (result == DONE)
         result = grid_apply_spacing(job, &input.info);
     if (result == DONE)
-        result = sink_deliver(job, &(product){input.info, false, copy_slabs, &input, NULL});
+        result = sink_deliver(
+            job, &(product){.info = input.info, .produce = copy_slabs, .state = &input});
     if (result == DONE)
         point_out_components(job, &input.info);
     input_close(&input);

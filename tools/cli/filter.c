@@ -1,22 +1,29 @@
 /* The filters, streamed from file to file. */
+#include "apply.h"
 #include "grid.h"
 #include "input.h"
 #include "kernel.h"
 #include "picture.h"
 #include "sink.h"
+#include "steps.h"
 #include "world.h"
 
 #include <stencl/stencl.h>
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
+
+enum { LAUNCHES_TEXT_SIZE = 1 << 13 };
 
 typedef struct filter {
     const task *job;
     input_file input;
     grid axes;
     stencl_operator *op;
-    stencl_array input_array;
+    point_source source;
+    double totals[MAX_NAMES];
+    stepped_input stepped;
     stencl_array output_array;
     product result;
     sink *output;
@@ -110,6 +117,8 @@ static outcome create_operator(filter *run)
         note("%s: this filter cannot skip the no-data value %g, so those points spread as NaN",
              job->input, run->input.nodata);
     }
+    if (job->args->command == COMMAND_APPLY)
+        return apply_create_operator(job, &run->source, point_axes(run), &options, &run->op);
     if (job->args->command == COMMAND_CORRELATE)
         return kernel_create_operator(job, point_axes(run), run->axes.count, &options, &run->op);
     return library_outcome(create_built_in(run, options), job->input);
@@ -139,7 +148,7 @@ static outcome describe_result(filter *run)
 {
     const arguments *args = run->job->args;
     stencl_array usual = {.struct_size = sizeof usual};
-    stencl_status status = stencl_operator_output(run->op, &run->input_array, 0, &usual);
+    stencl_status status = stencl_operator_output(run->op, &run->stepped.array, 0, &usual);
     if (status != STENCL_OK)
         return library_outcome(status, run->job->input);
 
@@ -157,61 +166,45 @@ static outcome describe_result(filter *run)
                                ? IMAGE_SYMMETRIC_TENSOR
                                : IMAGE_VECTOR;
     run->result.is_signed = result != STENCL_RESULT_MAGNITUDE && args->command != COMMAND_FRANGI &&
-                            args->command != COMMAND_CORRELATE && !asks_for_blur(args) &&
-                            !option_given(args, OPTION_THRESHOLD);
+                            args->command != COMMAND_CORRELATE && args->command != COMMAND_APPLY &&
+                            !asks_for_blur(args) && !option_given(args, OPTION_THRESHOLD);
     return grid_array(run->job, info, &run->output_array);
-}
-
-/* The elements of one component that a slab of `whole` covers. */
-static void locate(const stencl_array *whole, int components, const int64_t *start,
-                   const stencl_array *slab, int64_t *first, int64_t *count)
-{
-    *first = 0;
-    *count = 1;
-    for (int axis = components ? 1 : 0; axis < whole->ndim; axis++) {
-        *first = *first * whole->shape[axis] + start[axis];
-        *count *= slab->shape[axis];
-    }
 }
 
 static int read_slab(void *user, int index, const int64_t *start, const stencl_array *slab)
 {
     (void)index;
     filter *run = user;
-    int64_t first = 0;
-    int64_t count = 0;
-    locate(&run->input_array, run->input.info.components, start, slab, &first, &count);
-    return input_read(&run->input, first, count, slab->data) != DONE;
+    const element_range range =
+        slab_range(&run->stepped.array, run->input.info.components > 0, start, slab);
+    return steps_read(&run->stepped, range, slab->data) != DONE;
 }
 
 static int write_slab(void *user, int index, const int64_t *start, const stencl_array *slab)
 {
     (void)index;
     filter *run = user;
-    int64_t first = 0;
-    int64_t count = 0;
-    locate(&run->output_array, run->result.info.components, start, slab, &first, &count);
-    return sink_write(run->output, first, count, slab->data) != DONE;
+    const element_range range =
+        slab_range(&run->output_array, run->result.info.components > 0, start, slab);
+    return sink_write(run->output, range.first, range.count, slab->data) != DONE;
 }
 
-static outcome stream(filter *run, sink *output, const stencl_array *results,
+static outcome stream(filter *run, sink *output, const stencl_array *result,
                       stencl_slab_callback write)
 {
     run->output = output;
     stencl_stream_options options = {
         .struct_size = sizeof options, .read = read_slab, .write = write, .user = run};
-    if (sink_spare_memory(output, input_memory(&run->input), &options.max_memory) != DONE)
+    if (sink_spare_memory(output, steps_memory(&run->stepped), &options.max_memory) != DONE)
         return FAILED;
-    stencl_status status = stencl_stream(run->op, &run->input_array, results, NULL, &options);
-    const arguments *args = run->job->args;
-    if (status == STENCL_ERROR_MEMORY)
-        note("%s: %s; --max-memory is %s, of which file buffers take %.1fM", run->job->input,
-             stencl_error_message(), option_text(args, OPTION_MAX_MEMORY),
-             (option_number(args, OPTION_MAX_MEMORY) - (double)options.max_memory) / 0x1p20);
-    else if (status != STENCL_OK &&
-             status != STENCL_ERROR_CANCELLED) /* a callback says why itself */
-        note("%s: %s", run->job->input, stencl_error_message());
-    return status == STENCL_OK ? DONE : FAILED;
+    stencl_array outputs[1 + MAX_NAMES] = {*result};
+    for (int index = 0; index < MAX_NAMES; index++)
+        outputs[1 + index] = stencl_host_array(&run->totals[index], STENCL_FLOAT64, 0, NULL);
+    stencl_array input = run->stepped.array;
+    input.data = NULL;
+    return stream_outcome(run->job,
+                          stencl_stream(run->op, &input, outputs, run->source.values, &options),
+                          options.max_memory);
 }
 
 static outcome stream_result(void *state, sink *output)
@@ -224,17 +217,16 @@ static int note_peak(void *user, int index, const int64_t *start, const stencl_a
 {
     (void)index;
     filter *run = user;
-    int64_t first = 0;
-    int64_t count = 0;
-    locate(&run->output_array, 0, start, slab, &first, &count);
+    const element_range range = slab_range(&run->output_array, false, start, slab);
     double peak = run->peak;
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < range.count; i++) {
         const double value = slab->dtype == STENCL_FLOAT32 ? ((const float *)slab->data)[i]
                                                            : ((const double *)slab->data)[i];
         peak = value > peak ? value : peak;
     }
     run->peak = peak;
-    sink_show_progress(run->output, first + count);
+    sink_show_progress(run->output, (double)(range.first + range.count) /
+                                        (double)image_elements(&run->result.info));
     return 0;
 }
 
@@ -249,7 +241,7 @@ static outcome settle_gamma(void *state, sink *output)
     stencl_array strengths = {.struct_size = sizeof strengths};
     stencl_status status = create_built_in(run, measuring);
     if (status == STENCL_OK)
-        status = stencl_operator_output(run->op, &run->input_array, 0, &strengths);
+        status = stencl_operator_output(run->op, &run->stepped.array, 0, &strengths);
     if (status != STENCL_OK)
         return library_outcome(status, run->job->input);
     if (stream(run, output, &strengths, note_peak) != DONE)
@@ -259,28 +251,103 @@ static outcome settle_gamma(void *state, sink *output)
     return library_outcome(create_built_in(run, options), run->job->input);
 }
 
+/* The last step is left to the stream that writes the output, which may run twice. */
+static outcome take_earlier_steps(void *state, sink *output)
+{
+    filter *run = state;
+    const step one = {run->op, run->source.values, run->output_array.dtype};
+    return steps_take(&run->stepped, &one, option_integer(run->job->args, OPTION_STEPS) - 1,
+                      output);
+}
+
+static outcome plan_steps(filter *run)
+{
+    const task *job = run->job;
+    const int steps = option_integer(job->args, OPTION_STEPS);
+    if (steps == 1)
+        return DONE;
+    if (run->result.info.components)
+        return MISUSE("--steps feeds each result to the next step, and components cannot be an "
+                      "input; choose another --result, such as magnitude");
+    if (lacks_gamma(job->args))
+        return MISUSE("--steps needs --gamma, since its default is that of one input");
+    if (steps > 1) {
+        run->result.survey = take_earlier_steps;
+        run->result.survey_length = steps - 1;
+        return DONE;
+    }
+    if (run->source.totals.count > 0)
+        return MISUSE("--steps must be at least 1 for a sum, a minimum or a maximum");
+    stencl_operator_release(run->op);
+    const stencl_status status = stencl_point_function_create(
+        job->context, point_axes(run),
+        STENCL_POINT_FUNCTION(.inputs = "u", .outputs = "out", .source = "out = u;"),
+        STENCL_OPTIONS(.axes = run->axes.mask), &run->op);
+    return library_outcome(status, job->input);
+}
+
+static uint64_t count_launches(const task *job)
+{
+    stencl_counters counters = {.struct_size = sizeof counters};
+    return stencl_context_counters(job->context, &counters) == STENCL_OK ? counters.launches : 0;
+}
+
+static outcome note_launches(const filter *run, uint64_t taken)
+{
+    char text[LAUNCHES_TEXT_SIZE];
+    int count = 0;
+    const stencl_status status = stencl_operator_launches(
+        run->op, &run->stepped.array, &run->output_array, &count, text, sizeof text);
+    if (status == STENCL_OK)
+        note(
+            "%s: one step is cut like this:\n%sLaunches in all, over every step and slab: %" PRIu64,
+            run->job->input, text, taken);
+    return library_outcome(status, run->job->input);
+}
+
+static outcome deliver(filter *run)
+{
+    const task *job = run->job;
+    const uint64_t launches_before = count_launches(job);
+    const outcome result = sink_deliver(job, &run->result);
+    if (result == DONE && job->args->command == COMMAND_APPLY)
+        apply_print_totals(job, &run->source, run->totals);
+    return result == DONE && option_given(job->args, OPTION_LAUNCHES)
+               ? note_launches(run, count_launches(job) - launches_before)
+               : result;
+}
+
 outcome run_filter(const task *job)
 {
     if (option_given(job->args, OPTION_NORM) && chosen_result(job->args) != STENCL_RESULT_MAGNITUDE)
         return MISUSE("--norm is for --result magnitude");
 
     filter run = {.job = job, .result = {.produce = stream_result, .state = &run}};
-    if (lacks_gamma(job->args))
+    run.stepped = (stepped_input){.job = job, .input = &run.input};
+    if (lacks_gamma(job->args)) {
         run.result.survey = settle_gamma;
-    outcome result = input_open(job, &run.input);
+        run.result.survey_length = 1;
+    }
+    outcome result = apply_read_source(job->args, &run.source);
+    if (result == DONE)
+        result = input_open(job, &run.input);
     if (result == DONE)
         result = grid_settle(job, &run.input.info, &run.axes);
     if (result == DONE)
         result = world_settle(job, &run.input.info, &run.axes);
     if (result == DONE)
-        result = grid_array(job, &run.input.info, &run.input_array);
+        result = grid_array(job, &run.input.info, &run.stepped.array);
     if (result == DONE)
         result = create_operator(&run);
     if (result == DONE)
         result = describe_result(&run);
     if (result == DONE)
-        result = sink_deliver(job, &run.result);
+        result = plan_steps(&run);
+    if (result == DONE)
+        result = deliver(&run);
     stencl_operator_release(run.op);
+    steps_free(&run.stepped);
+    apply_free_source(&run.source);
     input_close(&run.input);
     return result;
 }

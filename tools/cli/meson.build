@@ -1,5 +1,6 @@
 stencl_command = executable(
   'stencl',
+  'apply.c',
   'arguments.c',
   'cautions.c',
   'convert.c',
@@ -20,6 +21,8 @@ stencl_command = executable(
   'preview.c',
   'report.c',
   'sink.c',
+  'slabs.c',
+  'steps.c',
   'syntax.c',
   'tasks.c',
   'world.c',

@@ -126,6 +126,7 @@ outcome run_phantom(const task *job)
     if (elements > 0x1p53)
         return MISUSE("--shape %s is too large", shape->text);
     outcome result = grid_apply_spacing(job, &info);
-    return result == DONE ? sink_deliver(job, &(product){info, false, draw_slabs, &image, NULL})
-                          : result;
+    return result == DONE
+               ? sink_deliver(job, &(product){.info = info, .produce = draw_slabs, .state = &image})
+               : result;
 }

@@ -193,8 +193,8 @@ outcome run_poisson(const task *job)
     if (result == DONE)
         result = grid_array(job, &solve.input.info, &solve.values);
     if (result == DONE)
-        result =
-            sink_deliver(job, &(product){solve.input.info, false, solve_and_write, &solve, NULL});
+        result = sink_deliver(
+            job, &(product){.info = solve.input.info, .produce = solve_and_write, .state = &solve});
     if (result == DONE && !solve.worst.converged)
         result = FAIL("%s holds the last iterate, which did not converge", job->output);
     free(solve.values.data);

@@ -26,8 +26,9 @@ struct sink {
     value_range range;
     value_sample sample; /* for --range auto */
     int64_t nan_count;   /* in the picture */
-    int pass;
-    int pass_count;
+    double pass;
+    double pass_length; /* of the one under way */
+    double pass_count;
 };
 
 static bool is_picture(const task *job, image_type type)
@@ -104,13 +105,15 @@ static outcome commit(sink *output)
 
 outcome sink_deliver(const task *job, const product *result)
 {
-    sink output = {.job = job, .info = result->info, .pass_count = 1};
+    sink output = {.job = job, .info = result->info, .pass_length = 1, .pass_count = 1};
     outcome so_far = open_files(&output);
-    output.pass_count += (result->survey != NULL) +
-                         (output.mode == SINK_SHADES && !picture_range_is_fixed(job->args));
+    output.pass_count +=
+        result->survey_length + (output.mode == SINK_SHADES && !picture_range_is_fixed(job->args));
     if (so_far == DONE && result->survey) {
+        output.pass_length = result->survey_length;
         so_far = result->survey(result->state, &output);
-        output.pass++;
+        output.pass = output.pass_length;
+        output.pass_length = 1;
     }
     if (so_far == DONE && output.mode == SINK_SHADES)
         so_far = settle_range(&output, result);
@@ -170,14 +173,14 @@ outcome sink_write(sink *output, int64_t first, int64_t count, const void *slab)
         return FAIL_FOR_FILE();
     if (output->slices && output->mode != SINK_MEASURES)
         preview_take(output->slices, first, count, slab);
-    sink_show_progress(output, first + count);
+    sink_show_progress(output, (double)(first + count) / (double)image_elements(&output->info));
     return DONE;
 }
 
-void sink_show_progress(const sink *output, int64_t done)
+void sink_show_progress(const sink *output, double share)
 {
-    const double share = (double)done / (double)image_elements(&output->info);
-    progress_show(output->job->output, (output->pass + share) / output->pass_count);
+    progress_show(output->job->output,
+                  (output->pass + share * output->pass_length) / output->pass_count);
 }
 
 outcome sink_spare_memory(const sink *output, uint64_t held, uint64_t *spare)

@@ -14,6 +14,7 @@ typedef struct product {
     void *state;
     /* May be NULL. A pass over the input that comes first, and writes nothing. */
     outcome (*survey)(void *state, sink *output);
+    int survey_length; /* roughly, in passes; 0 if there is none */
 } product;
 
 /* Writes the task's output. If that fails, an older file of that name stays as it was. */
@@ -22,8 +23,8 @@ outcome sink_deliver(const task *job, const product *result);
 /* As image_write(), for whole pixels. */
 outcome sink_write(sink *output, int64_t first, int64_t count, const void *slab);
 
-/* For a survey that has covered so many of the elements. */
-void sink_show_progress(const sink *output, int64_t done);
+/* For a survey that has done this share of its work. */
+void sink_show_progress(const sink *output, double share);
 
 /* What --max-memory leaves for slabs, beside the sink's buffers and `held` bytes of others. */
 outcome sink_spare_memory(const sink *output, uint64_t held, uint64_t *spare);

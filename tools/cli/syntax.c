@@ -7,6 +7,15 @@
 const char program_summary[] = "blurs, derivatives and a Poisson solver for images and volumes";
 
 const option_syntax option_table[OPTION_COUNT] = {
+    [OPTION_SOURCE] = {"source", "TEXT|@FILE", "The statements, or a file of them. Required.",
+                       .kind = VALUE_TEXT},
+    [OPTION_SET] = {"set", "NAME=V,...", "Numbers that the source uses by name.",
+                    .kind = VALUE_TEXT},
+    [OPTION_SUMS] = {"sums", "NAME,...",
+                     "Names that the source assigns, whose sums over the whole image are printed.",
+                     .kind = VALUE_TEXT},
+    [OPTION_MINIMA] = {"minima", "NAME,...", "The same for least values.", .kind = VALUE_TEXT},
+    [OPTION_MAXIMA] = {"maxima", "NAME,...", "The same for greatest values.", .kind = VALUE_TEXT},
     [OPTION_KERNEL] = {"kernel", "FILE",
                        "The weights, with one axis for each filtered axis. Required.",
                        .kind = VALUE_TEXT},
@@ -72,6 +81,10 @@ const option_syntax option_table[OPTION_COUNT] = {
                      .kind = VALUE_TEXT},
     [OPTION_QUICK] = {"quick", "", "Use tiny sizes: shows that everything runs, not how fast.",
                       .kind = VALUE_NONE},
+    [OPTION_STEPS] =
+        {"steps", "N",
+         "Filter N times, each time the result of the last, which has the output's type. 0 copies.",
+         VALUE_INDEX, .preset = "1"},
     [OPTION_AXES] = {"axes", "A,...",
                      "The 1 to 3 axes to work on, counted from 0 in the shape that info prints. "
                      "By default, every spatial axis.",
@@ -151,6 +164,10 @@ const option_syntax option_table[OPTION_COUNT] = {
                        "opencl:cpu or opencl:name=TEXT, with commas between fallbacks. By default "
                        "STENCL_DEVICE, or else auto.",
                        .kind = VALUE_TEXT},
+    [OPTION_LAUNCHES] =
+        {"launches", "",
+         "Say how one step is cut into kernel launches, and how many the whole run took.",
+         .kind = VALUE_NONE},
     [OPTION_JSON] = {"json", "", "Print JSON.", .kind = VALUE_NONE},
 };
 
@@ -160,10 +177,11 @@ const option_syntax option_table[OPTION_COUNT] = {
 #define READS_AND_WRITES (WRITES | READS | TAKES(GRAY) | TAKES(FORMAT) | TAKES(MAX_MEMORY))
 #define COMPUTES                                                                                   \
     (READS_AND_WRITES | TAKES(AXES) | TAKES(BORDER) | TAKES(BORDER_VALUE) | TAKES(DEVICE))
-#define FILTERS (COMPUTES | TAKES(SCALE) | TAKES(OFFSET) | TAKES(MAX) | TAKES(THRESHOLD))
+#define FILTERS                                                                                    \
+    (COMPUTES | TAKES(SCALE) | TAKES(OFFSET) | TAKES(MAX) | TAKES(THRESHOLD) | TAKES(LAUNCHES))
 #define DERIVES (FILTERS | TAKES(SPACING))
 #define SKIPS (TAKES(MISSING) | TAKES(NODATA))
-#define GIVES_VECTOR (DERIVES | SKIPS | TAKES(RESULT) | TAKES(NORM) | TAKES(FRAME))
+#define GIVES_VECTOR (DERIVES | SKIPS | TAKES(RESULT) | TAKES(NORM) | TAKES(FRAME) | TAKES(STEPS))
 
 #define VECTOR_RESULTS                                                                             \
     "The results are components, magnitude, angle (for two axes), and one derivative alone: "      \
@@ -178,7 +196,7 @@ const option_syntax option_table[OPTION_COUNT] = {
 
 const command_syntax command_table[COMMAND_COUNT] = {
     [COMMAND_GAUSSIAN] = {"gaussian", "IN OUT --sigma S", 2,
-                          DERIVES | SKIPS | TAKES(SIGMA) | TAKES(ORDER),
+                          DERIVES | SKIPS | TAKES(SIGMA) | TAKES(ORDER) | TAKES(STEPS),
                           "A Gaussian blur, or one derivative of it",
                           "--order 0,1 gives d/dx of an image, and 1,1 the mixed derivative. A "
                           "blur of uint8 or uint16 keeps that type in a PNG.",
@@ -199,7 +217,7 @@ const command_syntax command_table[COMMAND_COUNT] = {
                                       "gives 1, in 2D and 3D.",
                        MAKE_SLICE "stencl sobel slice.png edges.png"},
     [COMMAND_LAPLACIAN] = {"laplacian", "IN OUT", 2,
-                           DERIVES | SKIPS | TAKES(ACCURACY) | TAKES(SIGMA),
+                           DERIVES | SKIPS | TAKES(ACCURACY) | TAKES(SIGMA) | TAKES(STEPS),
                            "The sum of the second derivatives",
                            "With --sigma it is the Laplacian of a Gaussian.",
                            MAKE_HEAD "stencl laplacian head.nrrd out.mha --preview out.png"},
@@ -222,20 +240,36 @@ const command_syntax command_table[COMMAND_COUNT] = {
     [COMMAND_FRANGI] =
         {"frangi", "IN OUT --scales S,...", 2,
          DERIVES | TAKES(RESULT) | TAKES(SCALES) | TAKES(ALPHA) | TAKES(BETA) | TAKES(GAMMA) |
-             TAKES(DARK),
+             TAKES(DARK) | TAKES(STEPS),
          "Vessels: Frangi's measure over several scales",
          "The results are response (the default), from 0 to 1; scale, the one that gives that "
          "response; and strength, the greatest norm of sigma squared times the Hessian.",
          MAKE_HEAD
          "stencl frangi head.nrrd tubes.nrrd --scales 1,2 --preview tubes.png --projection"},
     [COMMAND_CORRELATE] =
-        {"correlate", "IN OUT --kernel FILE", 2, FILTERS | TAKES(KERNEL) | TAKES(SEPARABLE),
+        {"correlate", "IN OUT --kernel FILE", 2,
+         FILTERS | TAKES(KERNEL) | TAKES(SEPARABLE) | TAKES(STEPS),
          "A weighted sum of neighbours, with weights from a file",
          "The centre of n weights is number n / 2, counted from 0, as in scipy.ndimage.correlate.",
          MAKE_SLICE "python3 -c \"import numpy; numpy.save('box.npy', numpy.ones((5, 5)) / 25)\"\n"
                     "stencl correlate slice.png blurred.png --kernel box.npy --dtype uint8\n"
                     "python3 -c \"import numpy; numpy.save('row.npy', numpy.ones(31) / 31)\"\n"
                     "stencl correlate slice.png wide.png --kernel row.npy --separable"},
+    [COMMAND_APPLY] =
+        {"apply", "IN OUT --source TEXT|@FILE", 2,
+         FILTERS | TAKES(SOURCE) | TAKES(SET) | TAKES(SUMS) | TAKES(MINIMA) | TAKES(MAXIMA) |
+             TAKES(STEPS) | TAKES(JSON),
+         "Your own stencil, once or for many steps",
+         "The source is statements 'name = expression;' that assign out. u is the input, and "
+         "u[-1,0] a neighbour, with one offset of up to 16 for each filtered axis. "
+         "Expressions have C's arithmetic, comparisons, &&, || and ?:, pi, and the functions abs, "
+         "sqrt, min, max, fma, floor, isnan, exp, log, pow, sin, cos, tan, asin, acos, atan, tanh "
+         "and atan2. "
+         "Sums, minima and maxima are those of the last step.",
+         MAKE_SLICE
+         "stencl apply slice.png mask.png --source 'out = u > 60; area = out;' --sums area\n"
+         "echo 'out = u + dt * (u[-1,0] + u[1,0] + u[0,-1] + u[0,1] - 4 * u);' > heat.txt\n"
+         "stencl apply slice.png warm.png --source @heat.txt --set dt=0.2 --steps 100"},
     [COMMAND_POISSON] =
         {"poisson", "RHS OUT", 2,
          COMPUTES | TAKES(SPACING) | TAKES(METHOD) | TAKES(PRECONDITIONER) | TAKES(TOLERANCE) |

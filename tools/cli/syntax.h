@@ -7,6 +7,11 @@
 
 /* In the order of --help. */
 typedef enum option_id {
+    OPTION_SOURCE,
+    OPTION_SET,
+    OPTION_SUMS,
+    OPTION_MINIMA,
+    OPTION_MAXIMA,
     OPTION_KERNEL,
     OPTION_SEPARABLE,
     OPTION_SHAPE,
@@ -35,6 +40,7 @@ typedef enum option_id {
     OPTION_MAX_ITERATIONS,
     OPTION_ONLY,
     OPTION_QUICK,
+    OPTION_STEPS,
     OPTION_AXES,
     OPTION_SPACING,
     OPTION_FRAME,
@@ -59,9 +65,12 @@ typedef enum option_id {
     OPTION_PROJECTION,
     OPTION_MAX_MEMORY,
     OPTION_DEVICE,
+    OPTION_LAUNCHES,
     OPTION_JSON,
     OPTION_COUNT,
 } option_id;
+
+_Static_assert(OPTION_COUNT <= 64, "a command has a bit for each option");
 
 typedef enum value_kind {
     VALUE_NONE,
@@ -97,6 +106,7 @@ typedef enum command_id {
     COMMAND_STRUCTURE_TENSOR,
     COMMAND_FRANGI,
     COMMAND_CORRELATE,
+    COMMAND_APPLY,
     COMMAND_POISSON,
     COMMAND_CONVERT,
     COMMAND_PHANTOM,
