@@ -11,3 +11,14 @@ foreach name : ['graphs', 'mistakes', 'steps']
     test(name, program, suite: 'pipeline', timeout: 1200)
   endif
 endforeach
+
+# Each example checks its own result.
+foreach name : ['gray_scott', 'harris', 'sharpen', 'wave']
+  test(
+    'example-' + name,
+    executable(name, '../../docs/examples/@0@.c'.format(name), dependencies: [stencl_dep, libm]),
+    env: {'STENCL_DEVICE': 'host'},
+    suite: 'pipeline',
+    timeout: 600,
+  )
+endforeach
