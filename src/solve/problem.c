@@ -174,6 +174,8 @@ static stencl_status read_stencil_operator(const stencl_context *context, proble
         return FAIL_ARGUMENT("op and apply are both set");
     if (op->context != context)
         return FAIL_ARGUMENT("op belongs to another context");
+    if (op->total_count > 0)
+        return FAIL_ARGUMENT("op has sums, minima or maxima, which a solver has no place for");
     if (op->input_count != 1 || op->output_count != 1 || op->components[0] || op->components[1])
         return FAIL_ARGUMENT("op must take one array and give one, with no components");
     if (op->ndim != posed->mesh.ndim)

@@ -172,6 +172,131 @@ stencl_status filter_stream(stencl_context *context)
     return checked(status);
 }
 
+/* v = the mean of u's two neighbours along a row, plus f; and the sum of v. */
+static stencl_status create_pipeline(stencl_context *context, stencl_operator **op)
+{
+    stencl_operator *mean;
+    TRY(stencl_taps_create(context, 2, 2, (const int32_t[]){0, -1, 0, 1}, STENCL_VALUES(0.5, 0.5),
+                           STENCL_OPTIONS(.border = STENCL_BORDER_WRAP), &mean));
+    stencl_operator *add;
+    stencl_status status = stencl_point_function_create(
+        context, 2,
+        STENCL_POINT_FUNCTION(.inputs = "a, f", .outputs = "v", .sums = "s",
+                              .source = "v = a + f; s = v;"),
+        NULL, &add);
+    const stencl_stage stages[] = {STENCL_STAGE(mean, "u", "a"), STENCL_STAGE(add, "a, f", "v, s")};
+    if (status == STENCL_OK)
+        status = stencl_pipeline_create(context,
+                                        STENCL_PIPELINE(.inputs = "u, f", .outputs = "v, s",
+                                                        .stages = stages, .stage_count = 2),
+                                        op);
+    stencl_operator_release(mean);
+    stencl_operator_release(add);
+    return status;
+}
+
+/* After steps from u = f = `in`. */
+static void assert_stepped(int steps, double sum)
+{
+    double total = 0;
+    for (int y = 0; y < ROWS; y++) {
+        float rows[2][COLUMNS];
+        memcpy(rows[0], in[y], sizeof in[y]);
+        for (int step = 0; step < steps; step++) {
+            const float *u = rows[step % 2];
+            for (int x = 0; x < COLUMNS; x++)
+                rows[1 - step % 2][x] =
+                    (u[(x + COLUMNS - 1) % COLUMNS] + u[(x + 1) % COLUMNS]) / 2 + in[y][x];
+        }
+        assert_memory_equal(out[y], rows[steps % 2], sizeof out[y]);
+        for (int x = 0; x < COLUMNS; x++)
+            total += out[y][x];
+    }
+    assert_true(fabs(sum - total) <= 1e-6 * total);
+}
+
+/* The first step has another type, and so is a pass of its own. */
+stencl_status step_a_pipeline(stencl_context *context)
+{
+    prepare();
+    static uint8_t start[ROWS][COLUMNS];
+    for (int k = 0; k < ROWS * COLUMNS; k++)
+        start[k / COLUMNS][k % COLUMNS] = (uint8_t)in[k / COLUMNS][k % COLUMNS];
+    double sum = NAN;
+    const stencl_array inputs[] = {stencl_host_array(start, STENCL_UINT8, 2, shape),
+                                   stencl_host_array(in, STENCL_FLOAT32, 2, shape)};
+    const stencl_array outputs[] = {stencl_host_array(out, STENCL_FLOAT32, 2, shape),
+                                    stencl_host_array(&sum, STENCL_FLOAT64, 0, NULL)};
+    stencl_operator *op;
+    TRY(create_pipeline(context, &op));
+    int launches;
+    char lines[200];
+    stencl_status status =
+        stencl_operator_launches(op, inputs, outputs, &launches, lines, sizeof lines);
+    if (status == STENCL_OK)
+        status = stencl_run_steps(op, inputs, outputs, NULL, 3);
+    stencl_operator_release(op);
+    assert_false(machine_will_touch(in, sizeof in) || machine_will_touch(out, sizeof out) ||
+                 machine_will_touch(start, sizeof start) || machine_will_touch(&sum, sizeof sum));
+    TRY(status);
+    assert_non_null(strstr(lines, "launch 0: stage"));
+    assert_stepped(3, sum);
+    return STENCL_OK;
+}
+
+static int keep_slab(void *user, int index, const int64_t *start, const stencl_array *slab)
+{
+    (void)user;
+    memcpy(&out[start[0]][start[1]], slab->data, slab_bytes(slab));
+    return index;
+}
+
+stencl_status stream_a_pipeline(stencl_context *context)
+{
+    prepare();
+    double sum = NAN;
+    const stencl_array whole = stencl_host_array(NULL, STENCL_FLOAT32, 2, shape);
+    const stencl_array outputs[] = {whole, stencl_host_array(&sum, STENCL_FLOAT64, 0, NULL)};
+    const stencl_stream_options options = {.struct_size = sizeof options,
+                                           .read = read_slab,
+                                           .write = keep_slab,
+                                           .max_memory = (uint64_t)3 * STREAM_BYTES};
+    stencl_operator *op;
+    TRY(create_pipeline(context, &op));
+    const stencl_status status =
+        stencl_stream(op, (const stencl_array[]){whole, whole}, outputs, NULL, &options);
+    stencl_operator_release(op);
+    assert_false(machine_will_touch(&sum, sizeof sum));
+    TRY(status);
+    assert_stepped(1, sum);
+    return STENCL_OK;
+}
+
+/* A ridge along y, whose height falls with the square of x. */
+stencl_status filter_tensors(stencl_context *context)
+{
+    enum { MIDDLE = SIDE / 2 };
+    float ridge[SIDE][SIDE];
+    for (int k = 0; k < SIDE * SIDE; k++)
+        ridge[k / SIDE][k % SIDE] = (float)-pow(k % SIDE - MIDDLE, 2);
+    float found[2][SIDE][SIDE] = {{{0}}};
+    const stencl_array input = stencl_host_array(ridge, STENCL_FLOAT32, STENCL_SHAPE(SIDE, SIDE));
+    const stencl_array pair = stencl_host_array(found, STENCL_FLOAT32, STENCL_SHAPE(2, SIDE, SIDE));
+    const stencl_array one = stencl_host_array(found, STENCL_FLOAT32, STENCL_SHAPE(SIDE, SIDE));
+
+    TRY(stencl_hessian(context, &input, &pair,
+                       STENCL_OPTIONS(.sigma = 0.5, .result = STENCL_RESULT_EIGENVALUES)));
+    assert_float_equal(found[1][MIDDLE][MIDDLE], -2, 1e-4);
+    TRY(stencl_structure_tensor(context, &input, &pair,
+                                STENCL_OPTIONS(.rho = 0.5, .result = STENCL_RESULT_EIGENVECTOR_0)));
+    assert_float_equal(found[1][MIDDLE][MIDDLE], 1, 1e-4);
+    TRY(stencl_frangi(context, &input, &one,
+                      STENCL_OPTIONS(.scales = STENCL_VALUES(0.5, 0.6), .scale_count = 2,
+                                     .result = STENCL_RESULT_SCALE)));
+    assert_float_equal(found[0][MIDDLE][MIDDLE], 0.6, 1e-4);
+    return STENCL_OK;
+}
+
 stencl_status solve_poisson(stencl_context *context)
 {
     const double tolerance = 1e-3;

@@ -12,6 +12,9 @@ scenario filter_buffers;
 scenario filter_stream;
 scenario filter_by_source;
 scenario filter_in_stages; /* two programs, with a temporary between them */
+scenario step_a_pipeline;
+scenario stream_a_pipeline;
+scenario filter_tensors;
 scenario solve_poisson;
 scenario solve_on_domain;
 

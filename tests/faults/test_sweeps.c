@@ -103,6 +103,27 @@ static void a_point_function(void **state)
     sweep(filter_by_source, true);
 }
 
+static void steps_of_a_pipeline(void **state)
+{
+    (void)state;
+    sweep(step_a_pipeline, true);
+}
+
+static void a_streamed_pipeline_with_a_sum(void **state)
+{
+    (void)state;
+    sweep(stream_a_pipeline, true);
+}
+
+/* To a driver these are pipelines like those above. */
+static void the_tensor_filters(void **state)
+{
+    (void)state;
+    if (strcmp(selector, "host") != 0)
+        skip();
+    sweep(filter_tensors, true);
+}
+
 static void a_solve(void **state)
 {
     (void)state;
@@ -141,6 +162,9 @@ int main(int count, char **arguments)
         cmocka_unit_test_setup_teardown(a_streamed_filter, setup, teardown),
         cmocka_unit_test_setup_teardown(a_filter_of_two_launches, setup, teardown),
         cmocka_unit_test_setup_teardown(a_point_function, setup, teardown),
+        cmocka_unit_test_setup_teardown(steps_of_a_pipeline, setup, teardown),
+        cmocka_unit_test_setup_teardown(a_streamed_pipeline_with_a_sum, setup, teardown),
+        cmocka_unit_test_setup_teardown(the_tensor_filters, setup, teardown),
         cmocka_unit_test_setup_teardown(a_solve, setup, teardown),
         cmocka_unit_test_setup_teardown(a_solve_on_a_domain, setup, teardown),
     };

@@ -1,4 +1,4 @@
-foreach name : ['graphs', 'mistakes', 'steps']
+foreach name : ['graphs', 'memory', 'mistakes', 'steps']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
@@ -7,10 +7,21 @@ foreach name : ['graphs', 'mistakes', 'steps']
     include_directories: '../custom',
   )
   test(name + '-host', program, env: {'STENCL_DEVICE': 'host'}, suite: 'pipeline', timeout: 600)
-  if has_opencl and name != 'mistakes'
+  if has_opencl and name not in ['memory', 'mistakes']
     test(name, program, suite: 'pipeline', timeout: 1200)
   endif
 endforeach
+
+if has_opencl
+  small = executable(
+    'test_small',
+    'test_small.c',
+    'sample.c',
+    dependencies: [stencl_internal_dep, test_support_dep],
+    include_directories: '../custom',
+  )
+  test('oclgrind', under_oclgrind, args: [oclgrind_path, small], suite: 'pipeline', timeout: 1200)
+endif
 
 # Each example checks its own result.
 foreach name : ['gray_scott', 'harris', 'sharpen', 'wave']

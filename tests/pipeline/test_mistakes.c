@@ -1,6 +1,10 @@
 /* Bad graphs and bad steps are refused, with the stage or the array named. */
 #include "support.h"
 
+#include <stdio.h>
+
+enum { MOST_STAGES = 64 };
+
 typedef struct kit {
     stencl_context *context;
     stencl_operator *blur, *gradient, *divergence, *volume, *mix;
@@ -126,10 +130,90 @@ static void bad_steps_are_refused(void **state)
                  "cannot run on a region");
 }
 
+static stencl_status chain(const kit *k, const stencl_operator *each, size_t count,
+                           stencl_operator **op)
+{
+    char names[MOST_STAGES + 2][8];
+    stencl_stage stages[MOST_STAGES + 1];
+    for (size_t index = 0; index <= count; index++)
+        (void)snprintf(names[index], sizeof *names, "a%d", (int)index % 100);
+    for (size_t index = 0; index < count; index++)
+        stages[index] = (stencl_stage)STENCL_STAGE(each, names[index], names[index + 1]);
+    return stencl_pipeline_create(k->context,
+                                  STENCL_PIPELINE(.inputs = "a0", .outputs = names[count],
+                                                  .stages = stages, .stage_count = count),
+                                  op);
+}
+
+static void the_most_stages_run_and_one_more_is_refused(void **state)
+{
+    const kit *k = *state;
+    stencl_operator *shift;
+    stencl_operator *op;
+    assert_ok(
+        stencl_point_function_create(k->context, 1,
+                                     STENCL_POINT_FUNCTION(.inputs = "u", .outputs = "v",
+                                                           .radius = 1, .source = "v = u[1] + 1;"),
+                                     NULL, &shift));
+    assert_fails(chain(k, shift, MOST_STAGES + 1, &op), STENCL_ERROR_ARGUMENT,
+                 "has 65 stages, and must have 1 to 64");
+    assert_fails(chain(k, shift, 0, &op), STENCL_ERROR_ARGUMENT, "has 0 stages");
+    assert_ok(chain(k, shift, MOST_STAGES, &op));
+    const float u[100] = {[70] = 1000};
+    float v[100];
+    const stencl_array input = stencl_host_array(u, STENCL_FLOAT32, STENCL_SHAPE(100));
+    const stencl_array output = stencl_host_array(v, STENCL_FLOAT32, STENCL_SHAPE(100));
+    assert_ok(stencl_run(op, &input, &output, NULL));
+    assert_true(v[5] == MOST_STAGES && v[70 - MOST_STAGES] == 1000 + MOST_STAGES);
+    assert_fails(chain(k, op, 3, &(stencl_operator *){NULL}), STENCL_ERROR_ARGUMENT, "at most 128");
+    stencl_operator_release(op);
+    stencl_operator_release(shift);
+}
+
+static void other_limits_are_named(void **state)
+{
+    const kit *k = *state;
+    REFUSED("at most 12 in all", "a, a, a, a, a, a, a, a, a, a, a, a",
+            STENCL_STAGE(k->blur, "in", "a"));
+    REFUSED("has more than 12 outputs", "a, a, a, a, a, a, a, a, a, a, a, a, a",
+            STENCL_STAGE(k->blur, "in", "a"));
+    stencl_operator *front;
+    stencl_operator *back;
+    assert_ok(stencl_laplacian_create(
+        k->context, 4, STENCL_OPTIONS(.axes = STENCL_AXIS(0) | STENCL_AXIS(1)), &front));
+    assert_ok(stencl_laplacian_create(
+        k->context, 4, STENCL_OPTIONS(.axes = STENCL_AXIS(2) | STENCL_AXIS(3)), &back));
+    REFUSED("more than 3 axes", "b", STENCL_STAGE(front, "in", "a"), STENCL_STAGE(back, "a", "b"));
+    stencl_operator_release(front);
+    stencl_operator_release(back);
+}
+
+static void arrays_that_do_not_fit_are_named(void **state)
+{
+    const kit *k = *state;
+    stencl_operator *op;
+    assert_ok(
+        CREATE(&op, "a, b", STENCL_STAGE(k->blur, "in", "a"), STENCL_STAGE(k->blur, "a", "b")));
+    float data[3][4][4] = {{{0}}};
+    stencl_array arrays[3];
+    for (int index = 0; index < 3; index++)
+        arrays[index] = stencl_host_array(data[index], STENCL_FLOAT32, STENCL_SHAPE(4, 4));
+    assert_fails(stencl_run_steps(op, arrays, arrays + 1, STENCL_VALUES(0), 2),
+                 STENCL_ERROR_ARGUMENT, "2 outputs and 1 inputs");
+    arrays[2].shape[1] = 3;
+    assert_fails(stencl_run(op, arrays, arrays + 1, STENCL_VALUES(0)), STENCL_ERROR_ARGUMENT,
+                 "output 1");
+    stencl_operator_release(op);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(bad_graphs_are_refused),
-                                       cmocka_unit_test(a_pipeline_is_an_operator_like_any_other),
-                                       cmocka_unit_test(bad_steps_are_refused)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bad_graphs_are_refused),
+        cmocka_unit_test(a_pipeline_is_an_operator_like_any_other),
+        cmocka_unit_test(bad_steps_are_refused),
+        cmocka_unit_test(the_most_stages_run_and_one_more_is_refused),
+        cmocka_unit_test(other_limits_are_named),
+        cmocka_unit_test(arrays_that_do_not_fit_are_named)};
     return cmocka_run_group_tests(tests, open_kit, close_kit);
 }

@@ -96,13 +96,19 @@ static void an_unfit_operator_is_refused(void **state)
 {
     stencl_context *other;
     assert_ok(stencl_context_create("host", &other));
-    stencl_operator *ops[4];
-    const char *const words[] = {"not linear", "no components", "for 3 axes", "another context"};
+    stencl_operator *ops[5];
+    const char *const words[] = {"not linear", "no components", "for 3 axes", "another context",
+                                 "sums, minima or maxima"};
     assert_ok(stencl_laplacian_create(
         *state, 2, STENCL_OPTIONS(.border = STENCL_BORDER_CONSTANT, .border_value = 1), &ops[0]));
     assert_ok(stencl_gradient_create(*state, 2, NULL, &ops[1]));
     assert_ok(stencl_laplacian_create(*state, 3, NULL, &ops[2]));
     assert_ok(stencl_laplacian_create(other, 2, NULL, &ops[3]));
+    assert_ok(
+        stencl_point_function_create(*state, 2,
+                                     STENCL_POINT_FUNCTION(.inputs = "u", .outputs = "v",
+                                                           .sums = "s", .source = "v = u; s = u;"),
+                                     NULL, &ops[4]));
     for (int index = 0; index < COUNT(ops); index++) {
         trial t = {.shape = {5, 6}, .options.op = ops[index]};
         trial_begin(&t);
