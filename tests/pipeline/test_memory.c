@@ -59,14 +59,14 @@ static chain open_chain(stencl_context *context, stencl_border border, stencl_dt
 
 static void run_separately(chain *c, stencl_dtype between)
 {
-    c->wanted = c->input;
-    for (int k = 0; k < 3; k++) {
-        const stencl_array before = c->wanted;
-        c->wanted = new_array(k < 2 ? between : STENCL_FLOAT32, 0, 3, before.shape);
-        assert_ok(stencl_run(c->stages[k], &before, &c->wanted, NULL));
-        if (k > 0)
-            free(before.data);
-    }
+    const stencl_array first = new_array(between, 0, 3, c->input.shape);
+    const stencl_array second = new_array(between, 0, 3, c->input.shape);
+    c->wanted = new_array(STENCL_FLOAT32, 0, 3, c->input.shape);
+    assert_ok(stencl_run(c->stages[0], &c->input, &first, NULL));
+    assert_ok(stencl_run(c->stages[1], &first, &second, NULL));
+    assert_ok(stencl_run(c->stages[2], &second, &c->wanted, NULL));
+    free(first.data);
+    free(second.data);
 }
 
 static void close_chain(chain *c)
