@@ -152,7 +152,6 @@ typedef struct kernel_arguments {
     int tile_height;
     int tile_width;
     int tile_halo;
-    int is_packed; /* all rows are aligned for packets */
 
     int partial_count; /* of each reduction */
     int accumulate;    /* go on from the reductions of an earlier launch */

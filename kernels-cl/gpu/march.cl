@@ -28,8 +28,6 @@ INLINE int readable(const kernel_job *job, int input, int axis, int position, in
     return low + smaller(LARGER(index, 0), length - count);
 }
 
-#define IS_PACKED (MAY_PACK && job->arguments->is_packed)
-
 INLINE void find_sources(const kernel_job *job, marcher *m, int input)
 {
     const int port = INPUT(input).port;
@@ -124,6 +122,8 @@ INLINE int first_block(const kernel_job *job, int axis, int start, int extent, i
     const int low = -(int)job->arguments->before[axis];
     const int end = low + (int)job->arguments->length[axis];
     const int first = start - rim;
+    if (IS_BORDER(FORM.border[axis], WRAP))
+        return first;
     if (start - low <= end - (start + extent))
         return first < low ? first + (low - first) % block : first;
     return start + extent + rim > end ? first - phase_in(block, first - end) : first;

@@ -89,7 +89,7 @@ static void define_march(text *source, const variant *chosen)
     define(source, "WARMING_TURNS", shape->warming_turns);
     define(source, "TURNS_AT_ONCE", shape->turns_at_once);
     define(source, "LOADS_AHEAD", shape->loads_ahead);
-    define(source, "MAY_PACK", shape->may_pack);
+    define(source, "IS_PACKED", shape->is_packed);
     /* As a list and not a loop, so that each is a constant before anything is unrolled. */
     text_append(source, "#define IN_ORDER(FOR_INPUT, FOR_STAGE)");
     for (int index = 0; index < chosen->form.stage_count; index++) {

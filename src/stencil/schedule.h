@@ -17,7 +17,7 @@ typedef struct schedule {
     bool has_rows_in_y; /* see frame_arrange() */
     /* Whether it can run a group, and faster than a launch for each stage. */
     bool (*takes)(const device *target, const group *g, const grouping *planned);
-    /* Completes a variant. Only a very long or very thin frame changes the choice. */
+    /* Completes a variant. Of the frame, only extreme sizes and alignment may matter. */
     void (*choose)(const device *target, const group *g, const frame *arranged, variant *chosen);
     /* Also fills the schedule's own arguments. */
     plan (*plan)(const device *target, const group *g, const variant *chosen,

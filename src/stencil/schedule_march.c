@@ -187,16 +187,24 @@ static bool takes(const device *target, const group *g, const grouping *planned)
            2 * tile_extent(shape, AXIS_Y) * tile_extent(shape, AXIS_X) > points;
 }
 
+static bool is_packed(const variant *chosen, const frame *arranged)
+{
+    const kernel_form *form = &chosen->form;
+    const frame_axis *x = &arranged->axes[AXIS_X];
+    const int packet = chosen->march.block.on[AXIS_X];
+    bool is = form->channels == 1 && (x->before | x->size | x->length) % packet == 0;
+    for (int port = 0; port < form->port_count - form->reduction_count; port++)
+        is &= form->ports[port].step == 1;
+    return is && suits_packets(chosen, arranged, packet);
+}
+
 static void choose(const device *target, const group *g, const frame *arranged, variant *chosen)
 {
-    (void)arranged;
     chosen->root = ROOT_MARCH;
     chosen->march = shape_for(target, g, chosen->operator_axis).shape;
     chosen->group_items = chosen->march.items.on[AXIS_Y] * chosen->march.items.on[AXIS_X];
-    const kernel_form *form = &chosen->form;
-    chosen->march.may_pack = form->channels == 1;
-    for (int port = 0; port < form->port_count - form->reduction_count; port++)
-        chosen->march.may_pack &= form->ports[port].step == 1;
+    /* Baked, since a choice between two ways to load makes each turn wait for its loads. */
+    chosen->march.is_packed = is_packed(chosen, arranged);
 }
 
 /* A tile can line its blocks up with one end of the array, so it may not need both. */
@@ -206,14 +214,6 @@ static int stored_extent(const group *g, const variant *chosen, const frame *arr
     const int64_t between = length - 2 * (int64_t)variant_offsets(chosen, g->extent).on[axis];
     const int most = tile_extent(&chosen->march, axis);
     return length % chosen->march.block.on[axis] == 0 ? most : (int)max64(min64(between, most), 1);
-}
-
-static bool is_packed(const variant *chosen, const frame *arranged)
-{
-    const frame_axis *x = &arranged->axes[AXIS_X];
-    const int packet = chosen->march.block.on[AXIS_X];
-    return (x->before | x->size | x->length) % packet == 0 &&
-           suits_packets(chosen, arranged, packet);
 }
 
 static plan plan_march(const device *target, const group *g, const variant *chosen,
@@ -242,7 +242,6 @@ static plan plan_march(const device *target, const group *g, const variant *chos
     arguments->tile_depth = tile.on[AXIS_Z];
     arguments->tile_height = tile.on[AXIS_Y];
     arguments->tile_width = tile.on[AXIS_X];
-    arguments->is_packed = is_packed(chosen, arranged);
     return (plan){.kernel = KERNEL_GENERAL,
                   .group_size = (size_t)chosen->group_items,
                   .group_count = (size_t)groups <= target->max_group_count[0] ? (size_t)groups : 0,

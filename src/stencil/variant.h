@@ -50,7 +50,7 @@ typedef struct march_shape {
     int warming_turns;
     int turns_at_once;
     int loads_ahead;
-    int may_pack;
+    int is_packed;
     march_form form;
 } march_shape;
 
