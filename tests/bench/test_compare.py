@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,6 +17,7 @@ import sweep_chart
 import tables
 from first_calls import COMMANDS
 from peers.errors import WrongResultError
+from peers.ndimage import hessian_way
 from peers.problems import problem_named
 from peers.registry import GROUPS
 from results import Results
@@ -64,6 +66,29 @@ def test_a_blur_of_another_width_or_border_is_caught():
     for sigma, mode in ((9, "nearest"), (10, "reflect")):
         with pytest.raises(WrongResultError):
             problem.check(ndimage.gaussian_filter(problem.source(), sigma, mode=mode))
+
+
+@pytest.mark.parametrize("name", GROUPS["fused"])
+def test_the_peers_have_stencls_shapes_and_a_step_too_few_is_caught(name):
+    problem = problem_named(name, quick=True)
+    command = [os.environ["STENCL_COMMAND"], "bench", "--quick", "--json", "--device", "host"]
+    printed = subprocess.run([*command, "--only", name], capture_output=True, check=True).stdout
+    assert json.loads(printed)["workloads"][0]["shape"] == list(problem.shape)
+    state = tuple(problem.inputs())
+    for _ in range(problem.steps):
+        before, state = state, problem.step(state, np.pad, problem.mode)
+    assert problem.check(state[0]) == []
+    with pytest.raises(WrongResultError):
+        problem.check(before[0] if problem.radius else before[0].sum())
+
+
+def test_the_hessians_components_are_checked():
+    problem = replace(problem_named("hessian3", quick=True), kind="components")
+    output = np.zeros((6, *problem.shape), np.float32)
+    hessian_way(np, ndimage, problem.source(), output)[1]()
+    assert problem.check(output) == []
+    with pytest.raises(WrongResultError):
+        problem.check(output[::-1])
 
 
 def test_one_failure_loses_nothing_else(tmp_path):

@@ -32,6 +32,7 @@ WARM_UP_PARTS = {
     "all": (
         *("grad3*", "lap3*", "sob3*,gaussian", "sob2,sob2-*", "lap2*,poisson", "sob2u8*"),
         *(*WIDE_PARTS, *NARROW_PARTS, "sigma", "kernel", "tensor", "missing"),
+        *("fused", "own", "heavy"),
     ),
 }
 

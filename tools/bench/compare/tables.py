@@ -11,7 +11,7 @@ from pathlib import Path
 from results import Results, Row
 from targets import FIGURES, Target, targets_for
 
-PERCENTAGES = ("share", "paired_share", "of_core")
+PERCENTAGES = ("share", "paired_share", "of_core", "of_read")
 NOT_FIGURES = ("name", "group", "status", "shape", "ms", "bytes", "gbps", "share")
 
 

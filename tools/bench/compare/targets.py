@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import first_calls
-from peers.registry import CORE, GAUSSIAN, NARROW, PORES, VOLUMES
+from peers.registry import CORE, GAUSSIAN, NARROW, PORES, TENSORS, VOLUMES
 from results import Results
 
 FASTEST = "the fastest peer"
@@ -13,6 +13,8 @@ FIGURES = {
     "first_ms": "first call in ms",
     "share": "share of the floor",
     "of_core": "rate over the core workload's",
+    "gain": "speed over the separate calls",
+    "of_read": "share of the time to read the array",
     "of_bare": "time over a bare launch's",
     "of_one_line": "time over a process's that runs a one-line kernel",
     "of_slower_copy": "time over the slower one-way copy's",
@@ -27,7 +29,7 @@ class Target:
     """A bound that each of some workloads must keep."""
 
     workloads: Sequence[str] | str  # names, or a group
-    measure: str  # one of FIGURES, or the peer whose time is divided by stencl's
+    measure: str  # one of FIGURES, or the peer or device whose time is divided by stencl's
     bound: float
     at_most: bool = False
 
@@ -68,7 +70,10 @@ _SKIPPING = Target(
     "of_core",
     1 / 2.5,
 )
+# Less a margin for the scatter of two timings of the same launches.
+_NO_LOSS = Target("heavy", "gain", 0.95)
 _EVERY_CPU = [
+    _NO_LOSS,
     _SKIPPING,
     Target("tensor-memory", "growth_mib", 256, at_most=True),
     _NO_COPIES,
@@ -81,6 +86,20 @@ def _iterations(pores: Sequence[str], balls: Sequence[str]) -> list[Target]:
     return [
         Target(pores, "iterations", 40, at_most=True),
         Target(balls, "iterations", 20, at_most=True),
+    ]
+
+
+def _fusion(flat: float, deep: float, edges: float, systems: float, read: float) -> list[Target]:
+    """List the gains of steps in 2D and 3D, of a chain, and of steps of several arrays."""
+    borders = ("stages", "wrap", "constant", "reflect101", "extrapolate")
+    return [
+        Target(["heat2"], "gain", flat),
+        Target([f"own2-{name}" for name in borders], "gain", flat),
+        Target(["heat3"], "gain", deep),
+        Target(["own3-wrap", "own3-symmetric"], "gain", deep),
+        Target(["blur-sobel"], "gain", edges),
+        Target(["gray-scott", "total-variation"], "gain", systems),
+        Target(["sum-squares"], "of_read", read),
     ]
 
 
@@ -125,10 +144,17 @@ _OPENCL_CPU = [
     Target(["hessian3"], "DIPlib", 25),
     Target(["structure3"], "structure-tensor", 15),
     Target(["frangi3"], "SimpleITK", 10),
+    *_fusion(2.5, 1.4, 1.3, 1.5, 0.75),
+    Target(["heat2"], "Devito", 3),
     *_FIRST_ON_CPU,
 ]
 
-_HOST = [Target(VOLUMES, "SciPy", 20), Target(["sob2", "lap2"], "OpenCV", 1), *_EVERY_CPU]
+_HOST = [
+    Target(VOLUMES, "SciPy", 20),
+    Target(["sob2", "lap2"], "OpenCV", 1),
+    Target(TENSORS, "opencl:cpu", 0.7),
+    *_EVERY_CPU,
+]
 
 _GPU = [
     *_shares(grad3=0.93, lap2=0.93, lap3=0.90, sob2=0.90, sob2u8=0.80, sob3=0.75),
@@ -146,6 +172,8 @@ _GPU = [
     *_iterations((*PORES, "pores-256"), (*_BALLS, "disc-4096", "sphere-256")),
     _NARROW,
     _SKIPPING,
+    *_fusion(4.5, 1.8, 1.5, 2, 0.85),
+    _NO_LOSS,
 ]
 
 # On CUDA, on an H100 or an H200.
@@ -165,6 +193,7 @@ _WIDE_MS = {
     "hessian3": 3.5,
     "structure3": 7,
     "frangi3": 20,
+    "heat2-512": 3,
 }
 _OPENCL_ALLOWANCE = 1.2
 

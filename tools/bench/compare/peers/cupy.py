@@ -3,14 +3,16 @@
 
 import inspect
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import cupy
 from cupyx.scipy import ndimage
 
-from peers.ndimage import forward_differences, ways, wide_way
+from peers.ndimage import forward_differences, hessian_way, ways, wide_way
 from peers.poisson import TOLERANCE, Poisson
 from peers.problems import Case, Filter, Problem
+from peers.tensors import PAIRS, Tensor
 from peers.wide import Wide
 
 VERSION = cupy.__version__
@@ -68,6 +70,11 @@ def cases(problem: Problem) -> Iterator[Case]:
         output = cupy.zeros(problem.shape, cupy.float32)
         how, run = wide_way(cupy, ndimage, problem, cupy.asarray(problem.source()), output)
         yield Case(how, run, lambda _: output, _wait)
+        return
+    if isinstance(problem, Tensor):
+        output = cupy.empty((len(PAIRS), *problem.shape), cupy.float32)
+        case = filling(output, *hessian_way(cupy, ndimage, cupy.asarray(problem.source()), output))
+        yield replace(case, problem=replace(problem, kind="components"))
         return
     assert isinstance(problem, Filter)
     output = cupy.empty(problem.output_shape, problem.output_dtype)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
+from peers import tensors
 from peers.problems import FORWARD, SIGMA, Filter
 from peers.wide import Wide
 
@@ -82,6 +83,24 @@ def wide_way(xp: ModuleType, ndimage: ModuleType, problem: Wide, source: Any, ou
             xp.sqrt(output, out=output)
 
     return "ndimage.correlate1d on each axis", run
+
+
+def hessian_way(xp: ModuleType, ndimage: ModuleType, source: Any, output: Any) -> Way:
+    """Give the way to fill `output` with the Hessian's components, which share passes along z."""
+    rows = xp.asarray(tensors.gaussian_rows(tensors.SIGMA["hessian"]), xp.float32)
+    along_z, along_y = xp.full((2, *source.shape), 0, xp.float32)
+
+    def run() -> None:
+        done = None
+        for pair, entry in zip(tensors.PAIRS, output, strict=True):
+            z, y, x = tensors.orders_of(*pair)
+            if z != done:
+                ndimage.correlate1d(source, rows[z], 0, along_z, mode="nearest")
+            done = z
+            ndimage.correlate1d(along_z, rows[y], 1, along_y, mode="nearest")
+            ndimage.correlate1d(along_y, rows[x], 2, entry, mode="nearest")
+
+    return "ndimage.correlate1d, the components with no eigenvalues", run
 
 
 def ways(

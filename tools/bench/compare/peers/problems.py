@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peers.errors import WrongResultError
+from peers.fused import Fused, fused_problem
 from peers.poisson import Poisson, Pores, grains
-from peers.registry import ALL_WIDE, TENSORS
+from peers.registry import ALL_WIDE, FUSED, TENSORS
 from peers.tensors import Tensor
 from peers.wide import Wide, wide_problem
 
@@ -100,7 +101,7 @@ class Filter:
         return notes
 
 
-Problem = Filter | Poisson | Pores | Tensor | Wide
+Problem = Filter | Fused | Poisson | Pores | Tensor | Wide
 
 
 def _gaussian(rank: int, order: int) -> list[Array]:
@@ -113,6 +114,8 @@ def _gaussian(rank: int, order: int) -> list[Array]:
 
 def problem_named(name: str, *, quick: bool, cpu: bool = False) -> Problem:
     """Give the problem of one of `stencl bench`'s workloads."""
+    if name in FUSED:
+        return fused_problem(name, quick=quick)
     if name in TENSORS:
         return Tensor(name[:-1], (32 if quick else 256 if cpu else 512,) * 3)
     if name in ALL_WIDE:

@@ -21,7 +21,17 @@ KERNELS = tuple(f"kernel-{size}" for size in (3, 5, 7, 9, 11, 13, 15, 21, 31, 45
 ALL_WIDE = WIDE + NARROW + SIGMAS + KERNELS
 WIDE_IMAGES = ("blur2-2", "blur2-10", *CORRELATES[:3], *NARROW, *SIGMAS, *KERNELS)
 TENSORS = ("hessian3", "structure3", "frangi3")
+FUSED = (
+    "heat2",
+    "heat3",
+    "blur-sobel",
+    "gray-scott",
+    "total-variation",
+    "heat2-512",
+    "sum-squares",
+)
 GROUPS = {
+    "fused": FUSED,
     "tensor": TENSORS,
     "core": CORE,
     "gaussian": GAUSSIAN,
@@ -58,6 +68,7 @@ SUITES = {
         ("opencl:cpu", "host"),
         (
             Peer("halide", "Halide", CORE, compiles=True),
+            Peer("devito", "Devito", FUSED[:2], compiles=True),
             Peer("opencv", "OpenCV", IMAGES + WIDE_IMAGES),
             Peer(
                 "simpleitk",
@@ -76,12 +87,12 @@ SUITES = {
         ("cuda", "opencl:gpu"),
         (
             Peer("npp", "NPP", IMAGES, compiles=True),
-            Peer("torch", "torch.compile", CORE, compiles=True, caches=True),
-            Peer("jax", "jax.jit", CORE, compiles=True),
+            Peer("torch", "torch.compile", CORE + FUSED, compiles=True, caches=True),
+            Peer("jax", "jax.jit", CORE + FUSED, compiles=True),
             Peer(
                 "cupy",
                 "CuPy",
-                CORE + GAUSSIAN + POISSON[1:] + PERIODIC + ALL_WIDE,
+                CORE + GAUSSIAN + POISSON[1:] + PERIODIC + ALL_WIDE + TENSORS[:1],
                 compiles=True,
                 caches=True,
             ),

@@ -36,12 +36,13 @@ def _wide_case(problem: Wide, image: Any) -> Case:
     )
 
 
-def _vesselness(image: Any) -> Any:
+def vesselness(image: Any, gamma: float) -> Any:
+    """Give Frangi's response over SCALES."""
     best = None
     for scale in SCALES:
         smooth = itk.SmoothingRecursiveGaussian(image, scale)
         measure = itk.ObjectnessMeasure(
-            smooth, gamma=GAMMA / scale**2, scaleObjectnessMeasure=False
+            smooth, gamma=gamma / scale**2, scaleObjectnessMeasure=False
         )
         best = measure if best is None else itk.Maximum(best, measure)
     return best
@@ -53,7 +54,7 @@ def cases(problem: Filter | Tensor | Wide) -> Iterator[Case]:
     if isinstance(problem, Tensor):
         yield Case(
             "ObjectnessMeasure of each recursive blur, an approximation",
-            lambda: _vesselness(image),
+            lambda: vesselness(image, GAMMA),
             itk.GetArrayFromImage,
             problem=replace(problem, tolerance=2 * ROUGH),
         )

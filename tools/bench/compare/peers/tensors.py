@@ -31,13 +31,19 @@ def orders_of(*axes: int) -> list[int]:
     return [axes.count(axis) for axis in range(3)]
 
 
-def _gaussian(block: Array, sigma: float, orders: list[int]) -> Array:
-    """Filter the points that need no border."""
+def gaussian_rows(sigma: float) -> Array:
+    """Give the weights of the orders 0, 1 and 2."""
     x = np.arange(-int(4 * sigma + 0.5), int(4 * sigma + 0.5) + 1)
     bell = np.exp(-0.5 * (x / sigma) ** 2)
-    rows = bell / bell.sum() * np.array([x**0, x / sigma**2, (x**2 - sigma**2) / sigma**4])
+    rows: Array = bell / bell.sum() * np.array([x**0, x / sigma**2, (x**2 - sigma**2) / sigma**4])
+    return rows
+
+
+def _gaussian(block: Array, sigma: float, orders: list[int]) -> Array:
+    """Filter the points that need no border."""
+    rows = gaussian_rows(sigma)
     for axis, order in enumerate(orders):
-        block = np.lib.stride_tricks.sliding_window_view(block, len(x), axis) @ rows[order]
+        block = np.lib.stride_tricks.sliding_window_view(block, len(rows[0]), axis) @ rows[order]
     return block
 
 
@@ -62,7 +68,7 @@ def _vesselness(values: Array) -> float:
 class Tensor:
     """Eigenvalues, largest first on the first axis, or Frangi's response."""
 
-    kind: str  # "hessian", "structure" or "frangi"
+    kind: str  # "hessian", "structure" or "frangi"; or "components", those of the Hessian
     shape: tuple[int, ...]
     tolerance: float = 0.05  # of the norm of the samples
 
@@ -74,6 +80,9 @@ class Tensor:
         block = self.source()[tuple(slice(at - REACH, at + REACH + 1) for at in point)]
         if self.kind == "frangi":
             return np.array(max(_vesselness(s**2 * _hessian(block, s)) for s in SCALES))
+        if self.kind == "components":
+            entries = [_gaussian(block, SIGMA["hessian"], orders_of(*pair)) for pair in PAIRS]
+            return np.array([entry.flat[entry.size // 2] for entry in entries])
         if self.kind == "hessian":
             return _hessian(block, SIGMA[self.kind])
         slopes = [_gaussian(block, SIGMA[self.kind], orders_of(axis)) for axis in range(3)]
