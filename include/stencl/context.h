@@ -103,6 +103,10 @@ STENCL_API stencl_status stencl_buffer_write(stencl_buffer *buffer, size_t offse
 STENCL_API stencl_status stencl_buffer_read(stencl_buffer *buffer, size_t offset, void *data,
                                             size_t size);
 
+/* Where the host sees a buffer that stencl_buffer_create() made on a CPU device. Any other gives
+ * STENCL_ERROR_UNSUPPORTED. Use the bytes only while no queued work does: see stencl_wait(). */
+STENCL_API stencl_status stencl_buffer_data(stencl_buffer *buffer, void **data);
+
 /* Takes host memory that the device reaches at full speed: page-locked for a GPU, aligned and on
  * large pages for a CPU. Use it as any other host memory. It keeps the context alive. */
 STENCL_API stencl_status stencl_pinned_create(stencl_context *context, size_t size, void **data);

@@ -135,6 +135,18 @@ stencl_status stencl_buffer_read(stencl_buffer *buffer, size_t offset, void *dat
     return copy_and_wait(buffer, COPY_TO_HOST, offset, data, size);
 }
 
+stencl_status stencl_buffer_data(stencl_buffer *buffer, void **data)
+{
+    CLEAR_RESULT(data);
+    REQUIRE(buffer);
+    const device *holder = &buffer->context->device;
+    if (!holder->shares_host_memory || buffer->block.kind != MEMORY_DEVICE)
+        return FAIL(STENCL_ERROR_UNSUPPORTED, "the host cannot see this buffer on %s",
+                    holder->info.name);
+    *data = (void *)(uintptr_t)buffer->block.address; /* NOLINT(performance-no-int-to-ptr) */
+    return STENCL_OK;
+}
+
 static stencl_status add_pinned(stencl_context *context, size_t size, void **data)
 {
     pinned_block *made = malloc(sizeof *made);

@@ -10,6 +10,15 @@ static void a_buffer_keeps_what_was_written(void **state)
     assert_ok(stencl_buffer_write(buffer, 3, "XY", 2));
     char read[8];
     assert_ok(stencl_buffer_read(buffer, 2, read, sizeof read));
+    stencl_device_info info = {.struct_size = sizeof info};
+    assert_ok(stencl_context_device(*state, &info));
+    void *seen;
+    if (info.type == STENCL_DEVICE_CPU) {
+        assert_ok(stencl_buffer_data(buffer, &seen));
+        assert_memory_equal((char *)seen + 2, read, sizeof read);
+    } else {
+        assert_fails(stencl_buffer_data(buffer, &seen), STENCL_ERROR_UNSUPPORTED, "cannot see");
+    }
     assert_string_equal(read, "cXYfghi");
     stencl_buffer_release(buffer);
 }
