@@ -137,5 +137,38 @@ def test_worker_processes(noise):
         for border in BORDERS:
             check(stencl.sobel, volume, chunks, size=5, border=border)
         check(stencl.laplacian, volume, chunks, device="opencl")
+        fused = stencl.fuse(lambda a, k: a + k * stencl.laplacian(stencl.gaussian(a, 0.5)))
+        check(fused, volume, chunks, k=0.1, steps=2)
         assert len(cluster.scheduler.workers) == 2
         assert cluster.scheduler.n_tasks > 100
+
+
+def test_query_planning(python):
+    script = """
+        import dask, dask.array as da, numpy as np, stencl
+        from distributed import Client, LocalCluster
+
+        blend = stencl.fuse(lambda a, b: (a + stencl.laplacian(b, border="wrap") / 8, a))
+        total = stencl.PointFunction("s = u[0,1] > 0.5;", inputs="u", sums="s")
+
+        def results(a):
+            return [
+                *stencl.sobel((a * 2)[1:], result=("magnitude", "components")),
+                stencl.divergence(stencl.gradient(a))[2:, 3] + 1,
+                stencl.frangi(a, 1),
+                *blend(a, a.T, steps=3),
+                total(a),
+            ]
+
+        def agree():
+            lazy = dask.compute(*results(da.from_array(image, chunks=(5, 7))))
+            return all(map(np.array_equal, lazy, results(image)))
+
+        if __name__ == "__main__":
+            image = np.random.default_rng(0).random((12, 12))
+            print(hasattr(da.ones(1), "expr"), agree())
+            local = {"host": "127.0.0.1", "dashboard_address": None}
+            with LocalCluster(n_workers=1, **local) as cluster, Client(cluster):
+                print(agree(), cluster.scheduler.n_tasks > 50)
+    """
+    assert python(script, DASK_ARRAY__QUERY_PLANNING="True") == "True True\nTrue True\n"

@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import runpy
 
 import numpy as np
 import pytest
@@ -29,9 +30,15 @@ def test_fused_snippets(root):
     assert names["u"].std() < names["image"].std() / 10
 
 
+def test_snippets_of_other_arrays(root):
+    names = run_snippets(root, "", "python-arrays")
+    assert np.array_equal(names["result"], stencl.sobel(stencl.gaussian(names["volume"], 2))[16])
+    assert np.allclose(names["slopes"].sel(component="y"), 0.1)
+
+
 @pytest.mark.gpu
 def test_gpu_snippets(root):
-    assert run_snippets(root, 'title="on a GPU"')["tensor"].is_cuda
+    assert run_snippets(root, 'title="on a GPU"', "python-arrays")["tensor"].is_cuda
 
 
 def test_calls_in_the_switching_table(root, noise):
@@ -58,6 +65,36 @@ def test_zarr_volume_larger_than_the_worker(root, python, tmp_path):
     assert edges[3199, 50, 50] > 0
     assert np.array_equal(edges[3190:3210], stencl.sobel(volume[3189:3211])[1:-1])
     assert np.array_equal(edges[-10:], stencl.sobel(volume[-11:])[1:])
+
+
+@pytest.mark.parametrize("version", ["0.4", "0.5"])
+def test_ome_zarr_example(root, tmp_path, monkeypatch, version):
+    import zarr  # noqa: PLC0415
+
+    z, _, x = np.indices((9, 140, 21))
+    tube = 900 * np.exp(-((2 * (z - 4)) ** 2 + (0.5 * (x - 10)) ** 2) / 8)
+    voxels = np.stack([tube, tube / 2]).astype(np.uint16)
+    axes = [{"name": name, "type": "channel" if name == "c" else "space"} for name in "czyx"]
+    level = {"path": "s0", "coordinateTransformations": [{"type": "scale", "scale": [1, 4, 2, 1]}]}
+    halved = [{"type": "scale", "scale": [1, 0.5, 0.5, 0.5]}]
+    image = {"axes": axes, "datasets": [level], "coordinateTransformations": halved}
+    source = zarr.open_group(tmp_path / "in.zarr", zarr_format=2 if version == "0.4" else 3)
+    source.create_array("s0", data=voxels, chunks=(1, 1, 140, 21))
+    if version == "0.4":
+        source.attrs["multiscales"] = [image | {"version": version}]
+    else:
+        source.attrs["ome"] = {"version": version, "multiscales": [image]}
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["", "in.zarr", "out.zarr", "--scales", "1.5", "2"])
+    runpy.run_path(root / "docs/examples/ome_zarr_vessels.py", run_name="__main__")
+    target = zarr.open_group("out.zarr", mode="r")
+    expected = stencl.frangi(voxels, (1.5, 2), axes=(1, 2, 3), spacing=(2, 1, 0.5))
+    assert np.array_equal(target["0"], expected)
+    assert expected[0, 4, 70, 10] > 0.7 > 10 * expected[0, 4, 70, 0]
+    (written,) = target.attrs.get("ome", target.attrs)["multiscales"]
+    assert written["datasets"] == [level | {"path": "0"}]
+    assert (written["axes"], written["coordinateTransformations"]) == (axes, halved)
 
 
 def test_benchmark_script(root, python):

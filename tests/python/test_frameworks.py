@@ -249,3 +249,32 @@ def test_programs_are_saved_at_exit(python, tmp_path):
     """
     python(script, STENCL_CACHE_DIR=str(tmp_path / "cache"))
     assert any(path.is_file() for path in (tmp_path / "cache").rglob("*"))
+
+
+@on_gpu
+@pytest.mark.parametrize("stream", ["current_stream", "new_stream"])
+def test_a_device_array_is_shared_through_dlpack(framework, noise, stream):
+    """The steps are still running when the other library starts to read."""
+    image = noise(2048, 2048)
+    there = stencl.to_device(image, "cuda")
+    expected = np.asarray(stencl.gaussian(there, 1, steps=300))
+    stencl.laplacian(there)  # leaves other values in the memory that is used next
+    with framework.using(getattr(framework, stream)()):
+        blurred = stencl.gaussian(there, 1, steps=300)
+        shared = framework.module.from_dlpack(blurred[1:, ::2])
+        assert_array_equal(framework.get(shared), expected[1:, ::2])
+        shared[0, 0] = -7
+        framework.current_stream().synchronize()
+        assert float(blurred[1, 0]) == -7
+        del blurred
+        stencl.laplacian(there).wait()
+        assert_array_equal(framework.get(shared)[1:], expected[2:, ::2])
+
+
+@everywhere
+def test_fused_functions_steps_and_reductions(framework, noise):
+    image = framework.put(noise(20, 33))
+    check(framework, stencl.fuse(lambda a, k: a + k * stencl.laplacian(a)), image, k=0.2, steps=9)
+    check(framework, stencl.fuse(lambda a: 2 * stencl.gradient(a) > 9), image)
+    check(framework, stencl.PointFunction("top = u;", inputs="u", maxima="top"), image)
+    assert_array_equal(stencl.to_device(image), framework.get(image), strict=True)

@@ -21,6 +21,8 @@ def test_numpy_gradient(noise, device):
     volume = noise(5, 6, 7, dtype=np.float64)
     ours = stencl.gradient(volume, spacing=SPACING, border="extrapolate", device=device)
     assert_allclose(ours, np.gradient(volume, *SPACING), atol=1e-12)
+    row = volume[0, 0]
+    assert_allclose(stencl.gradient(row, border="extrapolate")[0], np.gradient(row), atol=1e-12)
 
 
 def test_forward_gradient_and_its_divergence(noise):

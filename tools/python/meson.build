@@ -5,6 +5,7 @@ endif
 
 core_sources = files(
   'core/arrays.c',
+  'core/buffers.c',
   'core/devices.c',
   'core/lists.c',
   'core/module.c',

@@ -2,6 +2,7 @@
 #include "core.h"
 
 #include <stencl/cuda.h>
+#include <stencl/opencl.h>
 
 /* The start of what a "dltensor" capsule points to, as DLPack's ABI fixes it. */
 typedef struct dlpack_tensor {
@@ -16,6 +17,14 @@ typedef struct dlpack_tensor {
     const int64_t *strides; /* in elements; NULL for C order */
     uint64_t byte_offset;
 } dlpack_tensor;
+
+typedef struct dlpack_versioned {
+    uint32_t version[2];
+    void *manager;
+    void (*deleter)(void *);
+    uint64_t flags;
+    dlpack_tensor tensor;
+} dlpack_versioned;
 
 enum { DLPACK_CPU = 1, DLPACK_CUDA = 2, DLPACK_PINNED = 3, DLPACK_MANAGED = 13 };
 enum { KIND_INT = 0, KIND_UINT = 1, KIND_FLOAT = 2, KIND_OTHER = -1 }; /* DLPack's numbers */
@@ -137,18 +146,61 @@ static bool view_tensor(stencl_context *context, const dlpack_tensor *tensor, st
     }
 }
 
+static bool view_placed(stencl_context *context, PyObject *placed, stencl_array *view,
+                        stencl_buffer **wrapper)
+{
+    PyObject *memory;
+    long long offset;
+    int kind;
+    int size;
+    number_list shape;
+    number_list strides;
+    if (!PyArg_ParseTuple(placed, "OLCiO&O&", &memory, &offset, &kind, &size, read_numbers, &shape,
+                          read_numbers, &strides) ||
+        !start_view(view,
+                    kind == 'f'   ? KIND_FLOAT
+                    : kind == 'u' ? KIND_UINT
+                                  : KIND_INT,
+                    size, (int)shape.count))
+        return false;
+    for (int axis = 0; axis < view->ndim; axis++) {
+        view->shape[axis] = (int64_t)shape.values[axis];
+        view->strides[axis] = (int64_t)strides.values[axis];
+    }
+    if (!settle_strides(view))
+        return false;
+    if (is_empty(view)) {
+        view->data = view;
+        return true;
+    }
+    view->offset = offset;
+    if (PyCapsule_CheckExact(memory))
+        return read_buffer(memory, (void *)&view->buffer);
+    void *handle = PyLong_AsVoidPtr(memory);
+    if (PyErr_Occurred() || !succeeded(stencl_opencl_buffer_create(context, handle, wrapper)))
+        return false;
+    view->buffer = *wrapper;
+    return true;
+}
+
 bool views_add(views *held, stencl_context *context, PyObject *array, bool writable)
 {
     if (held->count == MAX_VIEWS)
         return refuse(PyExc_ValueError, "there are too many arrays");
     stencl_array *view = &held->arrays[held->count];
+    stencl_buffer **wrapper = &held->wrappers[held->count];
     Py_buffer *buffer = &held->buffers[held->count++];
     *view = (stencl_array){.struct_size = sizeof *view};
     buffer->obj = NULL;
+    *wrapper = NULL;
+    if (PyTuple_Check(array))
+        return view_placed(context, array, view, wrapper);
     if (PyCapsule_CheckExact(array)) {
         /* Only borrowed: the capsule keeps its name, and so still frees the tensor. */
         const dlpack_tensor *tensor = PyCapsule_GetPointer(array, "dltensor");
-        return tensor && view_tensor(context, tensor, view);
+        const bool is_viewed = tensor && view_tensor(context, tensor, view);
+        *wrapper = view->buffer;
+        return is_viewed;
     }
     return PyObject_GetBuffer(array, buffer, writable ? PyBUF_RECORDS : PyBUF_RECORDS_RO) == 0 &&
            view_buffer(buffer, view);
@@ -165,7 +217,25 @@ bool views_add_all(views *held, stencl_context *context, PyObject *list, bool wr
 void views_release(views *held)
 {
     for (; held->count > 0; held->count--) {
-        stencl_buffer_release(held->arrays[held->count - 1].buffer);
+        stencl_buffer_release(held->wrappers[held->count - 1]);
         PyBuffer_Release(&held->buffers[held->count - 1]);
     }
+}
+
+PyObject *core_move_to_cuda(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *capsule;
+    int ordinal;
+    if (!PyArg_ParseTuple(arguments, "Oi", &capsule, &ordinal))
+        return NULL;
+    static const char VERSIONED[] = "dltensor_versioned";
+    dlpack_tensor *tensor =
+        PyCapsule_IsValid(capsule, VERSIONED)
+            ? &((dlpack_versioned *)PyCapsule_GetPointer(capsule, VERSIONED))->tensor
+            : PyCapsule_GetPointer(capsule, "dltensor");
+    if (!tensor)
+        return NULL;
+    tensor->device_type = DLPACK_CUDA;
+    tensor->device_id = ordinal;
+    return Py_NewRef(capsule);
 }

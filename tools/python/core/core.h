@@ -25,10 +25,19 @@ bool succeeded(stencl_status status);
 int read_context(PyObject *capsule, void *context);
 PyObject *core_devices(PyObject *module, PyObject *unused);
 PyObject *core_open(PyObject *module, PyObject *arguments);
+PyObject *core_adopt_queue(PyObject *module, PyObject *handle);
+PyObject *core_wait(PyObject *module, PyObject *capsule);
 PyObject *core_device_of(PyObject *module, PyObject *capsule);
 PyObject *core_counters_of(PyObject *module, PyObject *capsule);
 PyObject *core_stream_of(PyObject *module, PyObject *capsule);
 PyObject *core_set_stream(PyObject *module, PyObject *arguments);
+
+/* buffers.c */
+int read_buffer(PyObject *capsule, void *buffer);
+PyObject *core_allocate(PyObject *module, PyObject *arguments);
+PyObject *core_transfer(PyObject *module, PyObject *arguments);
+PyObject *core_address_of(PyObject *module, PyObject *arguments);
+PyObject *core_copy(PyObject *module, PyObject *arguments);
 
 /* arrays.c: views of Python's arrays, which stay valid until they are released. */
 enum { MAX_VIEWS = 16 };
@@ -37,12 +46,14 @@ typedef struct views {
     int count;
     stencl_array arrays[MAX_VIEWS];
     Py_buffer buffers[MAX_VIEWS];
+    stencl_buffer *wrappers[MAX_VIEWS]; /* made here, around another library's memory */
 } views;
 
-/* `array` has the buffer protocol, or is a DLPack capsule that the caller keeps alive. */
+/* `array` is one of the kinds in _core.pyi, and the caller keeps it alive. */
 bool views_add(views *held, stencl_context *context, PyObject *array, bool writable);
 bool views_add_all(views *held, stencl_context *context, PyObject *list, bool writable);
 void views_release(views *held);
+PyObject *core_move_to_cuda(PyObject *module, PyObject *arguments);
 
 /* lists.c: converters for "O&", from None or a sequence. */
 enum { MAX_LIST = 16 };

@@ -2,6 +2,7 @@
 #include "core.h"
 
 #include <stencl/cuda.h>
+#include <stencl/opencl.h>
 
 static const char CONTEXT[] = "stencl.context";
 
@@ -54,6 +55,14 @@ PyObject *core_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
     return list;
 }
 
+static PyObject *context_capsule(stencl_context *context)
+{
+    PyObject *capsule = PyCapsule_New(context, CONTEXT, release_context);
+    if (!capsule)
+        stencl_context_release(context);
+    return capsule;
+}
+
 PyObject *core_open(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *selector;
@@ -62,12 +71,28 @@ PyObject *core_open(PyObject *Py_UNUSED(module), PyObject *arguments)
     stencl_context *context;
     stencl_status status;
     WITHOUT_GIL(status = stencl_context_create(selector, &context));
-    if (!succeeded(status))
+    return succeeded(status) ? context_capsule(context) : NULL;
+}
+
+PyObject *core_adopt_queue(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    void *queue = PyLong_AsVoidPtr(handle);
+    if (PyErr_Occurred())
         return NULL;
-    PyObject *capsule = PyCapsule_New(context, CONTEXT, release_context);
-    if (!capsule)
-        stencl_context_release(context);
-    return capsule;
+    stencl_context *context;
+    stencl_status status;
+    WITHOUT_GIL(status = stencl_opencl_context_create(queue, &context));
+    return succeeded(status) ? context_capsule(context) : NULL;
+}
+
+PyObject *core_wait(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    stencl_context *context;
+    if (!read_context(capsule, &context))
+        return NULL;
+    stencl_status status;
+    WITHOUT_GIL(status = stencl_wait(context));
+    return succeeded(status) ? Py_NewRef(Py_None) : NULL;
 }
 
 PyObject *core_device_of(PyObject *Py_UNUSED(module), PyObject *capsule)

@@ -1,10 +1,11 @@
-"""Gaussian, gradient, Sobel, Laplacian and Poisson at the speed of memory, on any CPU or GPU.
+"""Filters, fused stencils and a Poisson solver, on any CPU or GPU.
 
     >>> import numpy as np, stencl
     >>> stencl.gradient(np.array([1, 2, 4], np.uint8), scheme="forward")
     array([[1., 2., 0.]], dtype=float32)
 
-Every filter takes a NumPy, CuPy, PyTorch or Dask array, and gives an array of the same kind.
+Every filter takes a NumPy, CuPy, PyTorch, PyOpenCL or Dask array, or one that `to_device` has put
+on any device, and gives an array of the same kind.
 Axes are listed slowest first. An option for the axes is one value, or one for each filtered axis.
 
 The filters share these keywords:
@@ -33,10 +34,12 @@ out
     `steps` it may be the input itself.
 device
     A selector such as "gpu", "cuda:1", "opencl:cpu" or "host"; by default the variable
-    STENCL_DEVICE, or else "auto". An array on a GPU is filtered there, in its current stream.
+    STENCL_DEVICE, or else "auto". An array on a device is filtered there.
 """
 
 from stencl import _core
+from stencl._arrays import to_device
+from stencl._device_array import DeviceArray
 from stencl._devices import Counters, Device, counters, devices
 from stencl._errors import CompileError, DeviceError, Error, NotConvergedError
 from stencl._filters import correlate, divergence, gaussian, gradient, laplacian, sobel
@@ -49,6 +52,7 @@ __all__ = [
     "CompileError",
     "Counters",
     "Device",
+    "DeviceArray",
     "DeviceError",
     "Error",
     "Fused",
@@ -69,6 +73,7 @@ __all__ = [
     "poisson",
     "sobel",
     "structure_tensor",
+    "to_device",
 ]
 
 __version__: str = _core.version()

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from stencl._devices import Session, gpu_session_for, session_for
+from stencl._device_array import DeviceArray, upload
+from stencl._devices import Device, Session, check_allows, holding_session, selector_of, session_for
 from stencl._interrupts import STOP_AT_ONCE, run_long
 from stencl._libraries import MASKED, NUMPY, Array, is_instance, library_of
 
@@ -94,6 +95,33 @@ def as_array(given: object) -> Array:
     return array
 
 
+def to_device(array: Array, device: str | Device | None = None) -> DeviceArray:
+    """Copy an array to a device, where every function takes it and leaves its results.
+
+    float16 becomes float32 and 64-bit integers float64, as in a filter. A DeviceArray that is on
+    that device, or for which none is named, is given back as it is.
+    """
+    if isinstance(array, DeviceArray) and device is None:
+        return array
+    session = holding_session(selector_of(device))
+    if isinstance(array, DeviceArray) and array._session is session:
+        return array
+    array = as_array(array)
+    name = input_type(array.dtype)[0]
+    on_host = (library_of(array) or NUMPY).to_numpy(array)
+    return upload(session, np.asarray(on_host, name if name == "bool" else READ_AS[name], "C"))
+
+
+@functools.lru_cache(maxsize=64)
+def _memory_order(shape: tuple[int, ...], strides: tuple[int, ...]) -> Sequence[int]:
+    widths = [abs(stride) for stride in strides]
+    for axis in reversed(range(len(widths))):
+        # Such a stride says nothing, so the axis stays beside its neighbour.
+        if widths[axis] == 0 or shape[axis] == 1:
+            widths[axis] = widths[axis + 1] if axis + 1 < len(widths) else 0
+    return sorted(range(len(widths)), key=widths.__getitem__, reverse=True)
+
+
 class Arrays:
     """The inputs and outputs of one call, which all have one library and one device."""
 
@@ -101,8 +129,12 @@ class Arrays:
         self.inputs = [as_array(given) for given in inputs]
         self.first = self.inputs[0]
         self._library = library_of(self.first) or NUMPY
-        self._gpu = self._library.gpu(self.first)
+        self._holder = self._library.session(self.first)
+        if selector and self._holder:
+            check_allows(selector, self._holder.device)
         self._selector = selector
+        self._read: list[Array] = []
+        self._outputs: list[Array] = []
         self._swapped: list[Array] = []
         for array in self.inputs[1:]:
             self.check_beside_first(array, "every input")
@@ -115,8 +147,9 @@ class Arrays:
                 f"{role} must be a {library.name} array like the first input, "
                 f"not {type(array).__module__}.{type(array).__name__}"
             )
-        if library.gpu(array) != self._gpu:
-            raise ValueError(f"{role} must be on the same device as the first input")
+        if library.session(array) is not self._holder:
+            place = "in the same queue" if library.name == "PyOpenCL" else "on the same device"
+            raise ValueError(f"{role} must be {place} as the first input")
 
     def readable(self, array: Array) -> object:
         """Give an input as the extension module takes it, with a copy only if it needs one."""
@@ -128,6 +161,7 @@ class Arrays:
             array = library.as_bytes(array)
         elif swapped or repeats_one_element or READ_AS[name] != name:
             array = library.convert(array, READ_AS[name])
+        self._read.append(array)  # a converted copy must outlast the call
         return library.readable(array)
 
     def writable(self, out: Array, dtype: object, *, is_mask: bool = False) -> object:
@@ -141,28 +175,23 @@ class Arrays:
         if swapped:
             self._swapped.append(out)
             out = out.view(name)
+        self._outputs.append(out)
         return self._library.writable(out)
 
     def has_float64(self) -> bool:
         """Say whether a result may have that type."""
-        return True
+        return self._holder is None or self._holder.device.has_float64
 
     def finish(self) -> None:
         """Put the outputs, now written, into their own byte order."""
         for out in self._swapped:
             out.byteswap(inplace=True)
 
-    def memory_order(self) -> list[int]:
+    def memory_order(self) -> Sequence[int]:
         """List the first input's axes from the widest stride to the narrowest."""
-        strides = [abs(stride) for stride in self._library.strides(self.first)]
-        if 0 in strides or 1 in self.first.shape:
-            # Such a stride says nothing, so the axis stays beside its neighbour.
-            for axis in reversed(range(len(strides))):
-                if strides[axis] == 0 or self.first.shape[axis] == 1:
-                    strides[axis] = strides[axis + 1] if axis + 1 < len(strides) else 0
-        return sorted(range(len(strides)), key=strides.__getitem__, reverse=True)
+        return _memory_order(tuple(self.first.shape), self._library.strides(self.first))
 
-    def empty(self, shape: Sequence[int], dtype: str, order: list[int]) -> Array:
+    def empty(self, shape: Sequence[int], dtype: str, order: Sequence[int]) -> Array:
         """Make a result whose axes lie in memory in that order."""
         library = self._library
         if order == sorted(order):
@@ -175,11 +204,11 @@ class Arrays:
 
         It gives something false only if that stopped it. `out` is the caller's argument.
         """
-        if self._gpu is None:
+        holder = self._holder
+        if holder is None:
             host = session_for(self._selector)
             return work(host, STOP_AT_ONCE) or run_long(
                 functools.partial(work, host), may_abandon=out is None
             )
-        # In the library's own stream, its allocator may reuse memory as after its own operations.
-        session = gpu_session_for(self._selector, self._gpu)
-        return session.in_stream(self._library.stream(self.first), lambda: work(session, None))
+        inputs = self.inputs + self._read
+        return self._library.queue(holder, inputs, self._outputs, lambda: work(holder, None))

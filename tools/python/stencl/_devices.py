@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from stencl import _core
+from stencl._memory import Pool
 
 DEFAULT_STREAM = 0
+KEPT_QUEUES = 16
 
 T = TypeVar("T")
 
@@ -57,7 +59,7 @@ class Counters:
 
 
 def counters(device: str | Device | None = None) -> Counters:
-    """Count the work on host arrays that calls with this `device=` have done."""
+    """Count the work of calls with this `device=`, and of a DeviceArray that has this `device`."""
     return Counters(**_core.counters_of(session_for(selector_of(device)).context))
 
 
@@ -66,7 +68,9 @@ class Session:
 
     def __init__(self, context: _core.Context) -> None:
         self.context = context
+        self.device = Device(**_core.device_of(context))
         self.operators: dict[object, _core.Operator] = {}
+        self.pool: Pool | None = None  # until it holds a DeviceArray
 
 
 class GpuSession(Session):
@@ -101,6 +105,7 @@ class GpuSession(Session):
 
 _sessions: dict[str | None, Session] = {}
 _gpu_sessions: dict[int, GpuSession] = {}
+_queue_sessions: dict[int, Session] = {}
 _IMPORTING_PROCESS = os.getpid()
 
 
@@ -121,12 +126,12 @@ def _open_session(selector: str | None, in_force: str) -> Session:
     is_auto = "auto" in _terms(in_force)
     if is_auto and os.getpid() != _IMPORTING_PROCESS:
         selector = f"{in_force},host"  # drivers that the parent started refuse to work in a fork
-    context = _core.open(selector)
-    device = _core.device_of(context)
+    session = Session(_core.open(selector))
+    device = session.device
     # Such a context gives some calls to the host back end, which a named device must never do.
-    may_delegate = is_auto and device["backend"] == "opencl"
-    name = f"auto on {device['selector']}" if may_delegate else device["selector"]
-    return _sessions.setdefault(name, Session(context))
+    may_delegate = is_auto and device.backend == "opencl"
+    name = f"auto on {device.selector}" if may_delegate else device.selector
+    return _sessions.setdefault(name, session)
 
 
 def session_for(selector: str | None) -> Session:
@@ -138,17 +143,51 @@ def session_for(selector: str | None) -> Session:
     return session
 
 
-def gpu_session_for(selector: str | None, gpu: int) -> GpuSession:
-    """Give the session for arrays on CUDA device `gpu`, if the selector allows that device."""
-    if selector and {"auto", "gpu", "cuda", f"cuda:{gpu}"}.isdisjoint(_terms(selector)):
-        raise ValueError(f'device is "{selector}", but the array is on cuda:{gpu} and stays there')
+def holding_session(selector: str | None) -> Session:
+    """Give the session for every DeviceArray on the device that a selector chooses."""
+    session = session_for(session_for(selector).device.selector)
+    if session.pool is None:
+        if session.device.backend == "cuda":
+            # There its work is in order with CuPy's and PyTorch's, unless they are told otherwise.
+            _core.set_stream(session.context, DEFAULT_STREAM)
+        session.pool = Pool(session.context, session.device.memory)
+    return session
+
+
+def gpu_session_for(gpu: int) -> GpuSession:
+    """Give the session for other libraries' arrays on CUDA device `gpu`."""
     session = _gpu_sessions.get(gpu)
     return session or _gpu_sessions.setdefault(gpu, GpuSession(_core.open(f"cuda:{gpu}")))
+
+
+def queue_session_for(queue: int) -> Session:
+    """Give the session on an OpenCL queue. It holds the queue, so no other gets that handle."""
+    session = _queue_sessions.get(queue)
+    if session is None:
+        if len(_queue_sessions) >= KEPT_QUEUES:
+            _queue_sessions.clear()
+        session = _queue_sessions.setdefault(queue, Session(_core.adopt_queue(queue)))
+    return session
+
+
+def check_allows(selector: str, device: Device) -> None:
+    """Refuse a selector that does not describe the device that an array is on."""
+    words = {"auto", device.type, device.backend, device.selector}
+    words.add(f"{device.backend}:{device.type}")
+    for term in _terms(selector):
+        backend, is_named, text = term.partition(":name=")
+        names = device.name.lower(), device.platform.lower()
+        if term in words or (is_named and backend in words and any(text in each for each in names)):
+            return
+    raise ValueError(
+        f'device is "{selector}", but the array is on {device.selector} and stays there'
+    )
 
 
 def _forget_sessions() -> None:
     _sessions.clear()
     _gpu_sessions.clear()
+    _queue_sessions.clear()
 
 
 # Closing a context saves its programs to the disk cache, and needs the drivers still loaded.

@@ -76,7 +76,7 @@ def gaussian(
     """Give a Gaussian blur, or one derivative of it: `order=(0, 1)` is d/dx of an image.
 
     Args:
-        array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
+        array: Of any kind that stencl takes. The result is of the same kind.
         sigma: The Gaussian's width, in units of spacing. 0 leaves an axis unsmoothed.
         order: The derivative along each axis: 0, 1 or 2. One value applies to every axis.
         spacing: The distance between neighbours; 1 by default. A negative one runs backwards.
@@ -116,7 +116,7 @@ def gradient(
     """Give the first derivatives, on a new first axis: `gz, gy, gx = gradient(volume)`.
 
     Args:
-        array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
+        array: Of any kind that stencl takes. The result is of the same kind.
         spacing: The distance between neighbours; 1 by default. A negative one runs backwards.
         scheme: The differences to take.
         accuracy: The order of central differences: 2 (the default), 4, 6 or 8.
@@ -161,7 +161,7 @@ def sobel(
     """Give the strength of edges, from a difference along each axis smoothed along the others.
 
     Args:
-        array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
+        array: Of any kind that stencl takes. The result is of the same kind.
         spacing: The distance between neighbours; 1 by default. A negative one runs backwards.
         size: The stencil's width: 3, 5 or 7.
         weights: The smoothing: 1 2 1 for "sobel", 3 10 3 for "scharr", 1 1 1 for "prewitt".
@@ -197,7 +197,7 @@ def laplacian(
     """Give the sum of the second derivatives.
 
     Args:
-        array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
+        array: Of any kind that stencl takes. The result is of the same kind.
         spacing: The distance between neighbours; 1 by default. A negative one runs backwards.
         accuracy: The order of the differences: 2 (the default), 4, 6 or 8.
         sigma: Makes it the Laplacian of a Gaussian of this width, in units of spacing.
@@ -267,7 +267,7 @@ def correlate(
     """Give the sum of each point's neighbours times your weights.
 
     Args:
-        array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
+        array: Of any kind that stencl takes. The result is of the same kind.
         kernel: The weights, with one axis for each filtered axis. The centre is element n // 2 of
             n, as in `scipy.ndimage.correlate`. A weight of 0 costs nothing, and spreads no NaN.
         separable: `kernel` is one row for each filtered axis, and stands for their outer product.

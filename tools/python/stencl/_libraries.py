@@ -1,15 +1,18 @@
-"""The few things that stencl needs of NumPy, CuPy and PyTorch. It imports only the first."""
+"""The few things that stencl needs of each library of arrays. It imports only NumPy."""
 
 import functools
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from stencl._device_array import DeviceArray, after_call, empty_on
+from stencl._devices import Session, gpu_session_for, queue_session_for
+
 Array: TypeAlias = Any
-"""An array of NumPy, CuPy, PyTorch or Dask, which have no type in common."""
+"""An array of any of those libraries or of Dask, which have no type in common."""
 
 CACHE_LINE = 64
 ALIGNED_FROM = 1 << 16  # elements; below this, aligning costs more time than it saves
@@ -25,12 +28,14 @@ class Library:
 
     name = "NumPy"
 
-    def gpu(self, array: Array) -> int | None:
-        """Give the number of the CUDA device that holds the array, or None for host memory."""
+    def session(self, array: Array) -> Session | None:
+        """Give the session on the device that holds the array, or None for host memory."""
         return None
 
-    def stream(self, array: Array) -> int:
-        """Give the handle of the stream in which the library would now work on a GPU array."""
+    def queue(
+        self, session: Any, inputs: list[Array], outputs: list[Array], work: Callable[[], Any]
+    ) -> Any:
+        """Call `work`, so that what it queues on a device is in order with the library's own."""
         raise NotImplementedError
 
     def strides(self, array: Array) -> tuple[int, ...]:
@@ -73,7 +78,99 @@ class Library:
         return array
 
 
-class CuPy(Library):
+class Own(Library):
+    """stencl's own arrays."""
+
+    name = "stencl device"
+
+    def session(self, array: Array) -> Session:
+        session: Session = array._session
+        return session
+
+    def queue(
+        self, session: Any, inputs: list[Array], outputs: list[Array], work: Callable[[], Any]
+    ) -> Any:
+        result = work()
+        after_call(session, inputs + outputs)
+        return result
+
+    def empty(self, like: Array, shape: Sequence[int], dtype: str) -> Array:
+        return empty_on(like._session, tuple(shape), np.dtype(dtype))
+
+    def permute(self, array: Array, axes: Sequence[int]) -> Array:
+        return array._permuted(axes)
+
+    def convert(self, array: Array, dtype: str) -> Array:
+        return array._copied(np.dtype(dtype))
+
+    def as_bytes(self, array: Array) -> Array:
+        return array._as_type(np.dtype(np.uint8))
+
+    def to_numpy(self, array: Array) -> Array:
+        return np.asarray(array)
+
+    def readable(self, array: Array) -> object:
+        return array._placed
+
+    writable = readable
+
+
+class PyOpenCL(Library):
+    """PyOpenCL, whose arrays each have a queue, and a list of the events that write them."""
+
+    name = "PyOpenCL"
+
+    def __init__(self) -> None:
+        self._cl = sys.modules["pyopencl"]
+
+    def session(self, array: Array) -> Session:
+        if array.queue is None:
+            raise ValueError("a PyOpenCL array has no queue: use its with_queue()")
+        return queue_session_for(array.queue.int_ptr)
+
+    def queue(
+        self, session: Any, inputs: list[Array], outputs: list[Array], work: Callable[[], Any]
+    ) -> Any:
+        queue = inputs[0].queue
+        if events := [event for array in inputs + outputs for event in array.events]:
+            self._cl.enqueue_barrier(queue, wait_for=events)
+        try:
+            return work()
+        finally:
+            done = self._cl.enqueue_marker(queue)
+            for array in outputs:
+                array.events[:] = [done]
+
+    def empty(self, like: Array, shape: Sequence[int], dtype: str) -> Array:
+        return self._cl.array.Array(like.queue, tuple(shape), dtype, allocator=like.allocator)
+
+    def to_numpy(self, array: Array) -> Array:
+        return array.get()
+
+    def readable(self, array: Array) -> object:
+        memory, dtype = array.base_data, array.dtype
+        if array.size and not isinstance(memory, self._cl.MemoryObjectHolder):
+            raise TypeError("stencl takes PyOpenCL arrays in buffers, not in shared virtual memory")
+        handle = memory.int_ptr if array.size else 0
+        return handle, array.offset, dtype.kind, dtype.itemsize, array.shape, array.strides
+
+    writable = readable
+
+
+class OnCuda(Library):
+    """A library that has a current stream, in which its allocator may reuse memory."""
+
+    def stream(self, array: Array) -> int:
+        """Give the handle of the stream in which the library would now work on a GPU array."""
+        raise NotImplementedError
+
+    def queue(
+        self, session: Any, inputs: list[Array], outputs: list[Array], work: Callable[[], Any]
+    ) -> Any:
+        return session.in_stream(self.stream(inputs[0]), work)
+
+
+class CuPy(OnCuda):
     """CuPy, whose arrays are always on a GPU."""
 
     name = "CuPy"
@@ -81,8 +178,8 @@ class CuPy(Library):
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
 
-    def gpu(self, array: Array) -> int | None:
-        return int(array.device.id)
+    def session(self, array: Array) -> Session:
+        return gpu_session_for(array.device.id)
 
     def stream(self, array: Array) -> int:
         with array.device:
@@ -107,7 +204,7 @@ class CuPy(Library):
         return self.readable(array)
 
 
-class PyTorch(Library):
+class PyTorch(OnCuda):
     """PyTorch, on the CPU or a CUDA device."""
 
     name = "PyTorch"
@@ -115,9 +212,9 @@ class PyTorch(Library):
     def __init__(self) -> None:
         self._torch = sys.modules["torch"]
 
-    def gpu(self, array: Array) -> int | None:
+    def session(self, array: Array) -> Session | None:
         if array.is_cuda:
-            return int(array.get_device())
+            return gpu_session_for(array.get_device())
         if not array.is_cpu:
             raise TypeError(f"stencl takes tensors on cpu and cuda, not on {array.device}")
         return None
@@ -142,7 +239,7 @@ class PyTorch(Library):
 
     def to_numpy(self, array: Array) -> Array:
         self._check_no_autograd(array)
-        return array.to(self._torch.float64).numpy(force=True)
+        return (array.float() if array.dtype == self._torch.bfloat16 else array).numpy(force=True)
 
     def _check_no_autograd(self, array: Array) -> None:
         if array.requires_grad and self._torch.is_grad_enabled():
@@ -163,6 +260,7 @@ class PyTorch(Library):
 
 
 NUMPY = Library()
+OWN = Own()
 
 
 def is_instance(given: object, module: str, name: str) -> bool:
@@ -172,16 +270,21 @@ def is_instance(given: object, module: str, name: str) -> bool:
 
 _cupy = functools.cache(CuPy)
 _torch = functools.cache(PyTorch)
+_pyopencl = functools.cache(PyOpenCL)
 
 
 def library_of(given: object) -> Library | None:
     """Give the library that an array belongs to, if there is one."""
     if type(given) is np.ndarray:
         return NUMPY
+    if type(given) is DeviceArray:
+        return OWN
     if is_instance(given, "cupy", "ndarray"):
         return _cupy()
     if is_instance(given, "torch", "Tensor"):
         return _torch()
+    if is_instance(given, "pyopencl.array", "Array"):
+        return _pyopencl()
     if isinstance(given, np.ma.MaskedArray):
         raise TypeError(MASKED)
     return NUMPY if isinstance(given, np.ndarray) else None

@@ -37,6 +37,8 @@ def _new_output(plan: Plan, form: Form, arrays: Arrays, dtype: object, margins: 
     if form.reduction:
         return arrays.empty((), name if arrays.has_float64() else "float32", [])
     order, first = arrays.memory_order(), plan.inputs[0]
+    if not (first.components or form.components or margins):
+        return arrays.empty(arrays.first.shape, name, order)
     if first.components:
         order = [axis - (axis > first.axis) for axis in order if axis != first.axis]
     if form.components:

@@ -164,7 +164,7 @@ class PoissonSolver:
         u, info = solver.solve(f)
         u, info = solver.solve(next_f, guess=u, out=u)
 
-    `shape` is that of f. For arrays on a GPU, give one such array in its place. The keywords are
+    `shape` is that of f. For arrays on a device, give one such array in its place. The keywords are
     those of `poisson`. The solver keeps its own copies of the arrays among them.
     """
 
@@ -244,7 +244,7 @@ def poisson(
     mean of f is removed, and its u has mean 0.
 
     Args:
-        f: A NumPy, CuPy or PyTorch array. u and the other arrays are of the same kind.
+        f: An array in memory, on the host or a device. u and the other arrays are of the same kind.
         conductivity: k for each cell; 1 by default. A face has the harmonic mean of its two cells.
             A cell with k = 0 is a wall, where f is ignored, and u is 0 unless it is fixed.
         fixed: A mask of the cells where u is `values`.

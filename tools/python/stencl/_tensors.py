@@ -37,7 +37,7 @@ def hessian(
     """Give all second derivatives, on a new first axis: `yy, yx, xx = hessian(image)`.
 
     Args:
-        array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
+        array: Of any kind that stencl takes. The result is of the same kind.
         sigma: Makes them derivatives of a Gaussian of this width, in units of spacing.
         spacing: The distance between neighbours; 1 by default. A negative one runs backwards.
         result: The "components" of the upper triangle by rows; the "eigenvalues", largest first;
@@ -74,7 +74,7 @@ def structure_tensor(
     """Give the gradient's blurred products. Fibres run along their last eigenvector.
 
     Args:
-        array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
+        array: Of any kind that stencl takes. The result is of the same kind.
         sigma: The width of the gradient's Gaussian, in units of spacing; central differences
             without it.
         rho: The width of the blur.
@@ -112,7 +112,7 @@ def frangi(
     """Give Frangi's vesselness, from 0 to 1: the greatest over the scales, in 2D or 3D.
 
     Args:
-        array: A NumPy, CuPy, PyTorch or Dask array. The result is of the same kind.
+        array: Of any kind that stencl takes. The result is of the same kind.
         scales: Up to 32 values of sigma, in units of spacing.
         alpha: How unlike a plate a vessel must be, in 3D.
         beta: How unlike a blob.

@@ -22,12 +22,14 @@ python_sources = [
   '_core.pyi',
   '_dask.py',
   '_dask_layers.py',
+  '_device_array.py',
   '_devices.py',
   '_errors.py',
   '_filters.py',
   '_fuse.py',
   '_interrupts.py',
   '_libraries.py',
+  '_memory.py',
   '_numbers.py',
   '_operators.py',
   '_options.py',
@@ -38,6 +40,7 @@ python_sources = [
   '_tensors.py',
   '_traced.py',
   'py.typed',
+  'xarray.py',
 ]
 python.install_sources(python_sources, pure: false, subdir: 'stencl', install_tag: 'python-runtime')
 
