@@ -30,7 +30,16 @@ INLINE float root_without_branches(float square)
                                                                  : root;
 }
 #define SQUARE_ROOT root_without_branches
+
+/* The same goes for its reciprocal, whose branch is for numbers that never come here. */
+INLINE float reciprocal_without_branches(float number)
+{
+    const float rough = approximate_reciprocal(number);
+    return fma(rough, fma(-number, rough, 1.0f), rough);
+}
+#define RECIPROCAL reciprocal_without_branches
 #else
+#define RECIPROCAL(number) ((real)1 / (number))
 #define SQUARE_ROOT sqrt
 #endif
 #define ABSOLUTE fabs

@@ -5,6 +5,7 @@
 #if FLOAT64
 #define WORD ulong
 enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023, EXPONENTIAL_DEGREE = 13 };
+#define LEAST_NORMAL 2.2250738585072014e-308
 #define LOWEST_POWER (-746.0)
 #define HIGHEST_POWER 710.0
 #define LOG2_OF_E 1.4426950408889634
@@ -13,6 +14,7 @@ enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023, EXPONENTIAL_DEGREE = 13 };
 #else
 #define WORD uint
 enum { FRACTION_BITS = 23, EXPONENT_BIAS = 127, EXPONENTIAL_DEGREE = 7 };
+#define LEAST_NORMAL 1.17549435e-38F
 #define LOWEST_POWER (-104.0F)
 #define HIGHEST_POWER 89.0F
 #define LOG2_OF_E 1.44269502F
@@ -24,10 +26,16 @@ enum { FRACTION_BITS = 23, EXPONENT_BIAS = 127, EXPONENTIAL_DEGREE = 7 };
  * number is then in the sum's last bits. */
 #define ROUNDER ((real)((i64)3 << (FRACTION_BITS - 1)))
 
-/* The largest that is not above the magnitude: 0 below the normal numbers, and infinite for NaN. */
+/* The largest that is not above the magnitude, of those that are normal and have a normal
+ * reciprocal. It is NaN for a number that is not finite. */
 INLINE value power_of_two_within(value number)
 {
-    return VALUE_AS(REAL, VALUE_AS(WORD, number) << 1 >> (FRACTION_BITS + 1) << FRACTION_BITS);
+    const value least = LEAST_NORMAL;
+    const value most = 1 / LEAST_NORMAL;
+    const value power =
+        VALUE_AS(REAL, VALUE_AS(WORD, number) << 1 >> (FRACTION_BITS + 1) << FRACTION_BITS);
+    const value raised = power < least ? least : power;
+    return raised < most ? raised : most + (raised - raised);
 }
 
 /* Within one unit in the last place. */

@@ -14,6 +14,7 @@ enum {
     SPARE_RUNS = 3,       /* of scratch memory that a gather or a store needs */
     CHAIN_VECTORS = 8,    /* that the row kernel's loops and bytecode keep in registers */
     SLIDE_STEPS = 4,      /* that a GPU thread's window moves between its loads */
+    LARGEST_WINDOW = 16,  /* the radius of the rows that it can hold whole */
     PACKET_BYTES = 16,    /* that it moves by one access */
     CACHE_LINE = 64,
     NONE = -1 /* in place of an index */
@@ -54,6 +55,7 @@ typedef struct input_form {
     int feeder; /* the output of an earlier stage that it reads, or NONE */
     int holder; /* of all the inputs that read one field, the one that holds it on a CPU */
     int radius[STENCIL_AXES]; /* of its reads, its loop apart */
+    int is_read;              /* and not only summed */
     int border_scalar;        /* the scalar that is its constant border */
     int loop;
     int loop_axis; /* that its rows, or its segments of taps, lie along */
@@ -122,9 +124,14 @@ typedef struct fast_divisor {
  * several components has the last. */
 enum { PORT_OFFSET, PORT_STRIDES, PORT_COMPONENT_STRIDE = PORT_STRIDES + FRAME_AXES };
 
-/* A loop's words. The last three are offsets into the table, in bytes. The weights of rows come
- * for each kind of sum in turn, from the centre outward. */
-enum { LOOP_RADIUS, LOOP_SEGMENT_COUNT, LOOP_WEIGHTS, LOOP_SEGMENTS, LOOP_PANELS, LOOP_WORDS };
+/* A loop's words, of which rows have only the first two. All but the radius and the count are
+ * offsets into the table, in bytes. */
+enum { LOOP_WEIGHTS, LOOP_RADIUS, LOOP_SEGMENT_COUNT, LOOP_SEGMENTS, LOOP_PANELS, LOOP_WORDS };
+#define WORDS_OF_LOOP(kind) ((kind) == LOOP_TAPS ? LOOP_WORDS : (kind) == LOOP_ROWS ? 2 : 0)
+
+/* Rows have their weights for each kind of sum in turn, from the centre outward, in whole packets.
+ */
+#define ROW_WEIGHTS(radius) (((radius) | 3) + 1)
 
 /* A program has only the words that it uses. */
 #ifndef WORD_COUNT

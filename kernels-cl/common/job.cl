@@ -89,7 +89,7 @@ INLINE int loop_word(const kernel_job *job, int input, int word)
 INLINE GLOBAL const real *loop_weights(const kernel_job *job, int input, int kind)
 {
     return (GLOBAL const real *)(job->table + loop_word(job, input, LOOP_WEIGHTS)) +
-           kind * (loop_word(job, input, LOOP_RADIUS) + 1);
+           kind * ROW_WEIGHTS(loop_word(job, input, LOOP_RADIUS));
 }
 
 INLINE GLOBAL const segment *loop_segments(const kernel_job *job, int input)

@@ -12,6 +12,7 @@
 #define EXACT_OPERATIONS(DO)                                                                       \
     BASIC_OPERATIONS(DO)                                                                           \
     DO(DIVIDE, 2, (a / b))                                                                         \
+    DO(INVERT, 1, RECIPROCAL(a)) /* of a normal number with a normal reciprocal, or of NaN */      \
     DO(NEGATE, 1, (-a))                                                                            \
     DO(ABS, 1, ABSOLUTE(a))                                                                        \
     DO(SQRT, 1, SQUARE_ROOT(a))                                                                    \

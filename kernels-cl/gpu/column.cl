@@ -109,7 +109,7 @@ INLINE void store_column(const kernel_job *job, int output, const corner *at, in
     GLOBAL char *to = address_of(job, port, OUTPUT(output).component, at);
     if (RARELY(rows_left < count)) {
         FOR_EACH (i, 0, SLIDE)
-            if (i < count && i < rows_left)
+            if (i < count - 1 && i < rows_left)
                 store_element(PORT(port).type, to + i * stride, from[i]);
         return;
     }

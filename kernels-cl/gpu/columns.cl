@@ -20,6 +20,6 @@ KERNEL_FOR_GROUPS_OF(GROUP_ITEMS) columns(JOB_PARAMETERS)
         return;
     real results[OUTPUT_COUNT][SLIDE];
     run_down(job, at, results);
-    FOR_EACH (output, 0, OUTPUT_COUNT)
+    FOR_EACH (output, STAGE(DOWN_STAGE).first_output, OUTPUT_COUNT)
         store_column(job, output, &at, SLIDE, results[output]);
 }

@@ -11,27 +11,10 @@
 #include "gpu/column.cl"
 #include "gpu/packets.cl"
 
-/* A column of an array, or a row of a tile in local memory. */
-typedef struct line {
-    bool is_in_tile;
-    GROUP_POINTER const real *in_tile; /* at the thread's first point */
-    column in_array;
-} line;
-
-INLINE void load_line(const kernel_job *job, const line *l, int distance, int count, real *to)
-{
-    if (!l->is_in_tile) {
-        load_column(job, &l->in_array, distance, count, to);
-        return;
-    }
-    FOR_EACH (i, 0, LONGEST_BATCH)
-        if (i < count)
-            to[i] = l->in_tile[distance + i];
-}
-
 /* What a thread knows of one input at each of its points. */
 typedef struct input_sums {
     real window[LONGEST_BATCH];
+    real weights[SUM_KINDS][ROW_WEIGHTS(WIDEST_WINDOW)]; /* of rows that fit the window */
     real centres[SLIDE];
     real sums[SUM_KINDS][SLIDE]; /* of the latest run, until they are finished */
     long_sum earlier[SUM_KINDS][HAS_LONG_LOOPS ? SLIDE : 1];
@@ -53,6 +36,57 @@ INLINE value read_at(const neighbourhood *n, int input, int z, int y, int x)
 INLINE value sum_at(const neighbourhood *n, int input, int kind)
 {
     return n->inputs[input].sums[kind][n->point];
+}
+
+/* The generated one. */
+INLINE void point(int stage, const neighbourhood *n, value *results);
+
+/* Columns of arrays, or a row of a tile in local memory. */
+typedef struct line {
+    int input;
+    bool is_in_tile;
+    GROUP_POINTER const real *in_tile; /* at the thread's first point */
+    const column *columns;             /* of every input that has an array */
+} line;
+
+INLINE void load_from_array(const kernel_job *job, const line *l, int input, int distance,
+                            int count, real *to)
+{
+    if (INPUT(l->input).loop == NO_LOOP)
+        load_centres(job, &l->columns[input], count, to);
+    else
+        load_column(job, &l->columns[input], distance, count, to);
+}
+
+/* A first stage that reads only the centre is computed wherever its results are wanted. */
+INLINE void load_mapped(const kernel_job *job, const line *l, int distance, int count, real *to)
+{
+    input_sums loaded[INPUT_COUNT];
+    FOR_EACH (input, 0, STAGE(0).end_input)
+        load_from_array(job, l, input, distance, count, loaded[input].window);
+    FOR_EACH (i, 0, LONGEST_BATCH) {
+        if (i >= count)
+            continue;
+        FOR_EACH (input, 0, STAGE(0).end_input)
+            loaded[input].centres[0] = loaded[input].window[i];
+        const neighbourhood n = {job, loaded, 0};
+        real results[OUTPUT_COUNT];
+        point(0, &n, results);
+        to[i] = results[LARGER(INPUT(l->input).feeder, 0)];
+    }
+}
+
+INLINE void load_line(const kernel_job *job, const line *l, int distance, int count, real *to)
+{
+    if (l->is_in_tile) {
+        FOR_EACH (i, 0, LONGEST_BATCH)
+            if (i < count)
+                to[i] = l->in_tile[distance + i];
+    } else if (DOWN_STAGE > 0 && INPUT(l->input).port == NONE) {
+        load_mapped(job, l, distance, count, to);
+    } else {
+        load_from_array(job, l, l->input, distance, count, to);
+    }
 }
 
 INLINE void start_sums(input_sums *known)
@@ -77,6 +111,15 @@ INLINE void end_run(int input, input_sums *known)
             }
 }
 
+#define HAS_WHOLE_WINDOW(input) (!HAS_TAPS(input) && !HAS_PAIRS(input))
+
+INLINE real row_weight(const kernel_job *job, int input, const input_sums *known, int kind,
+                       int distance)
+{
+    return HAS_WHOLE_WINDOW(input) ? known->weights[kind][distance]
+                                   : loop_weights(job, input, kind)[distance];
+}
+
 INLINE void finish_sums(const kernel_job *job, int input, input_sums *known)
 {
     FOR_EACH (kind, 0, SUM_KINDS)
@@ -85,11 +128,13 @@ INLINE void finish_sums(const kernel_job *job, int input, input_sums *known)
             if (IS_LONG(input))
                 *sum = settled(known->earlier[kind][i]);
             if (INPUT(input).loop == LOOP_ROWS && kind == SUM_EVEN)
-                *sum = op_FMA(loop_weights(job, input, kind)[0], known->centres[i], *sum);
+                *sum = op_FMA(row_weight(job, input, known, kind, 0), known->centres[i], *sum);
         }
 }
 
 DEFINE_PAIR_TERM(real, op_FMA, -2)
+
+enum { PACKET = PACKET_BYTES / sizeof(real) };
 
 /* Adds the pairs at one distance. Point i has them at behind[i] and ahead[i]. */
 INLINE void add_pair(const kernel_job *job, int input, int distance, const real *behind,
@@ -98,7 +143,7 @@ INLINE void add_pair(const kernel_job *job, int input, int distance, const real 
     FOR_EACH (kind, 0, SUM_KINDS) {
         if (!HAS_SUM(input, kind))
             continue;
-        const real weight = loop_weights(job, input, kind)[distance];
+        const real weight = row_weight(job, input, known, kind, distance);
         FOR_EACH (i, 0, SLIDE)
             known->sums[kind][i] =
                 op_FMA(weight, pair_term(kind, ahead[i], behind[i], known->centres[i]),
@@ -106,14 +151,10 @@ INLINE void add_pair(const kernel_job *job, int input, int distance, const real 
     }
 }
 
-#define HAS_WHOLE_WINDOW(input) (!HAS_TAPS(input) && !HAS_PAIRS(input))
-
 /* Loads all that the input reads, if that fits one window. It comes before sum_line(). */
 INLINE void load_window(const kernel_job *job, int input, const line *l, input_sums *known)
 {
-    if (INPUT(input).loop == NO_LOOP && !l->is_in_tile)
-        load_centres(job, &l->in_array, SLIDE, known->window);
-    else if (HAS_WHOLE_WINDOW(input))
+    if (HAS_WHOLE_WINDOW(input))
         load_line(job, l, -INPUT(input).window, SLIDE + 2 * INPUT(input).window, known->window);
 }
 
@@ -123,6 +164,13 @@ INLINE void add_window(const kernel_job *job, int input, input_sums *known)
     const real *window = known->window;
     FOR_EACH (i, 0, SLIDE)
         known->centres[i] = window[reach + i];
+    /* All at once, since a load after each test of the radius would be waited for. */
+    FOR_EACH (kind, 0, SUM_KINDS)
+        FOR_EACH (distance, 0, WIDEST_WINDOW + 1)
+            if (HAS_SUM(input, kind) && distance <= reach && distance % PACKET == 0)
+                load_packet(REAL_TYPE, known->weights[kind] + distance,
+                            (GLOBAL const char *)(loop_weights(job, input, kind) + distance),
+                            PACKET);
     FOR_EACH (skipped, 0, WIDEST_WINDOW)
         if (skipped < reach && reach - skipped <= loop_word(job, input, LOOP_RADIUS))
             add_pair(job, input, reach - skipped, window + skipped, window + 2 * reach - skipped,
@@ -175,7 +223,6 @@ INLINE void add_taps(int count, const real *weights, const real *window, input_s
 INLINE void add_segment(const kernel_job *job, int input, const line *l, int index, int distance,
                         input_sums *known)
 {
-    enum { PACKET = PACKET_BYTES / sizeof(real) };
     const int longest = INPUT(input).window;
     const int count = loop_segments(job, input)[index].count;
     const bool ends_run = IS_LONG(input) && loop_segments(job, input)[index].ends_run;

@@ -54,31 +54,59 @@ INLINE line tile_line(const tile *t, int plane, int rows, int columns)
     return l;
 }
 
-INLINE GROUP_POINTER real *result_place(const tile *t, int plane, int row, int column)
+/* What the last stage has of an input: a kind of sum, or else its centres. */
+enum { CENTRES = SUM_KINDS, PART_KINDS };
+#define HAS_PART(input, part) ((part) == CENTRES ? INPUT(input).is_read : HAS_SUM(input, part))
+
+/* Each part has a plane. A thread puts its SLIDE points there along a row, or takes one point. */
+INLINE void pass_parts(const tile *t, input_sums *inputs, int row, int column, bool puts)
 {
-    return t->planes + (plane * TILE_ROWS + row) * (TILE_COLUMNS + 1) + column;
+    GROUP_POINTER real *place = t->planes + row * (TILE_COLUMNS + 1) + column;
+    FOR_EACH (input, STAGE(LAST_STAGE).first_input, INPUT_COUNT)
+        FOR_EACH (part, 0, PART_KINDS) {
+            if (!HAS_PART(input, part))
+                continue;
+            real *held = part == CENTRES ? inputs[input].centres : inputs[input].sums[part];
+            if (puts) {
+                FOR_EACH (i, 0, SLIDE)
+                    place[i] = held[i];
+            } else {
+                held[0] = place[0];
+            }
+            place += TILE_ROWS * (TILE_COLUMNS + 1);
+        }
 }
 
-/* Passes the last stage's results through local memory, so that they are stored by columns. */
-INLINE void store_tile(const kernel_job *job, const tile *t, real results[OUTPUT_COUNT][SLIDE])
+INLINE void finish_points(const kernel_job *job, const tile *t, int row, int column)
 {
     const int first = STAGE(LAST_STAGE).first_output;
-    GROUP_BARRIER();
+    real results[OUTPUT_COUNT][POINTS_AT_ONCE];
+    FOR_EACH (i, 0, POINTS_AT_ONCE) {
+        input_sums inputs[INPUT_COUNT];
+        pass_parts(t, inputs, row + i, column, false);
+        const neighbourhood n = {job, inputs, 0};
+        real own[OUTPUT_COUNT];
+        point(LAST_STAGE, &n, own);
+        FOR_EACH (output, first, OUTPUT_COUNT)
+            results[output][i] = own[output];
+    }
+    const corner at = moved(t->at, 0, row, column);
     FOR_EACH (output, first, OUTPUT_COUNT)
-        FOR_EACH (i, 0, SLIDE)
-            *result_place(t, output - first, t->row, t->column + i) = results[output][i];
+        store_column(job, output, &at, POINTS_AT_ONCE, results[output]);
+}
+
+/* Passes the last stage's sums through local memory, so that its points are computed and stored by
+ * columns. A long point function is then a loop, and its code stays in the cache. */
+INLINE void finish_tile(const kernel_job *job, const tile *t, input_sums *inputs)
+{
+    GROUP_BARRIER();
+    pass_parts(t, inputs, t->row, t->column, true);
     GROUP_BARRIER();
     FOR_EACH (round, 0, SLIDE / TILE_BATCH) {
         const int task = round * GROUP_ITEMS + (int)INDEX_IN_GROUP;
-        const int row = task / TILE_COLUMNS * TILE_BATCH;
         const int column = task % TILE_COLUMNS;
-        const corner at = moved(t->at, 0, row, column);
-        FOR_EACH (output, first, OUTPUT_COUNT) {
-            real numbers[TILE_BATCH];
-            FOR_EACH (i, 0, TILE_BATCH)
-                numbers[i] = *result_place(t, output - first, row + i, column);
-            if (column < t->width)
-                store_column(job, output, &at, TILE_BATCH, numbers);
-        }
+        DO_NOT_UNROLL
+        for (int done = 0; column < t->width && done < TILE_BATCH; done += POINTS_AT_ONCE)
+            finish_points(job, t, task / TILE_COLUMNS * TILE_BATCH + done, column);
     }
 }

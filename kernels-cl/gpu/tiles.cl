@@ -12,9 +12,9 @@
 
 #include "gpu/slid_stage.cl"
 
-/* Runs the first stage on the tile and its halo, a column for each thread, and gives each input of
- * the second a plane. A column beyond the array is computed from its inputs' borders. That gives
- * the second stage's own border, bit for bit, unless that is a constant. */
+/* Runs the earlier stages on the tile and its halo, a column for each thread, and gives each input
+ * of the last a plane. A column beyond the array is computed from its inputs' borders. That gives
+ * the last stage's own border, bit for bit, unless that is a constant. */
 INLINE void fill_planes(const kernel_job *job, const tile *t)
 {
     const int halo = job->arguments->tile_halo;
@@ -26,7 +26,7 @@ INLINE void fill_planes(const kernel_job *job, const tile *t)
     real results[OUTPUT_COUNT][SLIDE];
     run_down(job, at, results);
     const bool takes_border = is_constant(job, AXIS_X, fold(job, AXIS_X, at.on[AXIS_X]));
-    FOR_EACH (output, 0, STAGE(0).end_output) {
+    FOR_EACH (output, STAGE(DOWN_STAGE).first_output, STAGE(DOWN_STAGE).end_output) {
         const int input = OUTPUT(output).feeds;
         FOR_EACH (i, 0, SLIDE)
             *tile_place(t, input - STAGE(LAST_STAGE).first_input, row + i, x) =
@@ -41,7 +41,7 @@ KERNEL_FOR_GROUPS_OF(GROUP_ITEMS) tiles(JOB_PARAMETERS)
     const tile t = find_tile(job, planes);
     const int first_input = STAGE(LAST_STAGE).first_input;
     input_sums inputs[INPUT_COUNT];
-#if STAGE_COUNT == 2
+#if STAGE_COUNT > 1
     fill_planes(job, &t);
     GROUP_BARRIER();
     FOR_EACH (input, first_input, INPUT_COUNT) {
@@ -57,7 +57,5 @@ KERNEL_FOR_GROUPS_OF(GROUP_ITEMS) tiles(JOB_PARAMETERS)
     FOR_EACH (input, first_input, INPUT_COUNT)
         sum_in_panels(job, &t, input, &inputs[input]);
 #endif
-    real results[OUTPUT_COUNT][SLIDE];
-    compute_points(job, LAST_STAGE, inputs, results);
-    store_tile(job, &t, results);
+    finish_tile(job, &t, inputs);
 }

@@ -8,6 +8,13 @@ INLINE float approximate_rsqrt(float number)
 }
 #define APPROXIMATE_RSQRT approximate_rsqrt
 
+INLINE float approximate_reciprocal(float number)
+{
+    float result;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(number));
+    return result;
+}
+
 /* Otherwise they multiply in 64 bits, which takes four instructions for this one. */
 INLINE i64 wide_product(int a, int b)
 {

@@ -54,7 +54,7 @@ void stencl_operator_release(stencl_operator *op)
         stencl_operator *next = op->repeated;
         for (int place = 0; place < MAX_ARRAYS; place++)
             stencl_buffer_release(op->spares[place]);
-        stencil_free(op->context, &op->stencil);
+        stencil_free(&op->stencil);
         stencl_context_release(op->context);
         free(op);
         op = next;

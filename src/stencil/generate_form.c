@@ -52,12 +52,14 @@ static void define_slides(text *source, const variant *chosen)
 {
     const slide_shape *shape = &chosen->slides;
     define(source, "GROUP_ITEMS", shape->group_items);
+    define(source, "DOWN_STAGE", shape->down_stage);
     define(source, "SLIDE", shape->slide);
     define(source, "WIDEST_WINDOW", shape->widest_window);
     define(source, "PANEL_BATCH", shape->panel_batch);
     define(source, "SAMPLES_EDGES", shape->samples_edges);
     if (chosen->root != ROOT_TILES)
         return;
+    define(source, "POINTS_AT_ONCE", shape->points_at_once);
     define(source, "TILE_ROWS", shape->tile_rows);
     define(source, "TILE_PITCH", shape->tile_pitch);
     define(source, "TILE_NUMBERS", shape->tile_numbers);
@@ -123,7 +125,7 @@ static void define_what_is_used(text *source, const variant *chosen)
         has_taps |= read->loop == LOOP_TAPS;
         has_long |= read->is_long != 0;
     }
-    if (has_taps) /* whose weights come in packets */
+    if (chosen->slides.slide > 0) /* whose weights come in packets */
         types |= 1U << variant_real_type(chosen);
     define_set(source, "USED_TYPES", types, TYPES, COUNT_OF(TYPES));
     define_set(source, "USED_BORDERS", borders, BORDERS, COUNT_OF(BORDERS));
@@ -213,6 +215,7 @@ static void write_input(text *source, const variant *chosen, int index)
     FIELD(input, feeder);
     FIELD(input, holder);
     AXES_FIELD(input, radius);
+    FIELD(input, is_read);
     FIELD(input, border_scalar);
     if (input->loop == NO_LOOP)
         return;

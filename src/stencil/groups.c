@@ -38,6 +38,18 @@ bool border_carries_over(const group *g, int index, int axis)
     return carries;
 }
 
+bool group_reads_overhang(const group *g)
+{
+    for (int index = 0; index < g->count; index++) {
+        const spec *s = group_spec(g, index);
+        for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
+            if (field_stage(input->source) < g->first && !is_centre(input->extent) &&
+                field_overhangs(g->st, input->source))
+                return true;
+    }
+    return false;
+}
+
 /* Whether only its last stage has to store anything. */
 static bool is_closed(const group *g)
 {
@@ -85,6 +97,8 @@ static bool can_have_borders(const grouping *planned, const group *g, int index,
                              const spec_input *input)
 {
     const stage *own = group_stage(g, index);
+    if (field_overhangs(g->st, input->source))
+        return true;
     int extrapolated = 0;
     for (int axis = 0; axis < STENCIL_AXES; axis++) {
         const stencl_border border = own->borders[axis];
@@ -112,20 +126,23 @@ static bool outreaches_job(const grouping *planned, const spec *s)
     return false;
 }
 
-/* A launch either has borders or reads what overhangs, and only a single stage can do the padding.
- */
+/* A launch either has borders or reads what overhangs in its arrays. A chain that overhangs can lie
+ * within it too, if its arrays do the padding and it has the chain's end. */
 static bool agrees_on_overhang(const group *g)
 {
     bool has_borders = false;
-    bool reads_overhang = false;
     for (int index = 0; index < g->count; index++) {
-        const bool reads = stage_reads_overhang(g->st, g->first + index);
-        if (group_stage(g, index)->overhangs && !reads)
-            return false;
-        has_borders |= !reads && !is_centre(group_spec(g, index)->extent);
-        reads_overhang |= reads;
+        const spec *s = group_spec(g, index);
+        if (stage_reads_overhang(g->st, g->first + index))
+            continue;
+        has_borders |= !is_centre(s->extent);
+        if (!group_stage(g, index)->overhangs)
+            continue;
+        for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
+            if (field_stage(input->source) >= g->first)
+                return false;
     }
-    return !has_borders || !reads_overhang;
+    return !has_borders || !(group_reads_overhang(g) || group_stage(g, g->count - 1)->overhangs);
 }
 
 static bool can_fuse(const grouping *planned, const group *g)
@@ -146,7 +163,7 @@ static bool can_fuse(const grouping *planned, const group *g)
             bool *counted = &has_port[maker == NONE ? MAX_STAGES + input->source : maker];
             ports += maker < g->first && !*counted;
             *counted = true;
-            words += input->loop.kind == NO_LOOP ? 0 : LOOP_WORDS;
+            words += WORDS_OF_LOOP(input->loop.kind);
         }
         inputs += s->input_count;
         outputs += s->output_count;

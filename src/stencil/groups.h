@@ -39,6 +39,9 @@ stencl_border group_border(const group *g, int axis);
  * bit, if it wraps; or if it copies, on an axis that the stages before do not look along. */
 bool border_carries_over(const group *g, int index, int axis);
 
+/* Whether it takes neighbours from an earlier group that overhangs. */
+bool group_reads_overhang(const group *g);
+
 static inline const stage *group_stage(const group *g, int index)
 {
     return g->st->stages[g->first + index];

@@ -221,14 +221,29 @@ static stencl_status bind_inputs(const runner *r, const job *box, const grid *he
     return STENCL_OK;
 }
 
+/* Only a GPU's slowest kernel computes beyond the array. This leaves the job with the rest. */
+static stencl_status launch_rims(const runner *r, const group *g, group_job *own,
+                                 const grid *wanted)
+{
+    for (int axis = 0; axis < wanted->ndim; axis++) {
+        const int64_t rim = wanted->before[axis];
+        for (int side = 0; side < 2 && rim > 0; side++) {
+            group_job part = *own;
+            job_narrow(&part.work, axis, side * (rim + wanted->shape[axis]), rim);
+            TRY(launch_group(r->context, &r->planned, g, &part));
+        }
+        job_narrow(&own->work, axis, rim, wanted->shape[axis]);
+    }
+    return STENCL_OK;
+}
+
 static stencl_status run_group(const runner *r, const job *box, const grid *held, const group *g)
 {
     group_job own;
     job *work = &own.work;
     work->points = reads_temporaries(g) ? *held : box->points;
-    for (int index = g->first; index <= last_stage_of(g); index++)
-        if (stage_reads_overhang(g->st, index))
-            work->points = with_overhang(r, *held);
+    if (group_reads_overhang(g))
+        work->points = with_overhang(r, *held);
     work->input_count = 0;
     work->totals = NULL;
     work->scalars = box->scalars;
@@ -253,6 +268,8 @@ static stencl_status run_group(const runner *r, const job *box, const grid *held
     }
     for (int axis = 0; axis < wanted.ndim; axis++)
         job_narrow(work, axis, -wanted.before[axis], grid_extent(&wanted, axis));
+    if (group_stage(g, g->count - 1)->overhangs && !group_reads_overhang(g))
+        TRY(launch_rims(r, g, &own, &wanted));
     return launch_group(r->context, &r->planned, g, &own);
 }
 
@@ -321,15 +338,15 @@ stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
     return status;
 }
 
-void stencil_free(stencl_context *context, stencil *st)
+void stencil_free(stencil *st)
 {
     while (st->lowered) {
         stencil *lowered = st->lowered;
         st->lowered = lowered->lowered;
-        tables_free(context, lowered);
+        tables_free(lowered);
         stencil_free_stages(lowered);
         free(lowered);
     }
-    tables_free(context, st);
+    tables_free(st);
     stencil_free_stages(st);
 }

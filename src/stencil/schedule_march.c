@@ -21,7 +21,7 @@ enum {
     MAX_TURN_NODES = 1200,
     MAX_UNROLLED_NODES = 2000,
     MAX_EXCHANGE_BYTES = 40 << 10,
-    SHORTEST_AXIS = 2, /* in the radii of a whole group */
+    SHORTEST_AXIS = 2,      /* in the radii of a whole group */
     LONGEST_AXIS = 1 << 29, /* positions are ints */
 
     WARMINGS_A_TILE = 8, /* its depth, in the turns that it takes to start */
@@ -103,7 +103,7 @@ static costed_shape shape_for(const device *target, const group *g, const int *a
 {
     const offsets extent = in_frame(axes, g->extent);
     const bool is_deep = extent.on[AXIS_Y] > 0;
-    const int width = PACKET_BYTES / (g->float64 ? 8 : 4);
+    const int width = TUNE(PACKET_BYTES) / (g->float64 ? 8 : 4);
     const int items =
         group_within(target, is_deep ? TUNE(DEEP_ITEMS_X) * TUNE(DEEP_ITEMS_Y) : TUNE(FLAT_ITEMS));
     const int items_y = is_deep ? (int)min64(TUNE(DEEP_ITEMS_Y) / (g->float64 ? 2 : 1), items) : 1;
@@ -121,7 +121,7 @@ static costed_shape shape_for(const device *target, const group *g, const int *a
     }
     made.held_words *= g->float64 ? 2 : 1;
     made.shape.turns_at_once =
-        TUNE(TURNS_AT_ONCE) * made.turn_nodes <= MAX_UNROLLED_NODES ? TUNE(TURNS_AT_ONCE) : 1;
+        TUNE(TURNS_AT_ONCE) * made.turn_nodes <= TUNE(MAX_UNROLLED_NODES) ? TUNE(TURNS_AT_ONCE) : 1;
     made.shape.loads_ahead = TUNE(LOADS_AHEAD);
     return made;
 }
@@ -149,11 +149,13 @@ static void foresee_axes(const group *g, const grouping *planned, int *axes)
     axes[AXIS_Z] = count > 0 ? reaching[0] : NONE;
 }
 
-static bool has_only_short_rows(const group *g)
+/* With no loops but short rows, and with borders of their own. */
+static bool has_only_plain_stages(const group *g)
 {
     for (int index = 0; index < g->count; index++)
         for (int input = 0; input < group_spec(g, index)->input_count; input++)
-            if (group_spec(g, index)->inputs[input].loop.kind == LOOP_TAPS ||
+            if (group_stage(g, index)->overhangs ||
+                group_spec(g, index)->inputs[input].loop.kind == LOOP_TAPS ||
                 group_spec(g, index)->inputs[input].loop.count > SLIDE_STEPS + 1)
                 return false;
     return true;
@@ -162,7 +164,7 @@ static bool has_only_short_rows(const group *g)
 static bool takes(const device *target, const group *g, const grouping *planned)
 {
     /* A lone filter keeps to the programs that all sigmas share. */
-    if (g->count == 1 || !g->st->is_lowered || !has_only_short_rows(g))
+    if (g->count == 1 || !g->st->is_lowered || !has_only_plain_stages(g))
         return false;
     int axes[STENCIL_AXES];
     foresee_axes(g, planned, axes);

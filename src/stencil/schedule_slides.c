@@ -7,7 +7,6 @@
 
 enum {
     LONGEST_SLIDE = 16,
-    LARGEST_WINDOW = 16, /* in radius; the others are its halves */
     LONGEST_SEGMENT = 20,
     SLIDE_REGISTERS = 64, /* for a thread's sums, beside its windows */
     MAX_LOCAL_BYTES = 48 << 10,
@@ -20,7 +19,10 @@ enum {
     LEAST_USEFUL_EIGHTHS = 5, /* of a fused tile's columns */
     NARROW_HALO = 8,          /* beyond it, tiles are twice as wide */
 
-    SEVERAL_HALO = 8,
+    SEVERAL_HALO = 16,
+    MAX_MAP_NODES = 32,
+    MAX_MAP_INPUTS = 3,
+    UNROLLED_NODES = 320, /* of the point functions that a tile's thread computes at once */
     LINE_GROUP = 128,
     LINE_ROWS = 16,
     PANEL_PAIRS = 64,
@@ -58,11 +60,26 @@ static int window_for(int radius)
     return window <= LARGEST_WINDOW ? window : 0;
 }
 
+/* 1 if the first of several stages has no loops, and so maps the inputs of the next. */
+static int down_stage(const group *g)
+{
+    return g->count > 1 && !group_spec(g, 0)->has_loops;
+}
+
+/* The sums of a stage, and the inputs that it reads as they are. */
+static int count_parts(const spec *s)
+{
+    int parts = 0;
+    for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
+        parts += __builtin_popcount((unsigned)input->loop.sums) + input->is_read;
+    return parts;
+}
+
 /* As many points as keep the busiest stage's sums in registers. */
 static int slide_for(const group *g, bool float64)
 {
     int most = 1;
-    for (int index = 0; index < g->count; index++) {
+    for (int index = down_stage(g); index < g->count; index++) {
         const spec *s = group_spec(g, index);
         int sums = 0;
         bool has_centres = false;
@@ -128,9 +145,10 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
         rows = (int)round_up(rows, shape->panel_batch);
     }
     /* The window of a short segment overhangs its row. */
-    shape->tile_numbers =
-        (int)max64((int64_t)rows * shape->tile_pitch + LONGEST_SEGMENT,
-                   (int64_t)last->output_count * shape->tile_rows * (columns + 1));
+    shape->tile_numbers = (int)max64((int64_t)rows * shape->tile_pitch + LONGEST_SEGMENT,
+                                     (int64_t)count_parts(last) * shape->tile_rows * (columns + 1));
+    shape->points_at_once = power_of_two_within(
+        min64(min64(shape->slide, shape->tile_rows), TUNE(UNROLLED_NODES) / last->node_count));
 }
 
 /* The best shape on an H100, cut down until it fits the device. */
@@ -166,37 +184,59 @@ static int fused_width(const slide_shape *shape, int extent)
     return (tile_columns(shape) - 2 * window_for(extent)) / shape->slide * shape->slide;
 }
 
-/* Whether the second stage reads each output of the first once, and nothing else. */
-static bool hands_over(const group *g)
+/* Whether a stage reads each output of the one before once, and nothing else. */
+static bool takes_over(const group *g, int index)
 {
-    const spec *s = group_spec(g, 1);
+    const spec *s = group_spec(g, index);
     uint32_t read = 0;
     for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
-        if (field_stage(input->source) == g->first)
+        if (field_stage(input->source) == g->first + index - 1)
             read |= 1U << field_index(input->source);
-    return s->input_count == group_spec(g, 0)->output_count && read == (1U << s->input_count) - 1;
+    return s->input_count == group_spec(g, index - 1)->output_count &&
+           read == (1U << s->input_count) - 1;
 }
 
-/* Tiles fuse a stage that slides down with one that slides across. */
+/* Whether the first stage is cheap to compute many times over, and needs no border of its own. */
+static bool can_map(const group *g)
+{
+    const spec *s = group_spec(g, 0);
+    bool can = is_centre(s->extent) && !s->uses_place && s->node_count <= MAX_MAP_NODES &&
+               s->input_count <= MAX_MAP_INPUTS;
+    for (int index = 1; index < g->count; index++)
+        for (int own = 0; own < STENCIL_AXES; own++)
+            can &= group_spec(g, index)->extent.on[own] == 0 || border_carries_over(g, index, own);
+    return can;
+}
+
+static bool slides_down(const spec *s, int across)
+{
+    const offsets e = s->extent;
+    return s->has_loops && e.on[across] == 0 && (e.on[0] > 0) + (e.on[1] > 0) + (e.on[2] > 0) == 1;
+}
+
+/* A stage that slides down may have one before it that maps, and one after it that slides across.
+ */
 static bool takes(const device *target, const group *g, const grouping *planned)
 {
     if (g->count == 1)
         return g->has_loops;
     const int across = planned->order.along_rows;
-    if (g->count != 2 || across == NONE || group_within(target, SLIDE_STEPS) < SLIDE_STEPS)
+    const int down = down_stage(g);
+    if (g->count > down + 2 || across == NONE || !slides_down(group_spec(g, down), across) ||
+        (down > 0 && !can_map(g)))
         return false;
-    if (!group_spec(g, 0)->has_loops || !group_spec(g, 1)->has_loops || !hands_over(g) ||
-        group_spec(g, 0)->extent.on[across] > 0 ||
-        group_stage(g, 1)->borders[across] == STENCL_BORDER_EXTRAPOLATE)
-        return false;
-    const offsets first = group_spec(g, 0)->extent;
-    const offsets second = group_spec(g, 1)->extent;
-    if (second.on[across] == 0 || window_for(second.on[across]) == 0 ||
+    if (g->count == down + 1)
+        return true;
+    const spec *last = group_spec(g, down + 1);
+    const offsets second = last->extent;
+    if (!last->has_loops || !takes_over(g, down + 1) || second.on[across] == 0 ||
+        window_for(second.on[across]) == 0 ||
         !is_centre(along(second, across, -second.on[across])) ||
-        (first.on[0] > 0) + (first.on[1] > 0) + (first.on[2] > 0) != 1)
+        group_stage(g, down + 1)->borders[across] == STENCL_BORDER_EXTRAPOLATE ||
+        group_within(target, SLIDE_STEPS) < SLIDE_STEPS)
         return false;
     /* Several wide planes leave too few threads at work. */
-    if (second.on[across] > TUNE(SEVERAL_HALO) && group_spec(g, 1)->input_count > 1)
+    if (second.on[across] > TUNE(SEVERAL_HALO) && last->input_count > 1)
         return false;
     const tile_needs needs = {g, g->float64, 0, second.on[across], INT32_MAX};
     const slide_shape shape = tile_shape(target, &needs);
@@ -246,7 +286,7 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     const input_form *first = &chosen->form.inputs[0];
     while (first->loop == NO_LOOP)
         first++;
-    if (g->count == 1 && first->loop_axis == AXIS_Y) {
+    if (g->count == down_stage(g) + 1 && first->loop_axis == AXIS_Y) {
         chosen->root = ROOT_COLUMNS;
         shape->group_items = group_within(target, COLUMN_GROUP);
         shape->slide = (int)min64(slide_for(g, chosen->float64), max64(most_rows, SLIDE_STEPS));
@@ -255,6 +295,7 @@ static void choose(const device *target, const group *g, const frame *arranged, 
         *shape = tile_shape(target, &(tile_needs){g, chosen->float64, extent.on[AXIS_Y],
                                                   extent.on[AXIS_X], most_rows});
     }
+    shape->down_stage = down_stage(g);
     chosen->group_items = shape->group_items;
     shape->samples_edges = needs_sampling(chosen, arranged);
     choose_windows(g, chosen);

@@ -272,6 +272,9 @@ stencl_status spec_finish(spec *s)
 {
     TRY(s->status);
     TRY(assign_slots(s));
+    for (const node *n = s->nodes; n < s->nodes + s->node_count; n++)
+        if (n->op == OP_READ)
+            s->inputs[n->index].is_read = true;
     find_integer_gain(s);
     s->identity = (hash){0};
     hash_add(&s->identity, s->nodes, (size_t)s->node_count * sizeof *s->nodes);

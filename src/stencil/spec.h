@@ -51,7 +51,8 @@ static inline bool loop_is_long(const spec_loop *loop)
 typedef struct spec_input {
     field_id source;
     int border_scalar; /* the scalar that is its constant border; NONE if it has no borders */
-    offsets radius;    /* of its OP_READ nodes */
+    bool is_read;      /* it has OP_READ nodes */
+    offsets radius;    /* of those */
     /* How far programs look, its loop included; and how far that matters, where some weights are 0.
      * Only the first shapes a program, so zeros can move. */
     offsets extent;

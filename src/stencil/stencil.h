@@ -98,7 +98,7 @@ stencl_status stencil_finish(stencil *st);
 /* For a stencil that has never run. */
 void stencil_free_stages(stencil *st);
 
-/* Needs the context not to be entered. */
-void stencil_free(stencl_context *context, stencil *st);
+/* Needs its context not to be entered. */
+void stencil_free(stencil *st);
 
 #endif

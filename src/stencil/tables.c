@@ -51,8 +51,9 @@ static void write_rows(table_writer *w, const spec_loop *loop, i64 *words)
 {
     words[LOOP_RADIUS] = loop->count - 1;
     words[LOOP_WEIGHTS] = start_part(w);
-    for (int index = 0; index < SUM_KINDS * loop->count; index++)
-        write_number(w, loop->weights[index]);
+    for (int kind = 0; kind < SUM_KINDS; kind++)
+        for (int index = 0; index < ROW_WEIGHTS(loop->count - 1); index++)
+            write_number(w, index < loop->count ? loop->weights[kind * loop->count + index] : 0);
 }
 
 static void write_weight(void *w, double weight)
@@ -122,8 +123,8 @@ static void write_table(table_writer *w, const group *g, device_table *table)
                 write_segments(w, loop, &chosen->form.inputs[input], table->loop_words[input]);
         }
     }
-    /* A loop whose weights are all 0 leaves nothing, and no buffer may be empty. */
-    take_room(w, 1, sizeof(double));
+    /* A GPU loads the weights of a whole window, however few it then uses. */
+    take_room(w, ROW_WEIGHTS(LARGEST_WINDOW), sizeof(double));
 }
 
 static stencl_status upload(stencl_context *context, const group *g, const variant *chosen,
@@ -181,15 +182,13 @@ stencl_status tables_find(stencl_context *context, hash key, const group *g, con
     *table = &found->block;
     arguments->first_entry = found->first_entry;
     for (int input = 0; input < chosen->form.input_count; input++)
-        if (chosen->form.inputs[input].loop != NO_LOOP)
-            memcpy(&arguments->words[chosen->form.inputs[input].first_word],
-                   found->loop_words[input], sizeof found->loop_words[input]);
+        memcpy(&arguments->words[chosen->form.inputs[input].first_word], found->loop_words[input],
+               WORDS_OF_LOOP(chosen->form.inputs[input].loop) * sizeof(i64));
     return STENCL_OK;
 }
 
-void tables_free(stencl_context *context, stencil *st)
+void tables_free(stencil *st)
 {
-    (void)context;
     while (st->tables) {
         device_table *table = st->tables;
         st->tables = table->next;

@@ -11,6 +11,6 @@ stencl_status tables_find(stencl_context *context, hash key, const group *g, con
                           const memory **table, kernel_arguments *arguments);
 
 /* Needs the context not to be entered. */
-void tables_free(stencl_context *context, stencil *st);
+void tables_free(stencil *st);
 
 #endif

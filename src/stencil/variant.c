@@ -93,6 +93,7 @@ static void describe_input(variant *chosen, const group *g, int stage_index,
                                    : first_scalar_of(g, stage_index) + input->border_scalar;
     const offsets radius = variant_offsets(chosen, input->radius);
     memcpy(described->radius, radius.on, sizeof radius.on);
+    described->is_read = input->is_read;
     described->stage = stage_index;
     described->feeder =
         place.array != NONE
@@ -108,7 +109,7 @@ static void describe_input(variant *chosen, const group *g, int stage_index,
     described->sums = loop->sums;
     described->is_long = loop_is_long(loop);
     described->first_word = chosen->word_count;
-    chosen->word_count += LOOP_WORDS;
+    chosen->word_count += WORDS_OF_LOOP(loop->kind);
 }
 
 static void describe_stage(variant *chosen, const group *g, int index, const group_job *bound)
@@ -171,7 +172,10 @@ static void connect_input(variant *chosen, const group *g, int input)
         return;
     output_form *fed = &form->outputs[read->feeder];
     fed->feeds = read->holder;
-    const offsets extent = variant_offsets(chosen, variant_input(chosen, g, input)->extent);
+    const spec_input *own = variant_input(chosen, g, input);
+    if (field_overhangs(g->st, own->source))
+        return;
+    const offsets extent = variant_offsets(chosen, own->extent);
     for (int axis = 0; axis < STENCIL_AXES && read->border_scalar != NONE; axis++)
         if (extent.on[axis] > 0 &&
             !border_carries_over(g, read->stage, chosen->operator_axis[axis]))

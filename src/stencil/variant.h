@@ -25,7 +25,9 @@ typedef struct block_shape {
 /* Of the GPU kernels that have loops. See gpu/tile.cl. */
 typedef struct slide_shape {
     int group_items;
+    int down_stage; /* 1 after a stage that maps its inputs, and otherwise 0 */
     int slide;
+    int points_at_once; /* that a tile's thread computes, in a loop if that is not all */
     int widest_window;
     int samples_edges; /* a position cannot be folded and found in a few 32-bit steps */
     int tile_rows;

@@ -7,8 +7,6 @@
 #include "base/integers.h"
 #include "ops/filters/formula.h"
 
-#include <float.h>
-
 /* Beside 1 it is lost even in float64, and its square is normal even in float32. */
 #define NEGLIGIBLE 0x1p-60
 
@@ -29,10 +27,8 @@ node_id tensor_normalise(spec *s, tensor *t)
         const node_id size = SIZE_OF(t->entries[index]);
         largest = IF_LESS(largest, size, size, largest);
     }
-    const node_id power = SPEC_OP(s, OP_POWER_OF_TWO, largest);
-    const node_id zero = NUMBER(0);
-    const node_id unit = IF_EQUAL(power, zero, NUMBER(FLT_MIN), power);
-    const node_id inverse = OVER(NUMBER(1), unit);
+    const node_id unit = SPEC_OP(s, OP_POWER_OF_TWO, largest);
+    const node_id inverse = INVERSE_OF(unit);
     for (int index = 0; index < tensor_entry_count(t->rank); index++)
         t->entries[index] = TIMES(t->entries[index], inverse);
     return unit;
@@ -68,7 +64,7 @@ static vector scaled(spec *s, int rank, vector v, node_id factor)
 static vector of_unit_length(spec *s, int rank, vector v)
 {
     const node_id length = ROOT_OF(dot(s, rank, v, v));
-    return scaled(s, rank, v, OVER(NUMBER(1), length));
+    return scaled(s, rank, v, INVERSE_OF(length));
 }
 
 static vector if_less(spec *s, int rank, node_id a, node_id b, vector then, vector otherwise)
@@ -156,8 +152,8 @@ static node_id cofactor(spec *s, const tensor *t, int row, int column)
     return TIMES_PLUS(a.on[next], b.on[last], NEGATED(TIMES(a.on[last], b.on[next])));
 }
 
-/* The largest root of x^3 - 3x = 2r, for r from 0 to 1. */
-static node_id largest_root(spec *s, node_id r)
+/* The largest root of x^3 - 3x = 2r, for r from 0 to 1; and 1 / (x^2 - 1) there. */
+static node_id largest_root(spec *s, node_id r, node_id *flatness)
 {
     /* Chebyshev's interpolant of 2 cos(acos(r) / 3) is within 4e-9, which Newton's step squares. */
     static const double terms[] = {1.7320508112,  0.3333327423,  -0.0962088829,
@@ -168,12 +164,16 @@ static node_id largest_root(spec *s, node_id r)
         x = TIMES_PLUS(x, r, NUMBER(terms[power]));
     const node_id bracket = TIMES_PLUS(x, x, NUMBER(-3));
     const node_id excess = TIMES_PLUS(x, bracket, TIMES(NUMBER(-2), r));
-    const node_id three = NUMBER(3);
-    return MINUS(x, OVER(excess, TIMES_PLUS(three, bracket, NUMBER(6))));
+    const node_id rough = INVERSE_OF(PLUS(bracket, NUMBER(2)));
+    x = TIMES_PLUS(TIMES(NUMBER(-1.0 / 3), excess), rough, x);
+    const node_id one = NUMBER(1);
+    const node_id slope = TIMES_PLUS(NEGATED(x), x, one);
+    *flatness = TIMES_PLUS(rough, TIMES_PLUS(rough, slope, one), rough);
+    return x;
 }
 
 /* |B^2 - 2I - rB| / (sqrt 2 (x^2 - 1)) */
-static node_id gap_of(spec *s, const tensor *b, node_id r, node_id x)
+static node_id gap_of(spec *s, const tensor *b, node_id r, node_id flatness)
 {
     tensor rest = {3, {0}};
     for (int row = 0, index = 0; row < 3; row++) {
@@ -192,7 +192,7 @@ static node_id gap_of(spec *s, const tensor *b, node_id r, node_id x)
     }
     const node_id squares = tensor_squares(s, &rest);
     const node_id size = ROOT_OF(TIMES(NUMBER(0.5), squares));
-    return OVER(size, TIMES_PLUS(x, x, NUMBER(-1)));
+    return TIMES(size, flatness);
 }
 
 static shape solve_3d(spec *s, const tensor *t, node_id *values)
@@ -204,7 +204,7 @@ static shape solve_3d(spec *s, const tensor *t, node_id *values)
     const node_id squares = tensor_squares(s, &b);
     const node_id spread = ROOT_OF(TIMES(NUMBER(1.0 / 6), squares));
     const node_id divisor = PLUS(spread, NUMBER(NEGLIGIBLE));
-    const node_id inverse = OVER(NUMBER(1), divisor);
+    const node_id inverse = INVERSE_OF(divisor);
     for (int index = 0; index < MAX_TENSOR_ENTRIES; index++)
         b.entries[index] = TIMES(b.entries[index], inverse);
 
@@ -213,8 +213,9 @@ static shape solve_3d(spec *s, const tensor *t, node_id *values)
         cofactors.on[column] = cofactor(s, &b, 0, column);
     const node_id determinant = dot(s, 3, row_of(&b, 0), cofactors);
     const node_id r = TIMES(NUMBER(0.5), determinant);
-    const node_id root = largest_root(s, SIZE_OF(r));
-    const node_id gap = gap_of(s, &b, r, root);
+    node_id flatness;
+    const node_id root = largest_root(s, SIZE_OF(r), &flatness);
+    const node_id gap = gap_of(s, &b, r, flatness);
     const node_id zero = NUMBER(0);
     const node_id x = IF_LESS(r, zero, NEGATED(root), root);
 
@@ -251,7 +252,7 @@ static void find_plane(spec *s, vector v, vector *plane)
 {
     const node_id one = NUMBER(1);
     const node_id height = PLUS(one, SIZE_OF(v.on[2]));
-    const node_id factor = OVER(NUMBER(-1), height);
+    const node_id factor = NEGATED(INVERSE_OF(height));
     v.on[2] = TIMES(sign_of(s, v.on[2]), height);
     for (int row = 0; row < 2; row++) {
         plane[row] = scaled(s, 3, v, TIMES(v.on[row], factor));

@@ -11,6 +11,7 @@
 #define MINUS(a, b) SPEC_OP(s, OP_SUBTRACT, a, b)
 #define TIMES(a, b) SPEC_OP(s, OP_MULTIPLY, a, b)
 #define OVER(a, b) SPEC_OP(s, OP_DIVIDE, a, b)
+#define INVERSE_OF(a) SPEC_OP(s, OP_INVERT, a) /* which must be a normal number, as `a` must */
 #define TIMES_PLUS(a, b, c) SPEC_OP(s, OP_FMA, a, b, c)
 #define NEGATED(a) SPEC_OP(s, OP_NEGATE, a)
 #define SIZE_OF(a) SPEC_OP(s, OP_ABS, a)

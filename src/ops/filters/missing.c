@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A stage's view of the operator's input, in which every missing point is NaN. */
 typedef struct holed {
@@ -162,57 +163,66 @@ static tally sum_pairs(const holed *h, const axis_rows *rows, int of_pairs, int 
     return sums;
 }
 
-/* Takes both fields of a tally through a stage for each axis, and leaves their quotient. */
-static stencl_status add_mean_of_pairs(stencil *st, const axis_rows *rows, int of_pairs,
-                                       field_id *fields, tap *taps)
+/* The row that weighs the pairs of a slope, where each point has the two beside it. Since
+ * f[k] - f[-k] is the sum of the differences between them, no weight is negative. */
+static axis_rows rows_of_pairs(const axis_rows *rows, double *weights)
 {
-    node_id sums[2] = {0};
-    spec *s = NULL;
-    for (int axis = 0; axis < st->axis_count; axis++) {
-        const int count = list_taps(&rows[axis], axis, of_pairs, taps);
-        if (count == 1)
-            continue;
-        if (s) {
-            stencil_last_stage(st)->overhangs = true;
-            fields[0] = stencil_keep(st, sums[0]);
-            fields[1] = stencil_keep(st, sums[1]);
-        }
-        TRY(stencil_add_stage(st, &s));
-        for (int k = 0; k < 2; k++)
-            sums[k] =
-                spec_sum_taps(s, spec_add_input(s, fields[k], spec_add_scalar(s, 0)), taps, count);
-    }
-    fields[0] = stencil_keep(st, OVER(sums[0], sums[1]));
-    return STENCL_OK;
+    const int count = rows->radius;
+    const double *odd = &rows->weights[SUM_ODD * ((size_t)count + 1)];
+    memset(weights, 0, SUM_KINDS * (size_t)count * sizeof *weights);
+    for (int k = count - 1; k >= 0; k--)
+        weights[k] = fabs(odd[k + 1]) + (k + 2 < count ? weights[k + 2] : 0);
+    /* Only their ratios matter, and those should not bring the spacing's range with them. */
+    for (int k = count - 1; k >= 0; k--)
+        weights[k] /= weights[0];
+    return (axis_rows){count - 1, weights, 1, count == 1};
 }
 
-static stencl_status add_looped_slopes(stencil *st, const settings *chosen, const holed *h,
-                                       const axis_rows *rows, node_id *slopes)
+/* Takes every slope's tally through a stage along one axis, and the centre with them. */
+static stencl_status sum_tallies(stencil *st, const axis_rows *rows, int axis, tally *tallies,
+                                 node_id *centre)
 {
     /* No border of the differences gives those of the padded array. */
     stencil_last_stage(st)->overhangs = true;
-    field_id fields[STENCIL_AXES][2];
-    int radius = 0;
-    for (int axis = 0; axis < st->axis_count; axis++) {
-        const tally pair = tally_of(h->s, difference_ahead(h, CENTRE, axis));
-        fields[axis][0] = stencil_keep(st, pair.total);
-        fields[axis][1] = stencil_keep(st, pair.weight);
-        radius = rows[axis].radius > radius ? rows[axis].radius : radius;
+    bordered fields[STENCIL_AXES][2] = {0};
+    for (int slope = 0; slope < st->axis_count; slope++) {
+        fields[slope][0].field = stencil_keep(st, tallies[slope].total);
+        fields[slope][1].field = stencil_keep(st, tallies[slope].weight);
     }
-    tap *taps = malloc((2 * (size_t)radius + 1) * sizeof *taps);
-    stencl_status status = taps ? STENCL_OK : FAIL_MEMORY("a filter's weights");
-    for (int axis = 0; axis < st->axis_count && status == STENCL_OK; axis++)
-        status = add_mean_of_pairs(st, rows, axis, fields[axis], taps);
-    free(taps);
-    TRY(status);
-
+    const field_id passed = stencil_keep(st, *centre);
     spec *s;
     TRY(stencil_add_stage(st, &s));
-    const holed last = view_of(s, chosen, 0);
-    const node_id centre = read_point(&last, CENTRE);
+    double *weights = malloc(SUM_KINDS * (size_t)rows->radius * sizeof *weights);
+    if (!weights)
+        return FAIL_MEMORY("a filter's weights");
+    const axis_rows of_pairs = rows_of_pairs(rows, weights);
+    for (int slope = 0; slope < st->axis_count; slope++) {
+        const axis_rows *own = slope == axis ? &of_pairs : rows;
+        tallies[slope].total = filter_axis(st, own, axis, 0, &fields[slope][0]);
+        tallies[slope].weight = filter_axis(st, own, axis, 0, &fields[slope][1]);
+    }
+    free(weights);
+    *centre = spec_read(s, spec_add_input(s, passed, spec_add_scalar(s, 0)), CENTRE);
+    return STENCL_OK;
+}
+
+static stencl_status add_looped_slopes(stencil *st, const holed *h, const axis_rows *rows,
+                                       node_id *slopes)
+{
+    spec *s = h->s;
+    tally tallies[STENCIL_AXES];
+    for (int axis = 0; axis < st->axis_count; axis++) {
+        const tally ahead = tally_of(s, difference_ahead(h, CENTRE, axis));
+        const tally behind = tally_of(s, difference_ahead(h, along(CENTRE, axis, -1), axis));
+        tallies[axis].total = PLUS(ahead.total, behind.total);
+        tallies[axis].weight = PLUS(ahead.weight, behind.weight);
+    }
+    node_id centre = read_point(h, CENTRE);
     for (int axis = 0; axis < st->axis_count; axis++)
-        slopes[axis] =
-            if_valid(s, centre, spec_read(s, spec_add_input(s, fields[axis][0], NONE), CENTRE));
+        TRY(sum_tallies(st, &rows[axis], axis, tallies, &centre));
+    s = &stencil_last_stage(st)->spec;
+    for (int axis = 0; axis < st->axis_count; axis++)
+        slopes[axis] = if_valid(s, centre, OVER(tallies[axis].total, tallies[axis].weight));
     return STENCL_OK;
 }
 
@@ -222,7 +232,7 @@ stencl_status add_slopes_of_valid(stencil *st, const settings *chosen, const axi
     holed h;
     TRY(add_reader(st, chosen, &h));
     if (!is_written)
-        return add_looped_slopes(st, chosen, &h, rows, slopes);
+        return add_looped_slopes(st, &h, rows, slopes);
     spec *s = h.s;
     const node_id centre = read_point(&h, CENTRE);
     for (int axis = 0; axis < st->axis_count; axis++) {

@@ -22,19 +22,34 @@ static stencl_status blur_entries(stencil *st, const settings *chosen, tensor *t
     return status;
 }
 
+/* In a stage of their own, the products need not be stored: they are twice as many. */
+static stencl_status pass_on(stencil *st, node_id *derivatives)
+{
+    field_id fields[STENCIL_AXES];
+    for (int axis = 0; axis < st->axis_count; axis++)
+        fields[axis] = stencil_keep(st, derivatives[axis]);
+    spec *s;
+    TRY(stencil_add_stage(st, &s));
+    for (int axis = 0; axis < st->axis_count; axis++)
+        derivatives[axis] = spec_read(s, spec_add_input(s, fields[axis], NONE), CENTRE);
+    return STENCL_OK;
+}
+
 static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
 {
     (void)data;
     node_id derivatives[STENCIL_AXES];
     TRY(add_gradient(op, chosen, derivatives));
+    bool blurs = false;
+    for (int axis = 0; axis < chosen->axis_count; axis++)
+        blurs |= chosen->rho[axis] > 0;
+    if (blurs)
+        TRY(pass_on(&op->stencil, derivatives));
     spec *s = &stencil_last_stage(&op->stencil)->spec;
     tensor products = {.rank = chosen->axis_count};
-    bool blurs = false;
-    for (int row = 0, index = 0; row < products.rank; row++) {
-        blurs |= chosen->rho[row] > 0;
+    for (int row = 0, index = 0; row < products.rank; row++)
         for (int column = row; column < products.rank; column++)
             products.entries[index++] = TIMES(derivatives[row], derivatives[column]);
-    }
     if (blurs)
         TRY(blur_entries(&op->stencil, chosen, &products));
     return add_tensor_results(op, chosen, &products);
