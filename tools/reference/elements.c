@@ -90,18 +90,20 @@ void *element_address(const stencl_array *array, const position *p)
 
 double element_read(const stencl_array *array, const position *p)
 {
-    element e = {0};
-    memcpy(&e, element_address(array, p), stencl_dtype_size(array->dtype));
+    const void *from = element_address(array, p);
+    element e;
+#define READ(member) (memcpy(&e.member, from, sizeof e.member), e.member)
     switch (array->dtype) {
-    case STENCL_UINT8: return e.uint8;
-    case STENCL_INT8: return e.int8;
-    case STENCL_UINT16: return e.uint16;
-    case STENCL_INT16: return e.int16;
-    case STENCL_UINT32: return e.uint32;
-    case STENCL_INT32: return e.int32;
-    case STENCL_FLOAT32: return e.float32;
-    default: return e.float64;
+    case STENCL_UINT8: return READ(uint8);
+    case STENCL_INT8: return READ(int8);
+    case STENCL_UINT16: return READ(uint16);
+    case STENCL_INT16: return READ(int16);
+    case STENCL_UINT32: return READ(uint32);
+    case STENCL_INT32: return READ(int32);
+    case STENCL_FLOAT32: return READ(float32);
+    default: return READ(float64);
     }
+#undef READ
 }
 
 void element_write(const stencl_array *array, const position *p, double value)

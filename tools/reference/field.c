@@ -30,25 +30,32 @@ static field field_around(int ndim, const int64_t *shape, const position *radius
     return result;
 }
 
-static position moved(position p, int axis, int64_t to)
-{
-    p.at[axis] = to;
-    return p;
-}
-
 static sample stored(const padding *source, double value)
 {
     value = value == source->nodata ? NAN : value;
     return (sample){value, fabs(value)};
 }
 
+static sample padded_sample(const padding *source, position *p);
+
+/* What is found if `p` is moved along one axis. It is then moved back. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static sample moved_sample(const padding *source, position *p, int axis, int64_t to)
+{
+    const int64_t from = p->at[axis];
+    p->at[axis] = to;
+    const sample found = padded_sample(source, p);
+    p->at[axis] = from;
+    return found;
+}
+
 /* Each border says what lies outside in terms of positions nearer the array. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static sample padded_sample(const padding *source, position p)
+static sample padded_sample(const padding *source, position *p)
 {
     const stencl_array *array = &source->array;
     for (int axis = 0; axis < array->ndim; axis++) {
-        const int64_t i = p.at[axis];
+        const int64_t i = p->at[axis];
         const int64_t first = -array->before[axis];
         const int64_t last = array->shape[axis] + array->after[axis] - 1;
         if (i >= first && i <= last)
@@ -59,21 +66,20 @@ static sample padded_sample(const padding *source, position p)
         switch (source->borders[axis]) {
         case STENCL_BORDER_CONSTANT: return stored(source, source->constant);
         case STENCL_BORDER_WRAP:
-            return padded_sample(source, moved(p, axis, i + inward * (last - first + 1)));
-        case STENCL_BORDER_SYMMETRIC:
-            return padded_sample(source, moved(p, axis, 2 * edge - i - inward));
-        case STENCL_BORDER_REFLECT101: return padded_sample(source, moved(p, axis, mirrored));
+            return moved_sample(source, p, axis, i + inward * (last - first + 1));
+        case STENCL_BORDER_SYMMETRIC: return moved_sample(source, p, axis, 2 * edge - i - inward);
+        case STENCL_BORDER_REFLECT101: return moved_sample(source, p, axis, mirrored);
         case STENCL_BORDER_EXTRAPOLATE: {
-            const sample a = padded_sample(source, moved(p, axis, edge));
+            const sample a = moved_sample(source, p, axis, edge);
             if (first == last)
                 return a;
-            const sample b = padded_sample(source, moved(p, axis, mirrored));
+            const sample b = moved_sample(source, p, axis, mirrored);
             return (sample){2 * a.value - b.value, 2 * a.mass + b.mass};
         }
-        default: return padded_sample(source, moved(p, axis, edge));
+        default: return moved_sample(source, p, axis, edge);
         }
     }
-    return stored(source, element_read(array, &p));
+    return stored(source, element_read(array, p));
 }
 
 field field_pad(const filter *f, const stencl_array *array, const position *radius)
@@ -89,7 +95,7 @@ field field_pad(const filter *f, const stencl_array *array, const position *radi
         position from = {0};
         for (int axis = 0; axis < result.ndim; axis++)
             from.at[axis] = p.at[axis] - radius->at[axis];
-        *next++ = padded_sample(&source, from);
+        *next++ = padded_sample(&source, &from);
     } while (position_next(&p, result.ndim, result.shape));
     return result;
 }
@@ -110,15 +116,16 @@ field field_correlate(const field *padded, const taps *t, const position *radius
     int64_t *steps = allocate(t->count, sizeof *steps);
     for (int i = 0; i < t->count; i++)
         steps[i] = flat_index(padded, radius) + flat_index(padded, &t->list[i].offset);
-    sample *sum = result.samples;
+    sample *next = result.samples;
     position p = {0};
     do {
         const sample *corner = padded->samples + flat_index(padded, &p);
+        sample sum = {0, 0};
         for (int i = 0; i < t->count; i++) {
-            sum->value += t->list[i].weight * corner[steps[i]].value;
-            sum->mass += fabs(t->list[i].weight) * corner[steps[i]].mass;
+            sum.value += t->list[i].weight * corner[steps[i]].value;
+            sum.mass += fabs(t->list[i].weight) * corner[steps[i]].mass;
         }
-        sum++;
+        *next++ = sum;
     } while (position_next(&p, result.ndim, result.shape));
     free(steps);
     return result;
@@ -198,7 +205,7 @@ field field_transposed(const filter *f, const stencl_array *array, const taps *r
         for (int64_t step = 0; step < band && step < n; step++) {
             const int64_t i = wrapped(j - radius.at[axis] + step, n);
             const sample entry = matrix_entry(row, axis, source.borders[axis], n, i, j);
-            const sample x = padded_sample(&source, moved(p, axis, i - before));
+            const sample x = moved_sample(&source, &p, axis, i - before);
             sum->value += entry.value != 0 ? entry.value * x.value : 0;
             sum->mass += isfinite(x.mass) ? entry.mass * x.mass : 0;
         }
