@@ -17,6 +17,9 @@ libraries=$root$LIB_FOLDER
 unset LD_LIBRARY_PATH
 export STENCL_DEVICE=host
 
+# The host's kernels take minutes to optimise, which says nothing about how stencl is packaged.
+export CFLAGS=-O0
+
 install_from() {
     meson install -C "$1" --no-rebuild --quiet --destdir "$root"
 }

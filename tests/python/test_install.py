@@ -31,8 +31,9 @@ def run(*command, cwd=None, **variables):
     return done.stdout
 
 
-def pip(*arguments):
-    return run(sys.executable, "-m", "pip", *arguments, "--no-deps", "--no-index", "--no-cache-dir")
+def pip(*arguments, **variables):
+    offline = ["--no-deps", "--no-index", "--no-cache-dir"]
+    return run(sys.executable, "-m", "pip", *arguments, *offline, **variables)
 
 
 @pytest.fixture(scope="module")
@@ -48,8 +49,8 @@ def wheel(root, tmp_path_factory):
     run(*git, "init")
     run(*git, "add", ".")
     run(*git, "-c", "commit.gpgsign=false", "commit", "-m", "Copy the sources")
-    options = ["--no-build-isolation", "--config-settings=setup-args=-Doptimization=0"]
-    pip("wheel", f"git+{clone.as_uri()}", "--wheel-dir", folder, *options)
+    options = ["--no-build-isolation", "--wheel-dir", folder]
+    pip("wheel", f"git+{clone.as_uri()}", *options, CFLAGS="-O0")
     shutil.rmtree(clone)
     (built,) = folder.glob("*.whl")
     return built

@@ -17,6 +17,9 @@ endif
 
 # Neither flag changes a result; both let loops with comparisons and roots be vectorised.
 kernel_arguments = ['-fno-math-errno', '-fno-trapping-math']
+# A subproject has its parent's build type, and these are of no use unoptimised. With a sanitizer's
+# checks in them, though, optimising takes far longer than it saves.
+kernel_optimization = get_option('b_sanitize') == 'none' ? 'optimization=3' : 'optimization=0'
 foreach set : instruction_sets
   foreach bits : [16, 32, 64]
     name = 'host_kernels_@0@_@1@'.format(set[0], bits)
@@ -35,8 +38,7 @@ foreach set : instruction_sets
       include_directories: library_includes,
       gnu_symbol_visibility: 'hidden',
       pic: true,
-      # A subproject has its parent's build type, and these are of no use unoptimised.
-      override_options: get_option('b_sanitize') == 'none' ? ['optimization=3'] : [],
+      override_options: kernel_optimization,
     ).extract_all_objects(recursive: false)
   endforeach
 endforeach
