@@ -42,10 +42,11 @@ static void impose(schedule s, device *limits)
         limits->vector_bytes = vector_bytes(s);
     if (vector_bytes(s))
         limits->cache_bytes = 1; /* so that any output is written past the cache */
-    if (s == GPU_SMALL_GROUPS) {
+    /* A simulator runs every item of a group for each slab, though the slab may hold one point. */
+    if (s == GPU_SMALL_GROUPS || (s == GPU_IN_SLABS && suite.small))
         limits->max_group_size = 8;
+    if (s == GPU_SMALL_GROUPS)
         limits->max_group_count[0] = suite.small ? 3 : 37;
-    }
 }
 
 /* Taken before buffers are limited, so that the limit can be far smaller than this is. */
