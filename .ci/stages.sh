@@ -1,17 +1,27 @@
 # shellcheck shell=bash disable=SC2154 # .ci/run sets the folders' names before it calls these
-# The stages of .ci/run, each below the steps that it checks.
+# The stages of .ci/run, each below the steps that it checks. Any two may run at once, so each
+# has its own folder in $work, and they share only what is behind a lock.
 
 set_up() {
-    need_test_packages
+    need_test_programs
     need_packages "clang with its tools and sanitizers, ShellCheck, MinGW-w64 and Wine" \
         clang clang-format clang-tidy libclang-rt-dev llvm shellcheck \
         gcc-mingw-w64-x86-64-win32 wine wine64
+}
+
+install_wheels() {
+    need_python_packages "$source_folder/tests/requirements.txt"
     need_python_packages "$source_folder/.ci/requirements.txt"
     if [[ ${CUDA_PATH:-} == "$work"/* && ! -e $CUDA_PATH/lib64 ]]; then
         "$venv/bin/python3" -m pip install --quiet --upgrade --target "$work/cuda" \
             'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-runtime==13.0.*'
         ln -s lib "$CUDA_PATH/lib64"
     fi
+}
+
+# pip leaves a core idle, so this is no part of the set-up.
+need_wheels() {
+    with_lock wheels install_wheels
 }
 
 # usage: configure_variant NAME COMPILER [MESON_OPTION...]
@@ -23,7 +33,22 @@ configure_variant() {
 }
 
 configure_main() {
+    need_wheels
     configure --werror -Dcuda=enabled -Dtests=enabled -Dpython=true
+}
+
+run_native_selftest() {
+    [[ ! -f $this_run/selftest.txt ]] || return 0
+    [[ -f $build_folder/build.ninja ]] || configure_main
+    ninja -C "$build_folder" --quiet tests/package/host_selftest
+    "$build_folder/tests/package/host_selftest" >"$this_run/selftest.part"
+    mv "$this_run/selftest.part" "$this_run/selftest.txt"
+}
+
+# Prints what host_selftest does in the main build, for other builds to be compared with.
+native_selftest() {
+    with_lock main run_native_selftest >&2
+    cat "$this_run/selftest.txt"
 }
 
 # usage: files_named PATTERN...
@@ -42,11 +67,16 @@ try_it() {
     done
 }
 
-stage_tests() {
+# After this, no other stage has reason to enter the main build.
+begin_main_build() {
     check 'configure' configure_main
     check 'tools/try' try_it
-    # Compiling for the rest of the device's variants would take CI past its 30 minutes.
-    check_tests 'tools/test' "$build_folder" tools/test --no-suite other-quarters
+    check 'self-test' run_native_selftest
+}
+
+stage_tests() {
+    with_lock main begin_main_build
+    check_tests 'tools/test' "$build_folder" tools/test --sample large
     check 'worked cases' "$build_folder/tests/conformance/conformance" --groups known,identities,sizes
 }
 
@@ -64,6 +94,7 @@ shell_scripts() {
 }
 
 stage_lint() {
+    check 'checkers' need_wheels
     check 'clang-format' formatting
     check 'ruff check' "$venv/bin/ruff" check
     check 'ruff format' "$venv/bin/ruff" format --check
@@ -72,8 +103,9 @@ stage_lint() {
 }
 
 tidy() {
+    need_wheels
     configure_variant tidy clang -D{cuda,opencl,tests}=enabled -Dpython=true
-    ninja -C "$work/tidy" kernels-cl/embedded_kernels.h src/prebuild/prebuilt_loops.h
+    ninja -C "$work/tidy" --quiet kernels-cl/embedded_kernels.h src/prebuild/prebuilt_loops.h
     "$venv/bin/python3" .ci/tidy.py "$work/tidy"
 }
 
@@ -90,8 +122,9 @@ without() {
     "$work/$1/tools/cli/stencl" selftest --device host | tail -n 2
 }
 
+# GCC optimises the same kernels in the main build, and takes minutes over it.
 no_drivers() {
-    without no-drivers gcc -D{cuda,opencl,zlib,bzip2,expat,png,jpeg,tiff}=disabled
+    CFLAGS=-O0 without no-drivers gcc -D{cuda,opencl,zlib,bzip2,expat,png,jpeg,tiff}=disabled
 }
 
 stage_backends() {
@@ -101,6 +134,7 @@ stage_backends() {
 
 # usage: configure_sanitized NAME SANITIZERS
 configure_sanitized() {
+    need_wheels
     configure_variant "$1" clang -Db_sanitize="$2" -Db_lundef=false -Doptimization=1 \
         -D{cuda,opencl,tests}=enabled -Dc_args='-gline-tables-only -fno-sanitize-recover=all'
 }
@@ -159,9 +193,7 @@ under_wine() {
 windows_runs() {
     [[ $(under_wine shared) == 'slope 4' ]]
     [[ $(under_wine static) == 'slope 4' ]]
-    [[ -f $build_folder/build.ninja ]] || configure_main
-    ninja -C "$build_folder" --quiet tests/package/host_selftest
-    "$build_folder/tests/package/host_selftest" >"$work/windows/native.txt"
+    native_selftest >"$work/windows/native.txt"
     under_wine selftest | diff "$work/windows/native.txt" -
     grep -E 'CPU|digest' "$work/windows/native.txt"
 }

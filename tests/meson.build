@@ -2,6 +2,7 @@
 test_support_dep = declare_dependency(
   link_with: static_library(
     'test_support',
+    'support/sampling.c',
     'support/support.c',
     dependencies: cmocka,
     include_directories: public_includes,
@@ -49,7 +50,11 @@ else
   pytest = skip
 endif
 pytest_arguments = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider']
-pytest_environment = {'PYTHONDONTWRITEBYTECODE': '1'}
+# Bytecode is kept, outside the source, or each process would compile SciPy and Dask again.
+pytest_environment = {
+  'PYTHONDONTWRITEBYTECODE': '',
+  'PYTHONPYCACHEPREFIX': meson.project_build_root() / 'bytecode',
+}
 
 if build_tools
   pytest_environment += {'STENCL_COMMAND': stencl_command.full_path()}

@@ -72,12 +72,11 @@ need_python_packages() {
     cp "$1" "$installed"
 }
 
-need_test_packages() {
+need_test_programs() {
     need_build_packages
     need_pocl
     need_packages "CMocka, Oclgrind, a C++ compiler, CMake, git, and Python's headers and venv" \
         libcmocka-dev oclgrind g++ cmake git python3-dev python3-venv
-    need_python_packages "$source_folder/tests/requirements.txt"
 }
 
 # usage: configure [MESON_OPTION...]

@@ -1,3 +1,4 @@
+#include "sampling.h"
 #include "schedules.h"
 #include "suite.h"
 
@@ -31,7 +32,6 @@ static const struct {
 #ifdef HAS_NVRTC
     {"nvrtc", add_nvrtc},
 #endif
-
 };
 
 settings suite;
@@ -50,6 +50,15 @@ static struct CMUnitTest tests[MAX_TESTS];
 static char names[MAX_TESTS][MAX_NAME];
 static size_t test_count;
 
+/* A choice of tests that was made on the command line is run in full. */
+static bool next_is_sampled(void)
+{
+    static const int one_in[] = {[SAMPLE_SMALL] = 16, [SAMPLE_LARGE] = 4, [SAMPLE_WHOLE] = 1};
+    static int index;
+    return suite.everything || choice.groups || *choice.only || suite.variant ||
+           sample_turn(index++, one_in[chosen_sample_size()]) == 0;
+}
+
 void suite_add(CMUnitTestFunction test, const void *state, size_t size, const char *format, ...)
 {
     static long matches;
@@ -58,7 +67,7 @@ void suite_add(CMUnitTestFunction test, const void *state, size_t size, const ch
     va_start(arguments, format);
     (void)vsnprintf(names[test_count], MAX_NAME, format, arguments);
     va_end(arguments);
-    if (!strstr(names[test_count], choice.only) ||
+    if (!strstr(names[test_count], choice.only) || !next_is_sampled() ||
         matches++ % choice.shard_count != choice.shard - 1)
         return;
     tests[test_count] = (struct CMUnitTest){

@@ -39,8 +39,7 @@ if has_cuda
   conformance_runs += {'nvrtc': ['host', '--groups', 'nvrtc']}
 endif
 foreach name, arguments : conformance_runs
-  rest = name in ['device-2', 'device-3', 'device-4'] ? ['other-quarters'] : []
-  test(name, conformance, args: arguments, suite: ['conformance'] + rest, timeout: 3600)
+  test(name, conformance, args: arguments, suite: 'conformance', timeout: 3600)
 endforeach
 
 if has_opencl

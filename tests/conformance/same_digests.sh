@@ -3,6 +3,10 @@
 # The self-test passes on the host back end and on the device, and each digest of the device's is
 # one of the host's. A device that does not promise that makes it a skip.
 set -eu
+if [ "${STENCL_TEST_SAMPLE:-}" = small ]; then
+    echo 'skipped: the small sample has a quarter of released_bits in its place'
+    exit 77
+fi
 host=$("$1" selftest --device host)
 device=$("$1" selftest --device "${STENCL_DEVICE:-opencl}") || status=$?
 printf '%s\n\n%s\n' "$host" "$device"

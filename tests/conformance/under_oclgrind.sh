@@ -8,6 +8,9 @@ shift
 # Oclgrind 21.10 cannot run what LLVM 14 makes of inlined or optimised code.
 unoptimised='-cl-opt-disable -Dalways_inline= -Drestrict='
 
+# The arguments have chosen a sample already.
+unset STENCL_TEST_SAMPLE
+
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 status=0

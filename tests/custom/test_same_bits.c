@@ -1,6 +1,7 @@
 /* Point functions, long ones too, give the bits of the host on a CPU's schedule and on a GPU's. */
 #include "as_on_a_gpu.h"
 #include "base/text.h"
+#include "sampling.h"
 
 enum { Z = 3, Y = 5, X = 45, POINTS = Z * Y * X, STEPS = 900, BOX_RADIUS = 6 };
 
@@ -61,6 +62,7 @@ static volume run_on_host(const char *source, stencl_dtype dtype)
 static void assert_device_gives(stencl_context *context, const char *source, stencl_dtype dtype,
                                 const volume *expected)
 {
+    skip_unless_sampled();
     if (!context->device.info.same_bits)
         skip();
     const volume result = run(context, source, dtype);

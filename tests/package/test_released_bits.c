@@ -1,5 +1,6 @@
 /* The checks of the self-test still give the bits that release 5c6fdb7 gave. The 3D Sobel is not
  * among them: it adds its terms in another order, which differs within rounding. */
+#include "sampling.h"
 #include "selftest.h"
 #include "support.h"
 
@@ -52,6 +53,7 @@ static int close_device(void **state)
 
 static void gives_the_released_bits(void **state)
 {
+    skip_unless_sampled();
     const pin *released = *state;
     stencl_device_info device = {.struct_size = sizeof device};
     assert_ok(stencl_context_device(context, &device));

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "runtime/view.h"
+#include "sampling.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -135,16 +136,22 @@ void roll_shape(dice *d, int ndim, int64_t *shape)
         shape[ndim - 1] += -shape[ndim - 1] & 3;
 }
 
-int seed_count(stencl_context *context, int with_compiler)
+static int number_in(const char *variable, int otherwise)
 {
-    const char *given = getenv("STENCL_TEST_SEEDS");
-    if (given)
-        return (int)strtol(given, NULL, 10);
-    return context->device.backend->prelude ? with_compiler : 200;
+    const char *given = getenv(variable);
+    return given ? (int)strtol(given, NULL, 10) : otherwise;
 }
 
-int first_seed(void)
+void try_seeds(stencl_context *context, seed_trial *trial, int first, int with_compiler)
 {
-    const char *given = getenv("STENCL_TEST_FIRST_SEED");
-    return given ? (int)strtol(given, NULL, 10) : 0;
+    const bool compiles = context->device.backend->prelude != NULL;
+    const int count = number_in("STENCL_TEST_SEEDS", compiles ? with_compiler : 200);
+    const bool one_is_enough = compiles && chosen_sample_size() == SAMPLE_SMALL;
+    first += number_in("STENCL_TEST_FIRST_SEED", 0);
+    stencl_context *host = open_host();
+    bool has_fused = false;
+    for (int index = 0; index < count && !(has_fused && one_is_enough); index++)
+        has_fused |= trial(context, host, (uint64_t)first + (uint64_t)sample_turn(index, count));
+    stencl_context_release(host);
+    assert_true(has_fused);
 }

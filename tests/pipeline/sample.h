@@ -34,11 +34,13 @@ stencl_operator *roll_point_function(dice *d, stencl_context *context, int ndim,
 
 void roll_shape(dice *d, int ndim, int64_t *shape);
 
-/* How many seeds to try: more on the host back end, and STENCL_TEST_SEEDS if that is set. */
-int seed_count(stencl_context *context, int with_compiler);
+/* Gives whether any launches were saved. */
+typedef bool seed_trial(stencl_context *context, stencl_context *host, uint64_t seed);
 
-/* 0, or STENCL_TEST_FIRST_SEED. */
-int first_seed(void);
+/* Fails unless some seed saves a launch, and a small sample stops at the first that does. The host
+ * back end takes far more seeds than `with_compiler`. STENCL_TEST_SEEDS sets their number, and
+ * STENCL_TEST_FIRST_SEED is added to `first`. */
+void try_seeds(stencl_context *context, seed_trial *trial, int first, int with_compiler);
 
 stencl_context *open_host(void);
 

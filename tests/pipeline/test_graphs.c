@@ -176,8 +176,7 @@ static void release(const graph *g)
         stencl_operator_release(g->nodes[index].op);
 }
 
-/* Gives the launches that fusing saved. */
-static int try_seed(stencl_context *context, stencl_context *host, uint64_t seed)
+static bool try_seed(stencl_context *context, stencl_context *host, uint64_t seed)
 {
     const graph alone = roll_graph(seed, host);
     dice d = {~seed};
@@ -213,22 +212,12 @@ static int try_seed(stencl_context *context, stencl_context *host, uint64_t seed
     release(&alone);
     for (int index = 0; index < alone.array_count; index++)
         free(arrays[index].data);
-    return alone.node_count - launches;
-}
-
-static void try_seeds(stencl_context *context, int first, int count)
-{
-    stencl_context *host = open_host();
-    int fused = 0;
-    for (int seed = first; seed < first + count; seed++)
-        fused += try_seed(context, host, (uint64_t)first_seed() + (uint64_t)seed) > 0;
-    stencl_context_release(host);
-    assert_true(fused > 0);
+    return launches < alone.node_count;
 }
 
 static void whole_arrays(void **state)
 {
-    try_seeds(*state, 0, seed_count(*state, 6));
+    try_seeds(*state, try_seed, 0, 6);
 }
 
 static void in_slabs(void **state)
@@ -236,7 +225,7 @@ static void in_slabs(void **state)
     stencl_context *context = *state;
     context->device.shares_host_memory = false;
     context->device.info.memory = 48 << 20;
-    try_seeds(context, context->device.backend->prelude ? 0 : 1000, seed_count(context, 6));
+    try_seeds(context, try_seed, context->device.backend->prelude ? 0 : 1000, 6);
 }
 
 int main(void)

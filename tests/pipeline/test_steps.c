@@ -39,7 +39,6 @@ static void step_separately(const trial *t, const stencl_array *inputs, stencl_a
     }
 }
 
-/* Gives whether it took fewer launches than steps. */
 static bool try_seed(stencl_context *context, stencl_context *host, uint64_t seed)
 {
     const trial alone = roll_trial(seed, host);
@@ -80,12 +79,7 @@ static bool try_seed(stencl_context *context, stencl_context *host, uint64_t see
 
 static void random_steps(void **state)
 {
-    stencl_context *host = open_host();
-    int fused = 0;
-    for (int seed = 0; seed < seed_count(*state, 5); seed++)
-        fused += try_seed(*state, host, (uint64_t)first_seed() + (uint64_t)seed);
-    stencl_context_release(host);
-    assert_true(fused > 0);
+    try_seeds(*state, try_seed, 0, 5);
 }
 
 static void random_steps_from_another_memory(void **state)

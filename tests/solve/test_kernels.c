@@ -1,4 +1,5 @@
 /* Compiled kernels, on the device's own schedule and on a GPU's. Few cases, since each compiles. */
+#include "sampling.h"
 #include "trial.h"
 
 #include "backend/host/kernels.h"
@@ -45,6 +46,7 @@ static void converge_as_the_host_does(stencl_context *context, trial t)
 
 static void cg_solves_any_size_with_one_set_of_programs(void **state)
 {
+    skip_unless_sampled();
     converge_as_the_host_does(*state, (trial){.shape = {301, 610}, .borders = "DP"});
     const stencl_counters before = counters_of(*state);
     converge_as_the_host_does(*state,
@@ -55,6 +57,7 @@ static void cg_solves_any_size_with_one_set_of_programs(void **state)
 
 static void the_other_methods_solve(void **state)
 {
+    skip_unless_sampled();
     trial t = {.shape = {70, 91}, .borders = "DP", .options.method = STENCL_METHOD_BICGSTAB};
     converge_as_the_host_does(*state, t);
     t.options.method = STENCL_METHOD_GMRES;
@@ -63,6 +66,7 @@ static void the_other_methods_solve(void **state)
 
 static void a_point_function_with_a_scalar_is_an_operator(void **state)
 {
+    skip_unless_sampled();
     trial t = {.shape = {30, 41}, .borders = "DP", .options.scalars = STENCL_VALUES(0.25)};
     t.options.method = STENCL_METHOD_BICGSTAB;
     const stencl_border borders[] = {STENCL_BORDER_CONSTANT, STENCL_BORDER_WRAP};
@@ -123,6 +127,7 @@ static void solve_domain_as_the_host_does(stencl_context *context, trial t)
 
 static void a_domain_is_solved(void **state)
 {
+    skip_unless_sampled();
     solve_domain_as_the_host_does(*state, (trial){.shape = {19, 30, 70}, .borders = "PNN"});
     solve_domain_as_the_host_does(
         *state, (trial){.shape = {9, 8, 33}, .borders = "NPD", .spacing = {1, 1, 3}});
@@ -131,6 +136,7 @@ static void a_domain_is_solved(void **state)
 /* Few cells and few iterations, for a simulator that checks every access. */
 static void small_grids_are_solved(void **state)
 {
+    skip_unless_sampled();
     ((stencl_context *)*state)->device.max_group_size = 16;
     const stencl_solver_options rough = {.tolerance = 1e-2};
     trial t = {.shape = {2, 3, 17}, .borders = "NPD", .options = rough};
@@ -144,6 +150,7 @@ static void small_grids_are_solved(void **state)
 
 static void small_groups_solve(void **state)
 {
+    skip_unless_sampled();
     device *limits = &((stencl_context *)*state)->device;
     limits->max_group_size = 8;
     limits->max_group_count[0] = 5;
