@@ -109,7 +109,7 @@ stencl_operator *roll_point_function(dice *d, stencl_context *context, int ndim,
         }
         text_append(&source, ";");
     }
-    stencl_border borders[3];
+    stencl_border borders[STENCL_MAX_DIMS] = {0};
     roll_borders(d, habit, borders);
     double border_value = 0;
     for (int axis = 0; axis < ndim; axis++)

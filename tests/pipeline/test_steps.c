@@ -55,7 +55,7 @@ static bool try_seed(stencl_context *context, stencl_context *host, uint64_t see
             new_array(in_place || roll(&d, 6) ? dtype : STENCL_UINT8, 0, alone.ndim, shape);
         fill_randomly(&d, &inputs[input]);
     }
-    stencl_array wanted[2];
+    stencl_array wanted[2] = {{0}};
     stencl_array found[2];
     step_separately(&alone, inputs, wanted, dtype, steps);
     for (int output = 0; output < alone.output_count; output++)
