@@ -152,7 +152,7 @@ def test_a_missing_source_and_too_little_memory_fail(stencl, noise):
     np.save("in.npy", noise(20, 200, 200))
     assert "none.txt" in stencl("apply in.npy out.npy --source @none.txt", status=1).stderr
     refused = stencl("laplacian in.npy out.npy --steps 9 --max-memory 100K", status=1)
-    assert "--max-memory is 100K" in refused.stderr
+    assert "--max-memory 100K is too little" in refused.stderr
     assert os.listdir() == ["in.npy"]
 
 

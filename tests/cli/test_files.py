@@ -176,6 +176,16 @@ def test_work_fits_in_a_fraction_of_the_image(stencl, line):
     stencl(f"{line} --max-memory 24M", preexec_fn=limit)
 
 
+def test_a_refusal_names_the_least_limit_that_works(stencl):
+    make_zeros(1 << 20)
+    line = "laplacian zeros.raw out.npy --raw 64x64x64:float32 --max-memory"
+    message = stencl(f"{line} 512", status=1).stderr
+    assert "--max-memory 512 (bytes" in message
+    least = int(message.split()[-1].removesuffix("K"))
+    stencl(f"{line} {least - 1}K", status=1)
+    stencl(f"{line} {least}K")
+
+
 def test_a_limit_that_cannot_be_kept_is_refused(stencl):
     make_zeros(256 << 20)
     line = "laplacian zeros.raw out.npy --raw 4x4096x4096:float32 --max-memory 1M"

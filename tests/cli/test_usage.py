@@ -38,6 +38,8 @@ import SimpleITK as sitk
         ("sobel in.npy out.npy --spacing 0", "--spacing"),
         ("sobel in.npy out.npy --spacing 1,,1", "--spacing"),
         ("sobel in.npy out.npy --spacing 1,1", "--spacing"),
+        ("sobel in.npy out.npy --spacing 2 -1 1", "commas between: --spacing 2,-1,1"),
+        ("sobel --border wrap clamp wrap in.npy out.npy", "--border wrap,clamp,wrap"),
         ("sobel in.npy out.npy --axes 3", "--axes"),
         ("sobel in.npy out.npy --axes 2,1", "--axes"),
         ("sobel in.npy out.npy --axes 0,1,2,3", "--axes"),

@@ -1,5 +1,6 @@
 /* The command never calls setlocale(), so numbers are read and printed with a decimal point. */
 #include "arguments.h"
+#include "os.h"
 
 #include <stencl/operator.h>
 
@@ -101,6 +102,28 @@ static option_id find_option(const char *word, size_t length)
     return id;
 }
 
+/* Whether a word after a list is more of that list, and not a file. */
+static bool continues_list(const option_syntax *option, const char *word)
+{
+    double number = 0;
+    int value = 0;
+    const bool fits = option->kind == VALUE_WORD
+                          ? stencl_lookup(option->name, word, &value) == STENCL_OK
+                          : parse_number(word, &number);
+    return option->longest_list > 1 && fits && !system_exists(word);
+}
+
+static outcome refuse_spaces(const option_syntax *option, const char *first, char **more,
+                             char **end)
+{
+    char list[128];
+    snprintf(list, sizeof list, "%s", first);
+    for (; more < end && continues_list(option, *more); more++)
+        snprintf(list + strlen(list), sizeof list - strlen(list), ",%s", *more);
+    return MISUSE("--%s takes its values with commas between: --%s %s", option->name, option->name,
+                  list);
+}
+
 /* Takes "--name", "--name=value" or "--name" "value" from `*word` on, and stops on its last. */
 static outcome parse_option(char ***word, char **end, arguments *parsed)
 {
@@ -121,6 +144,8 @@ static outcome parse_option(char ***word, char **end, arguments *parsed)
         text = *++*word;
     if (!text || !*text)
         return MISUSE("--%s needs a value: %s", option->name, option->placeholder);
+    if (*word + 1 < end && continues_list(option, (*word)[1]))
+        return refuse_spaces(option, text, *word + 1, end);
     return parse_value(id, text, &parsed->options[id]);
 }
 

@@ -202,9 +202,8 @@ static outcome stream(filter *run, sink *output, const stencl_array *result,
         outputs[1 + index] = stencl_host_array(&run->totals[index], STENCL_FLOAT64, 0, NULL);
     stencl_array input = run->stepped.array;
     input.data = NULL;
-    return stream_outcome(run->job,
-                          stencl_stream(run->op, &input, outputs, run->source.values, &options),
-                          options.max_memory);
+    return stream_outcome(
+        run->job, stencl_stream(run->op, &input, outputs, run->source.values, &options), output);
 }
 
 static outcome stream_result(void *state, sink *output)

@@ -42,7 +42,7 @@ static int show_progress(void *user, int64_t iterations, double residual)
 
 /* What --max-memory leaves for the solver beside the values, or 0 for no limit. The preset is for
  * slabs, and would refuse ordinary problems. A GPU's own memory does not count. */
-static outcome solver_allowance(const problem *solve, const sink *output, uint64_t domain_bytes,
+static outcome solver_allowance(const problem *solve, sink *output, uint64_t domain_bytes,
                                 uint64_t *allowance)
 {
     const task *job = solve->job;
@@ -65,7 +65,7 @@ static outcome solver_allowance(const problem *solve, const sink *output, uint64
     return result;
 }
 
-static outcome create_solver(problem *solve, const sink *output)
+static outcome create_solver(problem *solve, sink *output)
 {
     const arguments *args = solve->job->args;
     const stencl_array *whole = &solve->values;

@@ -26,6 +26,7 @@ struct sink {
     value_range range;
     value_sample sample; /* for --range auto */
     int64_t nan_count;   /* in the picture */
+    uint64_t held;       /* bytes of buffers, its own and others' */
     double pass;
     double pass_length; /* of the one under way */
     double pass_count;
@@ -183,13 +184,14 @@ void sink_show_progress(const sink *output, double share)
                   (output->pass + share * output->pass_length) / output->pass_count);
 }
 
-outcome sink_spare_memory(const sink *output, uint64_t held, uint64_t *spare)
+outcome sink_spare_memory(sink *output, uint64_t held, uint64_t *spare)
 {
     const arguments *args = output->job->args;
     uint64_t limit = (uint64_t)option_number(args, OPTION_MAX_MEMORY);
     held += PROGRAM_FOOTPRINT + image_writer_memory(output->writer) +
             preview_memory(output->slices) +
             (output->sample.values ? MAX_SAMPLED_VALUES * sizeof(double) : 0);
+    output->held = held;
     if (held <= FIXED_BUFFERS && held > limit / 2)
         held = limit / 2;
     if (held >= limit)
@@ -198,4 +200,17 @@ outcome sink_spare_memory(const sink *output, uint64_t held, uint64_t *spare)
                     option_text(args, OPTION_MAX_MEMORY));
     *spare = limit - held;
     return DONE;
+}
+
+outcome sink_refuse_memory(const sink *output, uint64_t needed)
+{
+    const uint64_t held = output->held;
+    const double least =
+        (double)(needed + (held <= FIXED_BUFFERS && held > needed ? needed : held));
+    const bool is_small = least < 0x1p20;
+    const char *given = option_text(output->job->args, OPTION_MAX_MEMORY);
+    return FAIL("%s: --max-memory %s%s is too little; this needs at least %.0f%s",
+                output->job->input, given,
+                strpbrk(given, "KMGTBkmgt") ? "" : " (bytes, with no K, M or G)",
+                ceil(least / (is_small ? 0x1p10 : 0x1p20)), is_small ? "K" : "M");
 }

@@ -27,6 +27,9 @@ outcome sink_write(sink *output, int64_t first, int64_t count, const void *slab)
 void sink_show_progress(const sink *output, double share);
 
 /* What --max-memory leaves for slabs, beside the sink's buffers and `held` bytes of others. */
-outcome sink_spare_memory(const sink *output, uint64_t held, uint64_t *spare);
+outcome sink_spare_memory(sink *output, uint64_t held, uint64_t *spare);
+
+/* After that, fails by naming the least --max-memory that would leave `needed` bytes. */
+outcome sink_refuse_memory(const sink *output, uint64_t needed);
 
 #endif

@@ -1,5 +1,7 @@
 #include "slabs.h"
 
+#include <stdlib.h>
+
 element_range slab_range(const stencl_array *whole, bool has_components, const int64_t *start,
                          const stencl_array *slab)
 {
@@ -11,15 +13,19 @@ element_range slab_range(const stencl_array *whole, bool has_components, const i
     return range;
 }
 
-outcome stream_outcome(const task *job, stencl_status status, uint64_t spare)
+/* What the library's refusal says that the thinnest slab needs, or 0 if it is another error. */
+static uint64_t thinnest_slab(void)
 {
-    const arguments *args = job->args;
-    if (status == STENCL_ERROR_MEMORY)
-        note("%s: %s; --max-memory is %s, of which file buffers take %.1fM", job->input,
-             stencl_error_message(), option_text(args, OPTION_MAX_MEMORY),
-             (option_number(args, OPTION_MAX_MEMORY) - (double)spare) / 0x1p20);
-    else if (status != STENCL_OK &&
-             status != STENCL_ERROR_CANCELLED) /* a callback says why itself */
+    const char *words = strstr(stencl_error_message(), "the thinnest slab needs");
+    const char *bytes = words ? strchr(words, '(') : NULL;
+    return bytes ? strtoull(bytes + 1, NULL, 10) : 0;
+}
+
+outcome stream_outcome(const task *job, stencl_status status, const sink *output)
+{
+    if (status == STENCL_ERROR_MEMORY && thinnest_slab() > 0)
+        return sink_refuse_memory(output, thinnest_slab());
+    if (status != STENCL_OK && status != STENCL_ERROR_CANCELLED) /* a callback says why itself */
         note("%s: %s", job->input, stencl_error_message());
     return status == STENCL_OK ? DONE : FAILED;
 }

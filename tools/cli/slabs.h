@@ -2,7 +2,7 @@
 #ifndef CLI_SLABS_H
 #define CLI_SLABS_H
 
-#include "commands.h"
+#include "sink.h"
 
 #include <stencl/array.h>
 
@@ -15,7 +15,7 @@ typedef struct element_range {
 element_range slab_range(const stencl_array *whole, bool has_components, const int64_t *start,
                          const stencl_array *slab);
 
-/* Of a stream that was given `spare` bytes. */
-outcome stream_outcome(const task *job, stencl_status status, uint64_t spare);
+/* Of a stream that was given what sink_spare_memory() left. */
+outcome stream_outcome(const task *job, stencl_status status, const sink *output);
 
 #endif

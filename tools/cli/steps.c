@@ -219,7 +219,7 @@ static outcome step_in_files(stepped_input *state, const step *one, int count, s
             status = STENCL_OK;
         }
     }
-    return stream_outcome(state->job, status, spare);
+    return stream_outcome(state->job, status, output);
 }
 
 outcome steps_take(stepped_input *state, const step *one, int count, sink *output)
