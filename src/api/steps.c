@@ -18,7 +18,7 @@
 enum { RESIDENT_SHARE = 2 };
 
 /* A watcher cannot stop what is already queued, so it is never left with more than about this. */
-enum { QUEUED_GPU_PIECES = 64, QUEUED_PASSES = 4096 };
+enum { QUEUED_GPU_PIECES = 64, QUEUED_PASSES = 1024 };
 
 typedef struct stepper {
     stencl_operator *op;

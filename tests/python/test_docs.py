@@ -97,8 +97,10 @@ def test_ome_zarr_example(root, tmp_path, monkeypatch, version):
     assert (written["axes"], written["coordinateTransformations"]) == (axes, halved)
 
 
-def test_benchmark_script(root, python):
+@pytest.mark.parametrize("arrays", ["numpy", "device"])
+def test_benchmark_script(root, python, arrays):
     options = ["--stencl", os.environ["STENCL_COMMAND"], "--device", "host", "--rounds", "1"]
+    options += ["--arrays", arrays]
     printed = python(root / "tools/bench/compare/python_overhead.py", "--quick", *options)
     assert len(re.findall(r"\| \d[\d.e-]* \|\n", printed)) == 8
 

@@ -4,6 +4,7 @@
 
 import math
 import pickle
+import random
 
 import dask
 import dask.array as da
@@ -89,6 +90,32 @@ def test_the_bits_of_the_separate_calls(noise, function, dtype):
     same(fused(a), function(a))
     same(fused(a.T), function(a.T))
     same(dask.compute(fused(da.from_array(a, chunks=CHUNKS)), scheduler="sync")[0], function(a))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_graphs(noise, seed):
+    def function(*arrays, k):
+        choose, made = random.Random(seed).choice, list(arrays)
+        operations = [
+            lambda a, b, _: a + b * k,
+            lambda a, b, _: np.where(a > b, 0.3 * a, b / (abs(a) + 2 * k)),
+            lambda a, _, border: stencl.laplacian(a, axes=choose([0, 1]), border=border),
+            lambda a, b, border: stencl.gaussian(a > b, choose([0.5, 2]), border=border),
+            lambda a, b, border: stencl.divergence(stencl.gradient(a, border=border) * b),
+            lambda a, _, border: stencl.sobel(
+                stencl.gaussian(a, 0.6, dtype=choose(["u1", "i4", "f8"])), border=border
+            ),
+        ]
+        for _ in range(6):
+            border = choose(["clamp", "constant", "wrap", "symmetric", "extrapolate"])
+            made.append(choose(operations)(made[-1], choose(made), border))
+        return made[-1]
+
+    a, b = noise(11, 13), noise(11, 13, dtype="ffd"[seed % 3])
+    fused, expected = stencl.fuse(function), function(function(a, b, k=0.4), b, k=0.4)
+    same(fused(a, b, k=0.4, steps=2), expected)
+    lazy = fused(da.from_array(a, chunks=7), b, k=0.4, steps=2)
+    same(lazy.compute(scheduler="sync"), expected)
 
 
 def test_each_operation_has_its_own_precision(noise):

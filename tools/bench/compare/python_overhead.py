@@ -33,13 +33,17 @@ CALLS: dict[str, Callable[..., Any]] = {
 class Arrays:
     """Moves arrays to and from one library, and waits for its device."""
 
-    def __init__(self, name: str) -> None:
-        """Take "numpy", "cupy" or "torch"."""
-        library = importlib.import_module(name)
+    def __init__(self, name: str, device: str) -> None:
+        """Take "numpy", "cupy", "torch", or "device" for stencl's own on `device`."""
+        library = importlib.import_module("numpy" if name == "device" else name)
         self.put: Callable[[Any], Any] = library.asarray
         self.get: Callable[[Any], Any] = np.asarray
         self.wait: Callable[[Any], object] | None = None
-        if name == "cupy":
+        if name == "device":
+            self.put = functools.partial(stencl.to_device, device=device)
+            any_array = self.put(np.zeros(1, np.float32))
+            self.wait = lambda _: any_array.wait()
+        elif name == "cupy":
             self.get = library.asnumpy
             self.wait = lambda _: library.cuda.Device().synchronize()
         elif name == "torch":
@@ -103,12 +107,12 @@ def main() -> None:
     )
     parser.add_argument("--stencl", default="stencl", help="the command (default: on the PATH)")
     parser.add_argument("--device", default="gpu,cpu")
-    parser.add_argument("--arrays", choices=("numpy", "cupy", "torch"), default="numpy")
+    parser.add_argument("--arrays", choices=("numpy", "device", "cupy", "torch"), default="numpy")
     parser.add_argument("--only", nargs="*", choices=CORE, default=CORE)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--quick", action="store_true", help="tiny sizes, as a smoke test")
     options = parser.parse_args()
-    arrays = Arrays(options.arrays)
+    arrays = Arrays(options.arrays, options.device)
     print_calls(options, arrays)
     if options.only:
         print("\n| workload | C, ms | Python with out=, ms | ratio | without out=, ms |")

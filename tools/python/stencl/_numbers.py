@@ -44,7 +44,7 @@ def evaluate(recipe: Recipe, given: Mapping[Key, Any]) -> Any:
 def is_number(value: object) -> bool:
     """Say whether this is one real number, which may be an array of no axes."""
     return isinstance(value, int | float | numbers.Real) or (
-        getattr(value, "shape", None) == () and hasattr(value, "tolist")
+        getattr(value, "shape", None) == () and hasattr(type(value), "tolist")
     )
 
 
