@@ -99,21 +99,28 @@ INLINE void load_centres(const kernel_job *job, const column *c, int count, real
             to[i] = load_row(c, smaller(c->at.on[AXIS_Y] + i, size_on(job, AXIS_Y) - 1));
 }
 
-/* Stores as many of `count` rows from a corner as the region has. */
-INLINE void store_column(const kernel_job *job, int output, const corner *at, int count,
+/* An output's column, from the row that is stored next. */
+typedef struct column_sink {
+    GLOBAL char *next;
+    int rows_left; /* in the region */
+} column_sink;
+
+INLINE column_sink find_sink(const kernel_job *job, int output, const corner *at)
+{
+    const column_sink found = {address_of(job, OUTPUT(output).port, OUTPUT(output).component, at),
+                               size_on(job, AXIS_Y) - at->on[AXIS_Y]};
+    return found;
+}
+
+/* Stores as many of `count` rows as the region has, which is at least one. */
+INLINE void store_column(const kernel_job *job, int output, column_sink *to, int count,
                          const real *from)
 {
-    const int port = OUTPUT(output).port;
-    const int rows_left = size_on(job, AXIS_Y) - at->on[AXIS_Y];
-    const i64 stride = stride_of(job, port, AXIS_Y);
-    GLOBAL char *to = address_of(job, port, OUTPUT(output).component, at);
-    if (RARELY(rows_left < count)) {
-        FOR_EACH (i, 0, SLIDE)
-            if (i < count - 1 && i < rows_left)
-                store_element(PORT(port).type, to + i * stride, from[i]);
-        return;
-    }
+    const int type = PORT(OUTPUT(output).port).type;
+    const i64 stride = stride_of(job, OUTPUT(output).port, AXIS_Y);
     FOR_EACH (i, 0, SLIDE)
-        if (i < count)
-            store_element(PORT(port).type, rows_below(to, i, stride), from[i]);
+        if (i < count && (i == 0 || i < to->rows_left))
+            store_element(type, rows_below(to->next, i, stride), from[i]);
+    to->next = rows_below(to->next, count, stride);
+    to->rows_left -= count;
 }

@@ -12,7 +12,7 @@
 
 #include "gpu/slid_stage.cl"
 
-KERNEL_FOR_GROUPS_OF(GROUP_ITEMS) columns(JOB_PARAMETERS)
+KERNEL_FOR_GROUPS_OF(GROUP_ITEMS, RESIDENT_ITEMS) columns(JOB_PARAMETERS)
 {
     DECLARE_JOB;
     const corner at = find_corner(job, THREAD_NUMBER, 1, SLIDE, 1);
@@ -20,6 +20,8 @@ KERNEL_FOR_GROUPS_OF(GROUP_ITEMS) columns(JOB_PARAMETERS)
         return;
     real results[OUTPUT_COUNT][SLIDE];
     run_down(job, at, results);
-    FOR_EACH (output, STAGE(DOWN_STAGE).first_output, OUTPUT_COUNT)
-        store_column(job, output, &at, SLIDE, results[output]);
+    FOR_EACH (output, STAGE(DOWN_STAGE).first_output, OUTPUT_COUNT) {
+        column_sink to = find_sink(job, output, &at);
+        store_column(job, output, &to, SLIDE, results[output]);
+    }
 }

@@ -148,7 +148,7 @@ INLINE void place_thread(const kernel_job *job, marcher *m)
                 m->stored |= 1U << (y * BLOCK_X + x);
 }
 
-KERNEL_FOR_GROUPS_OF(ITEMS_X *ITEMS_Y) march(JOB_PARAMETERS)
+KERNEL_FOR_GROUPS_OF(GROUP_ITEMS, RESIDENT_ITEMS) march(JOB_PARAMETERS)
 {
     DECLARE_JOB;
     GROUP_ARRAY real exchange[2 * EXCHANGE_SIDE];
@@ -167,8 +167,7 @@ KERNEL_FOR_GROUPS_OF(ITEMS_X *ITEMS_Y) march(JOB_PARAMETERS)
     }
     const int end = smaller(m.at.on[AXIS_Z] + job->arguments->tile_depth, size_on(job, AXIS_Z));
     const int low = -(int)job->arguments->before[AXIS_Z];
-    const int end_inside =
-        smaller(end, low + (int)job->arguments->length[AXIS_Z] - FARTHEST_FRONT);
+    const int end_inside = smaller(end, low + (int)job->arguments->length[AXIS_Z] - FARTHEST_FRONT);
     DO_NOT_UNROLL
     for (;;) {
         /* After a few turns, a window of three planes is back in the same registers. */
@@ -181,7 +180,7 @@ KERNEL_FOR_GROUPS_OF(ITEMS_X *ITEMS_Y) march(JOB_PARAMETERS)
         take_turn(job, &m, z++, true);
     }
 #if HAS_REDUCTIONS
-    GROUP_ARRAY tally shared[ITEMS_X * ITEMS_Y];
+    GROUP_ARRAY tally shared[GROUP_ITEMS];
     store_partials(job, shared, m.totals);
 #endif
 }

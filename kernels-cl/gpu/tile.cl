@@ -77,7 +77,8 @@ INLINE void pass_parts(const tile *t, input_sums *inputs, int row, int column, b
         }
 }
 
-INLINE void finish_points(const kernel_job *job, const tile *t, int row, int column)
+INLINE void finish_points(const kernel_job *job, const tile *t, int row, int column,
+                          column_sink *sinks)
 {
     const int first = STAGE(LAST_STAGE).first_output;
     real results[OUTPUT_COUNT][POINTS_AT_ONCE];
@@ -90,9 +91,8 @@ INLINE void finish_points(const kernel_job *job, const tile *t, int row, int col
         FOR_EACH (output, first, OUTPUT_COUNT)
             results[output][i] = own[output];
     }
-    const corner at = moved(t->at, 0, row, column);
     FOR_EACH (output, first, OUTPUT_COUNT)
-        store_column(job, output, &at, POINTS_AT_ONCE, results[output]);
+        store_column(job, output, &sinks[output], POINTS_AT_ONCE, results[output]);
 }
 
 /* Passes the last stage's sums through local memory, so that its points are computed and stored by
@@ -104,9 +104,16 @@ INLINE void finish_tile(const kernel_job *job, const tile *t, input_sums *inputs
     GROUP_BARRIER();
     FOR_EACH (round, 0, SLIDE / TILE_BATCH) {
         const int task = round * GROUP_ITEMS + (int)INDEX_IN_GROUP;
+        const int row = task / TILE_COLUMNS * TILE_BATCH;
         const int column = task % TILE_COLUMNS;
+        const corner at = moved(t->at, 0, row, column);
+        column_sink sinks[OUTPUT_COUNT];
+        FOR_EACH (output, STAGE(LAST_STAGE).first_output, OUTPUT_COUNT)
+            sinks[output] = find_sink(job, output, &at);
+        const int rows =
+            column < t->width ? smaller(TILE_BATCH, size_on(job, AXIS_Y) - at.on[AXIS_Y]) : 0;
         DO_NOT_UNROLL
-        for (int done = 0; column < t->width && done < TILE_BATCH; done += POINTS_AT_ONCE)
-            finish_points(job, t, task / TILE_COLUMNS * TILE_BATCH + done, column);
+        for (int done = 0; done < TILE_BATCH && done < rows; done += POINTS_AT_ONCE)
+            finish_points(job, t, row + done, column, sinks);
     }
 }

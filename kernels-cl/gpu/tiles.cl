@@ -34,7 +34,7 @@ INLINE void fill_planes(const kernel_job *job, const tile *t)
     }
 }
 
-KERNEL_FOR_GROUPS_OF(GROUP_ITEMS) tiles(JOB_PARAMETERS)
+KERNEL_FOR_GROUPS_OF(GROUP_ITEMS, RESIDENT_ITEMS) tiles(JOB_PARAMETERS)
 {
     DECLARE_JOB;
     GROUP_ARRAY real planes[TILE_NUMBERS];

@@ -12,7 +12,9 @@ typedef unsigned long long u64;
 typedef long long i64;
 
 #define KERNEL extern "C" __global__ void
-#define KERNEL_FOR_GROUPS_OF(size) KERNEL __launch_bounds__(size)
+/* It leaves registers for `resident` work-items on a multiprocessor, unless that is 0. */
+#define KERNEL_FOR_GROUPS_OF(size, resident)                                                       \
+    KERNEL __launch_bounds__(size, (size) < 32 ? 0 : (resident) / (size))
 #define INLINE static __device__ __forceinline__
 #define NOINLINE static __device__ __noinline__
 #define UNROLL _Pragma("unroll")

@@ -17,7 +17,8 @@ typedef ulong u64;
 typedef long i64;
 
 #define KERNEL __kernel void
-#define KERNEL_FOR_GROUPS_OF(size) __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
+#define KERNEL_FOR_GROUPS_OF(size, resident)                                                       \
+    __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
 #ifdef RUSTICL /* which aborts on the SPIR-V that forced inlining gives it */
 #define INLINE static inline
 #else

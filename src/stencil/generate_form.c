@@ -51,7 +51,6 @@ static void define_port_list(text *source, const char *name, const char *type, i
 static void define_slides(text *source, const variant *chosen)
 {
     const slide_shape *shape = &chosen->slides;
-    define(source, "GROUP_ITEMS", shape->group_items);
     define(source, "DOWN_STAGE", shape->down_stage);
     define(source, "SLIDE", shape->slide);
     define(source, "WIDEST_WINDOW", shape->widest_window);
@@ -150,6 +149,10 @@ void generate_sizes(text *source, const group *g, const variant *chosen)
     define_what_is_used(source, chosen);
     define_port_list(source, "PORT_PARAMETERS", "GLOBAL char *", form->port_count);
     define_port_list(source, "PORT_NAMES", "", form->port_count);
+    if (chosen->group_items > 0) {
+        define(source, "GROUP_ITEMS", chosen->group_items);
+        define(source, "RESIDENT_ITEMS", chosen->resident_items);
+    }
     if (chosen->root == ROOT_ROWS) {
         define(source, "LANES", chosen->lanes);
         define(source, "HAS_LOOPS", g->has_loops);

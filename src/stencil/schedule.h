@@ -35,6 +35,9 @@ int group_within(const device *target, int wanted);
 /* Whether each row of the ports that are not reductions starts on a packet of `length` elements. */
 bool suits_packets(const variant *chosen, const frame *arranged, int length);
 
+/* On NVIDIA's GPUs, that many work-items have 128 registers each. */
+enum { RESIDENT_ITEMS = 512 };
+
 /* GPU kernels index threads and axes in 32 bits. */
 enum { MAX_THREADS = 1 << 30 };
 

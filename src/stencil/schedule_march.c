@@ -1,5 +1,6 @@
 /* The schedule for chains of small stages on GPUs. See gpu/march.cl. */
 #include "base/integers.h"
+#include "stencil/cost.h"
 #include "stencil/schedule.h"
 
 #include <stdlib.h>
@@ -12,20 +13,21 @@ enum {
     DEEP_ITEMS_Y = 8,
     DEEP_ROWS = 3,
     TURNS_AT_ONCE = 3,
-    LOADS_AHEAD = 1,
     MOST_STAGES = 8,
-    SHALLOWEST_TILE = 4,
 
     MAX_DEEP_RADIUS = 2,
-    MAX_HELD_WORDS = 128, /* of registers, that a thread's windows keep from turn to turn */
+    /* Of registers, that a thread's windows keep from turn to turn. Flat tiles gain from more
+     * threads, and deep ones from more stages. */
+    MAX_FLAT_WORDS = 76,
+    MAX_DEEP_WORDS = 128,
     MAX_TURN_NODES = 1200,
     MAX_UNROLLED_NODES = 2000,
     MAX_EXCHANGE_BYTES = 40 << 10,
     SHORTEST_AXIS = 2,      /* in the radii of a whole group */
     LONGEST_AXIS = 1 << 29, /* positions are ints */
 
-    WARMINGS_A_TILE = 8, /* its depth, in the turns that it takes to start */
-    ITEMS_A_UNIT = 512,
+    WARMINGS_A_TILE = 16, /* its greatest depth, in the turns that it takes to start */
+    SHALLOWEST_TILE = 4,
 };
 
 /* A shape, and what it takes. */
@@ -99,11 +101,24 @@ static void add_window(costed_shape *made, const group *g, const int *axes, int 
         points * 2 * input->loop.count * __builtin_popcount((unsigned)input->loop.sums);
 }
 
+/* A branch keeps a thread's points from overlapping, so other threads have to fill the waits. */
+static bool has_branches(const group *g)
+{
+    for (int index = 0; index < g->count; index++) {
+        const spec *s = group_spec(g, index);
+        for (const node *n = s->nodes; n < s->nodes + s->node_count; n++)
+            if (n->op == OP_DIVIDE || !operation_is_exact(n->op))
+                return true;
+    }
+    return false;
+}
+
 static costed_shape shape_for(const device *target, const group *g, const int *axes)
 {
     const offsets extent = in_frame(axes, g->extent);
     const bool is_deep = extent.on[AXIS_Y] > 0;
-    const int width = TUNE(PACKET_BYTES) / (g->float64 ? 8 : 4);
+    const bool branches = has_branches(g);
+    const int width = PACKET_BYTES / (g->float64 || (branches && !is_deep) ? 8 : 4);
     const int items =
         group_within(target, is_deep ? TUNE(DEEP_ITEMS_X) * TUNE(DEEP_ITEMS_Y) : TUNE(FLAT_ITEMS));
     const int items_y = is_deep ? (int)min64(TUNE(DEEP_ITEMS_Y) / (g->float64 ? 2 : 1), items) : 1;
@@ -122,7 +137,7 @@ static costed_shape shape_for(const device *target, const group *g, const int *a
     made.held_words *= g->float64 ? 2 : 1;
     made.shape.turns_at_once =
         TUNE(TURNS_AT_ONCE) * made.turn_nodes <= TUNE(MAX_UNROLLED_NODES) ? TUNE(TURNS_AT_ONCE) : 1;
-    made.shape.loads_ahead = TUNE(LOADS_AHEAD);
+    made.shape.loads_ahead = is_deep || branches ? 1 : made.shape.turns_at_once;
     return made;
 }
 
@@ -183,7 +198,9 @@ static bool takes(const device *target, const group *g, const grouping *planned)
         (axes[AXIS_Y] != NONE && (g->has_loops || shape->radius[AXIS_Y] > MAX_DEEP_RADIUS)))
         return false;
     return shape->radius[AXIS_X] <= shape->block.on[AXIS_X] &&
-           made.held_words <= TUNE(MAX_HELD_WORDS) && made.turn_nodes <= MAX_TURN_NODES &&
+           made.held_words <=
+               (axes[AXIS_Y] == NONE ? TUNE(MAX_FLAT_WORDS) : TUNE(MAX_DEEP_WORDS)) &&
+           made.turn_nodes <= MAX_TURN_NODES &&
            exchange_bytes <= min64(MAX_EXCHANGE_BYTES, (int64_t)target->local_bytes * 7 / 8) &&
            tile_extent(shape, AXIS_Y) > 0 &&
            2 * tile_extent(shape, AXIS_Y) * tile_extent(shape, AXIS_X) > points;
@@ -205,6 +222,7 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     chosen->root = ROOT_MARCH;
     chosen->march = shape_for(target, g, chosen->operator_axis).shape;
     chosen->group_items = chosen->march.items.on[AXIS_Y] * chosen->march.items.on[AXIS_X];
+    chosen->resident_items = chosen->march.rim_y == 0 && !g->float64 ? TUNE(RESIDENT_ITEMS) : 0;
     /* Baked, since a choice between two ways to load makes each turn wait for its loads. */
     chosen->march.is_packed = is_packed(chosen, arranged);
 }
@@ -218,29 +236,30 @@ static int stored_extent(const group *g, const variant *chosen, const frame *arr
     return length % chosen->march.block.on[axis] == 0 ? most : (int)max64(min64(between, most), 1);
 }
 
+/* Deep tiles warm up less often. Their number fills the device a whole number of times, and all
+ * their turns are unrolled. */
+static int tile_depth(const device *target, const variant *chosen, int64_t depth, int64_t columns)
+{
+    const march_shape *shape = &chosen->march;
+    const int64_t at_once =
+        max64(target->info.compute_units, 1) * divide_up(RESIDENT_ITEMS, chosen->group_items);
+    const int64_t fewest = divide_up(depth, TUNE(WARMINGS_A_TILE) * (shape->warming_turns + 1LL));
+    const int64_t tiles = round_up(fewest * columns, at_once) / columns;
+    const int64_t turns = max64(divide_up(depth, tiles), SHALLOWEST_TILE) + shape->warming_turns;
+    return (int)round_up(turns, shape->turns_at_once) - shape->warming_turns;
+}
+
 static plan plan_march(const device *target, const group *g, const variant *chosen,
                        const cached_program *built, const frame *arranged,
                        kernel_arguments *arguments)
 {
     (void)built;
-    const march_shape *shape = &chosen->march;
-    const int64_t wanted =
-        max64(target->info.compute_units, 1) * TUNE(ITEMS_A_UNIT) / chosen->group_items;
-    block_shape tile = {{TUNE(WARMINGS_A_TILE) * (shape->warming_turns + 1),
-                         stored_extent(g, chosen, arranged, AXIS_Y),
-                         stored_extent(g, chosen, arranged, AXIS_X)}};
-    int64_t groups = number_blocks(tile, MAX_THREADS, arguments);
-    while (groups > 0 && groups < wanted && tile.on[AXIS_Z] >= 2 * TUNE(SHALLOWEST_TILE)) {
-        tile.on[AXIS_Z] /= 2;
-        groups = number_blocks(tile, MAX_THREADS, arguments);
-    }
-    /* Tiles of one depth, whose turns are all unrolled. */
     const int64_t depth = arguments->size[AXIS_Z];
-    tile.on[AXIS_Z] =
-        (int)round_up(divide_up(depth, divide_up(depth, tile.on[AXIS_Z])) + shape->warming_turns,
-                      shape->turns_at_once) -
-        shape->warming_turns;
-    groups = number_blocks(tile, MAX_THREADS, arguments);
+    block_shape tile = {{MAX_THREADS, stored_extent(g, chosen, arranged, AXIS_Y),
+                         stored_extent(g, chosen, arranged, AXIS_X)}};
+    const int64_t columns = number_blocks(tile, MAX_THREADS, arguments);
+    tile.on[AXIS_Z] = tile_depth(target, chosen, depth, max64(columns, 1));
+    const int64_t groups = number_blocks(tile, MAX_THREADS, arguments);
     arguments->tile_depth = tile.on[AXIS_Z];
     arguments->tile_height = tile.on[AXIS_Y];
     arguments->tile_width = tile.on[AXIS_X];

@@ -7,6 +7,8 @@
 
 enum {
     LONGEST_SLIDE = 16,
+    MANY_SUMS = 4,
+    CROWDED_WINDOW = 12, /* the largest for so many, which leave few registers */
     LONGEST_SEGMENT = 20,
     SLIDE_REGISTERS = 64, /* for a thread's sums, beside its windows */
     MAX_LOCAL_BYTES = 48 << 10,
@@ -17,12 +19,10 @@ enum {
 
     FUSED_GROUP = 128,
     LEAST_USEFUL_EIGHTHS = 5, /* of a fused tile's columns */
-    NARROW_HALO = 8,          /* beyond it, tiles are twice as wide */
 
-    SEVERAL_HALO = 16,
     MAX_MAP_NODES = 32,
     MAX_MAP_INPUTS = 3,
-    UNROLLED_NODES = 320, /* of the point functions that a tile's thread computes at once */
+    UNROLLED_NODES = 640, /* of the point functions that a tile's thread computes at once */
     LINE_GROUP = 128,
     LINE_ROWS = 16,
     PANEL_PAIRS = 64,
@@ -51,13 +51,24 @@ int group_within(const device *target, int wanted)
     return power_of_two_within(most < (size_t)wanted ? (int64_t)most : wanted);
 }
 
-/* Rows fall into a few classes by their radius, and each class shares its programs. */
-static int window_for(int radius)
+static int count_sums(const spec *s)
 {
-    int window = SLIDE_STEPS;
-    while (window < radius)
-        window *= 2;
-    return window <= LARGEST_WINDOW ? window : 0;
+    int sums = 0;
+    for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
+        sums += __builtin_popcount((unsigned)input->loop.sums);
+    return sums;
+}
+
+/* Rows fall into a few classes by their radius, and each class shares its programs. This gives the
+ * radius of a stage's windows, or 0 if they have to slide. */
+static int window_for(const spec *s)
+{
+    const int radius = s->extent.on[0] + s->extent.on[1] + s->extent.on[2];
+    const int largest = count_sums(s) >= TUNE(MANY_SUMS) ? CROWDED_WINDOW : LARGEST_WINDOW;
+    return radius <= SLIDE_STEPS       ? SLIDE_STEPS
+           : radius <= 2 * SLIDE_STEPS ? 2 * SLIDE_STEPS
+           : radius <= largest         ? largest
+                                       : 0;
 }
 
 /* 1 if the first of several stages has no loops, and so maps the inputs of the next. */
@@ -69,9 +80,9 @@ static int down_stage(const group *g)
 /* The sums of a stage, and the inputs that it reads as they are. */
 static int count_parts(const spec *s)
 {
-    int parts = 0;
+    int parts = count_sums(s);
     for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++)
-        parts += __builtin_popcount((unsigned)input->loop.sums) + input->is_read;
+        parts += input->is_read;
     return parts;
 }
 
@@ -91,8 +102,7 @@ static int slide_for(const group *g, bool float64)
             is_long |= loop_is_long(&input->loop);
         }
         /* A loop without a window unrolls a whole slide of steps, which is slow to compile. */
-        const offsets e = s->extent;
-        const bool slides = window_for(e.on[0] + e.on[1] + e.on[2]) == 0 && sums > 1;
+        const bool slides = window_for(s) == 0 && sums > 1;
         most = (int)max64(most, (sums * (is_long ? 3 : 1) + has_centres) * (slides ? 2 : 1));
     }
     const int fitting = power_of_two_within(TUNE(SLIDE_REGISTERS) / most / (float64 ? 2 : 1));
@@ -133,8 +143,8 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
         shape->panel_columns = more_columns + 1;
         rows += more_rows;
         shape->tile_pitch = columns + more_columns + 1;
-    } else if (window_for(needs->extent_x) > 0) {
-        shape->tile_pitch = columns + 2 * window_for(needs->extent_x) + 1;
+    } else if (window_for(last) > 0) {
+        shape->tile_pitch = columns + 2 * window_for(last) + 1;
     } else {
         shape->tile_pitch = 2 * (columns + shape->panel_pairs) + 1;
     }
@@ -156,7 +166,8 @@ static slide_shape tile_shape(const device *target, const tile_needs *needs)
 {
     const bool fuses = needs->group->count > 1;
     slide_shape shape = {.slide = slide_for(needs->group, needs->float64)};
-    const int widening = needs->extent_x > TUNE(NARROW_HALO) ? 2 : 1;
+    const int widening =
+        window_for(group_spec(needs->group, needs->group->count - 1)) > CROWDED_WINDOW ? 2 : 1;
     shape.group_items = group_within(target, fuses                 ? TUNE(FUSED_GROUP) * widening
                                              : needs->extent_y > 0 ? BOX_GROUP
                                                                    : LINE_GROUP);
@@ -179,9 +190,9 @@ static slide_shape tile_shape(const device *target, const tile_needs *needs)
 }
 
 /* The points of the region in a row of a fused tile, whose other columns are its halo. */
-static int fused_width(const slide_shape *shape, int extent)
+static int fused_width(const slide_shape *shape, const spec *last)
 {
-    return (tile_columns(shape) - 2 * window_for(extent)) / shape->slide * shape->slide;
+    return (tile_columns(shape) - 2 * window_for(last)) / shape->slide * shape->slide;
 }
 
 /* Whether a stage reads each output of the one before once, and nothing else. */
@@ -230,17 +241,16 @@ static bool takes(const device *target, const group *g, const grouping *planned)
     const spec *last = group_spec(g, down + 1);
     const offsets second = last->extent;
     if (!last->has_loops || !takes_over(g, down + 1) || second.on[across] == 0 ||
-        window_for(second.on[across]) == 0 ||
-        !is_centre(along(second, across, -second.on[across])) ||
+        window_for(last) == 0 || !is_centre(along(second, across, -second.on[across])) ||
         group_stage(g, down + 1)->borders[across] == STENCL_BORDER_EXTRAPOLATE ||
         group_within(target, SLIDE_STEPS) < SLIDE_STEPS)
         return false;
     /* Several wide planes leave too few threads at work. */
-    if (second.on[across] > TUNE(SEVERAL_HALO) && last->input_count > 1)
+    if (window_for(last) > TUNE(CROWDED_WINDOW) && last->input_count > 1)
         return false;
     const tile_needs needs = {g, g->float64, 0, second.on[across], INT32_MAX};
     const slide_shape shape = tile_shape(target, &needs);
-    return 8 * fused_width(&shape, needs.extent_x) >= LEAST_USEFUL_EIGHTHS * tile_columns(&shape);
+    return 8 * fused_width(&shape, last) >= LEAST_USEFUL_EIGHTHS * tile_columns(&shape);
 }
 
 /* A row of taps is cut into a few nearly equal segments, each within a panel. */
@@ -260,7 +270,7 @@ static void choose_windows(const group *g, variant *chosen)
         for (int input = own->first_input; input < own->end_input; input++) {
             input_form *read = &chosen->form.inputs[input];
             const int radius = extent.on[read->loop_axis];
-            read->window = read->loop == LOOP_ROWS   ? window_for(radius)
+            read->window = read->loop == LOOP_ROWS   ? window_for(group_spec(g, index))
                            : read->loop == LOOP_TAPS ? longest_segment(radius, &chosen->slides)
                                                      : 0;
             chosen->slides.widest_window = (int)max64(chosen->slides.widest_window, read->window);
@@ -297,6 +307,10 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     }
     shape->down_stage = down_stage(g);
     chosen->group_items = shape->group_items;
+    chosen->resident_items =
+        !chosen->float64 && count_sums(group_spec(g, g->count - 1)) >= MANY_SUMS
+            ? TUNE(RESIDENT_ITEMS)
+            : 0;
     shape->samples_edges = needs_sampling(chosen, arranged);
     choose_windows(g, chosen);
 }
@@ -313,9 +327,9 @@ static plan plan_slides(const device *target, const group *g, const variant *cho
             divide_up(number_blocks((block_shape){{1, shape->slide, 1}}, COLUMN_STRIP, arguments),
                       shape->group_items);
     } else {
-        const int extent = variant_offsets(chosen, g->extent).on[AXIS_X];
-        arguments->tile_halo = window_for(extent);
-        arguments->tile_width = g->count > 1 ? fused_width(shape, extent) : tile_columns(shape);
+        const spec *last = group_spec(g, g->count - 1);
+        arguments->tile_halo = window_for(last);
+        arguments->tile_width = g->count > 1 ? fused_width(shape, last) : tile_columns(shape);
         groups = number_blocks((block_shape){{1, shape->tile_rows, arguments->tile_width}},
                                MAX_THREADS, arguments);
     }

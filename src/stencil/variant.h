@@ -71,7 +71,8 @@ typedef struct variant {
     block_shape packed; /* moved a packet at a time */
     slide_shape slides;
     march_shape march;
-    int group_items; /* where the kernel has that baked */
+    int group_items;    /* where the kernel has that baked */
+    int resident_items; /* that a compute unit should have registers for, or 0 */
     kernel_form form;
     tile_layout layout; /* follows from the rest and from the loops' lengths */
 } variant;
