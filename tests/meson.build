@@ -31,6 +31,9 @@ subdir('pipeline')
 if build_tools
   subdir('conformance')
 endif
+if build_tools and has_opencl
+  subdir('vendors')
+endif
 
 # The tests in Python need the packages of requirements.txt, which tools/test puts in .venv.
 test_python = find_program(meson.project_source_root() / '.venv/bin/python3', 'python3')

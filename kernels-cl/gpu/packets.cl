@@ -9,7 +9,7 @@
         uint2 bytes_8;                                                                             \
         u32 bytes_4;                                                                               \
         u16 bytes_2;                                                                               \
-        element elements[16 / sizeof(element)];                                                    \
+        PACKET_ARRAY(element, elements);                                                           \
     }
 #define FOR_PACKET_SIZE(size, DO)                                                                  \
     DO(size, 16, uint4) DO(size, 8, uint2) DO(size, 4, u32) DO(size, 2, u16)

@@ -7,6 +7,10 @@
 #define HAS_FLOAT64
 #endif
 
+#if defined(__SPIR__) && defined(cl_intel_subgroups)
+#define FOR_INTEL_GPU
+#endif
+
 typedef uchar u8;
 typedef char i8;
 typedef ushort u16;
@@ -21,6 +25,10 @@ typedef long i64;
     __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
 #ifdef RUSTICL /* which aborts on the SPIR-V that forced inlining gives it */
 #define INLINE static inline
+#elif defined(FOR_INTEL_GPU)
+/* Intel's compiler forgets a function's UNROLL at a call to one that it has yet to read, and
+ * windows then stay in memory. `used` keeps functions in the order of the source. */
+#define INLINE static inline __attribute__((always_inline, used))
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
@@ -102,6 +110,20 @@ typedef long i64;
 #define STREAM_FENCE() __builtin_ia32_sfence()
 #else
 #define STREAM_FENCE()
+#endif
+
+/* The elements of 16 bytes. As an array in a union, narrow ones stay in memory on Intel's GPUs. */
+#ifdef FOR_INTEL_GPU
+#define PACKET_ARRAY(element, name) element name __attribute__((vector_size(16)))
+#else
+#define PACKET_ARRAY(element, name) element name[16 / sizeof(element)]
+#endif
+
+/* Ends a branch. AMD's compiler would join its last store to another's, by an index into memory. */
+#ifdef __AMDGCN__
+#define KEEP_APART() __asm__ volatile("")
+#else
+#define KEEP_APART()
 #endif
 
 #ifdef __NV_CL_C_VERSION

@@ -56,14 +56,24 @@ static bool fits_a_thread(const spec *s, offsets radius, const block_shape *shap
     return window <= MAX_WINDOW && nodes <= MAX_BLOCK_NODES;
 }
 
-/* The block, cut down until it fits; or none. */
-static block_shape fit_block(const spec *s, offsets radius, int z, int y, int x)
+/* That a block reads and gives. Without corners, its window is a cross. */
+static int64_t count_numbers(const spec *s, offsets radius, const block_shape *shape)
+{
+    const int64_t points = (int64_t)shape->on[AXIS_Z] * shape->on[AXIS_Y] * shape->on[AXIS_X];
+    int64_t window = points;
+    for (int axis = 0; axis < STENCIL_AXES; axis++)
+        window += (s->reads_corners ? window : points) / shape->on[axis] * 2 * radius.on[axis];
+    return s->input_count * window + s->output_count * points;
+}
+
+/* The block, cut down until it fits; or none. One row that spills still beats single points. */
+static block_shape fit_block(const spec *s, offsets radius, int room, int z, int y, int x)
 {
     block_shape shape = {{radius.on[AXIS_Z] > 0 ? z : 1, radius.on[AXIS_Y] > 0 ? y : 1, x}};
-    while (!fits_a_thread(s, radius, &shape)) {
+    while (!fits_a_thread(s, radius, &shape) || count_numbers(s, radius, &shape) > room) {
         int *longer = &shape.on[shape.on[AXIS_Y] > shape.on[AXIS_Z] ? AXIS_Y : AXIS_Z];
         if (*longer == 1)
-            return (block_shape){{0}};
+            return fits_a_thread(s, radius, &shape) ? shape : (block_shape){{0}};
         *longer /= 2;
     }
     return shape;
@@ -104,14 +114,15 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     const bool shares_sums = is_3d && g->st->split && !variant_extrapolates(chosen) &&
                              strcmp(target->info.backend, "cuda") == 0;
     const int depth = mostly_stores ? 1 : radius.on[AXIS_Z] > 3 && !is_3d ? 8 : 4;
+    const int room = vendors[target->vendor].block_words / (chosen->float64 ? 2 : 1);
     const int packet = packet_length(&chosen->form);
     if (packet > 1)
-        chosen->packed = holds_wide_planes ? fit_block(s, radius, 2, 2, packet)
-                         : shares_sums     ? fit_block(s, radius, 3, 2, packet)
-                                           : fit_block(s, radius, depth, 1, packet);
+        chosen->packed = holds_wide_planes ? fit_block(s, radius, room, 2, 2, packet)
+                         : shares_sums     ? fit_block(s, radius, room, 3, 2, packet)
+                                           : fit_block(s, radius, room, depth, 1, packet);
     const int loose_depth = !is_3d && s->reads_corners ? 8 : depth;
     const int loose_width = may_repeat_points(s, BY_EXTENT) ? 2 : 1;
-    chosen->loose = fit_block(s, radius, loose_depth, mostly_stores ? 1 : 2, loose_width);
+    chosen->loose = fit_block(s, radius, room, loose_depth, mostly_stores ? 1 : 2, loose_width);
 }
 
 /* The block kernels fold a position into its axis just once, and address a plane in 32 bits. */
