@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/elements.cl"
+#include "prelude/quirks.cl"
 
 #define PACKET_OF(element)                                                                         \
     union {                                                                                        \

@@ -13,7 +13,7 @@ INLINE void run_down(const kernel_job *job, corner at, real results[OUTPUT_COUNT
     input_sums inputs[INPUT_COUNT];
     line lines[INPUT_COUNT];
     /* The next input's loads are in flight while this one is summed. */
-    FOR_EACH (next, STAGE(DOWN_STAGE).first_input, STAGE(DOWN_STAGE).end_input + 1) {
+    FOR_EACH_INPUT(next, STAGE(DOWN_STAGE).first_input, STAGE(DOWN_STAGE).end_input + 1, {
         if (next < STAGE(DOWN_STAGE).end_input) {
             lines[next].input = next;
             lines[next].is_in_tile = false;
@@ -22,7 +22,7 @@ INLINE void run_down(const kernel_job *job, corner at, real results[OUTPUT_COUNT
         }
         if (next > STAGE(DOWN_STAGE).first_input)
             sum_line(job, next - 1, &lines[next - 1], &inputs[next - 1]);
-    }
+    });
     FOR_EACH (i, 0, SLIDE) {
         const neighbourhood n = {job, inputs, i};
         real own[OUTPUT_COUNT];

@@ -212,7 +212,7 @@ INLINE void add_taps(int count, const real *weights, const real *window, input_s
 {
     FOR_EACH (step, 0, WIDEST_WINDOW) {
         if (step >= count)
-            break;
+            SKIP_THE_REST;
         FOR_EACH (i, 0, SLIDE)
             known->sums[SUM_EVEN][i] =
                 op_FMA(weights[step], window[step + i], known->sums[SUM_EVEN][i]);

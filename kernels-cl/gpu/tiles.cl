@@ -44,7 +44,7 @@ KERNEL_FOR_GROUPS_OF(GROUP_ITEMS, RESIDENT_ITEMS) tiles(JOB_PARAMETERS)
 #if STAGE_COUNT > 1
     fill_planes(job, &t);
     GROUP_BARRIER();
-    FOR_EACH (input, first_input, INPUT_COUNT) {
+    FOR_EACH_INPUT(input, first_input, INPUT_COUNT, {
         const line l = tile_line(&t, input - first_input, 0, job->arguments->tile_halo);
         if (t.slides) {
             load_window(job, input, &l, &inputs[input]);
@@ -52,10 +52,9 @@ KERNEL_FOR_GROUPS_OF(GROUP_ITEMS, RESIDENT_ITEMS) tiles(JOB_PARAMETERS)
         } else {
             start_sums(&inputs[input]);
         }
-    }
+    });
 #else
-    FOR_EACH (input, first_input, INPUT_COUNT)
-        sum_in_panels(job, &t, input, &inputs[input]);
+    FOR_EACH_INPUT(input, first_input, INPUT_COUNT, sum_in_panels(job, &t, input, &inputs[input]));
 #endif
     finish_tile(job, &t, inputs);
 }

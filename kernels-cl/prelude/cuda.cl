@@ -21,8 +21,6 @@ typedef long long i64;
 #define UNROLL_FIXED UNROLL
 #define DO_NOT_UNROLL _Pragma("unroll 1")
 #define KEEP_SMALL
-#define KEEP_APART()
-#define PACKET_ARRAY(element, name) element name[16 / sizeof(element)]
 #define RARELY(condition) __builtin_expect(condition, 0)
 #define GLOBAL
 #define RESTRICT __restrict__

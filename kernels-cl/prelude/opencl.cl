@@ -112,20 +112,6 @@ typedef long i64;
 #define STREAM_FENCE()
 #endif
 
-/* The elements of 16 bytes. As an array in a union, narrow ones stay in memory on Intel's GPUs. */
-#ifdef FOR_INTEL_GPU
-#define PACKET_ARRAY(element, name) element name __attribute__((vector_size(16)))
-#else
-#define PACKET_ARRAY(element, name) element name[16 / sizeof(element)]
-#endif
-
-/* Ends a branch. AMD's compiler would join its last store to another's, by an index into memory. */
-#ifdef __AMDGCN__
-#define KEEP_APART() __asm__ volatile("")
-#else
-#define KEEP_APART()
-#endif
-
 #ifdef __NV_CL_C_VERSION
 #include "prelude/nvidia.cl"
 #else

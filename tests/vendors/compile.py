@@ -121,7 +121,7 @@ def main() -> int:
     samples = given.samples or run(given.dumper).split()
 
     print("| sample | kernels |", " | ".join(chips), "|")
-    print("| ---" * (len(chips) + 2), "|")
+    print("| --- " * (len(chips) + 2) + "|")
     spills = []
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         jobs = [[pool.submit(kernels_of, given.dumper, s, chip) for chip in chips] for s in samples]
