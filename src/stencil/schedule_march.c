@@ -122,7 +122,8 @@ static costed_shape shape_for(const device *target, const group *g, const int *a
     const int items =
         group_within(target, is_deep ? TUNE(DEEP_ITEMS_X) * TUNE(DEEP_ITEMS_Y) : TUNE(FLAT_ITEMS));
     const int items_y = is_deep ? (int)min64(TUNE(DEEP_ITEMS_Y) / (g->float64 ? 2 : 1), items) : 1;
-    costed_shape made = {.shape = {.block = {{1, is_deep ? TUNE(DEEP_ROWS) : 1, width}},
+    const int rows = (int)min64(TUNE(DEEP_ROWS), vendors[target->vendor].march_rows);
+    costed_shape made = {.shape = {.block = {{1, is_deep ? rows : 1, width}},
                                    .items = {{1, items_y, items / items_y}},
                                    .rim_y = extent.on[AXIS_Y],
                                    .rim_x = (int)round_up(extent.on[AXIS_X], width)}};
@@ -200,6 +201,7 @@ static bool takes(const device *target, const group *g, const grouping *planned)
     return shape->radius[AXIS_X] <= shape->block.on[AXIS_X] &&
            made.held_words <=
                (axes[AXIS_Y] == NONE ? TUNE(MAX_FLAT_WORDS) : TUNE(MAX_DEEP_WORDS)) &&
+           made.held_words <= vendors[target->vendor].march_words &&
            made.turn_nodes <= MAX_TURN_NODES &&
            exchange_bytes <= min64(MAX_EXCHANGE_BYTES, (int64_t)target->local_bytes * 7 / 8) &&
            tile_extent(shape, AXIS_Y) > 0 &&
