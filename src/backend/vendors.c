@@ -6,6 +6,17 @@ enum { ANY = INT32_MAX };
  * of the rest, so they get the least. */
 /* clang-format off */
 const vendor_traits vendors[VENDOR_COUNT] = {
+    /*                 PCI id  lanes  block  march  rows */
+    [VENDOR_NVIDIA] = {0x10de,   128,   ANY,   ANY,  ANY},
+    [VENDOR_AMD]    = {0x1002,    64,   192,   128,    3},
+    [VENDOR_INTEL]  = {0x8086,     8,    96,    48,    2},
+    [VENDOR_OTHER]  = {     0,    16,    96,    48,    2},
+};
+
+/* An Intel thread has 128 registers for each of 8 work-items, and AMD's have 256. Nothing is known
+ * of the rest, so they get the least. */
+/* clang-format off */
+const vendor_traits vendors[VENDOR_COUNT] = {
     /*                 PCI id  lanes  block  slide  march  rows */
     [VENDOR_NVIDIA] = {0x10de,   128,   ANY,   ANY,   ANY,  ANY},
     [VENDOR_AMD]    = {0x1002,    64,   192,    64,   128,    3},
