@@ -28,6 +28,10 @@ def test_files_of_itk_under_any_name(files, values, extension, name, way):
     assert_named(files, "a" + extension, name, way)
     os.mkdir("scan")
     os.rename("a" + extension, "scan/IM0001")
+    if name == "DICOM":
+        Path("scan/log").write_text("done")
+        assert_named(files, "scan", name, way)
+        os.remove("scan/log")
     assert_named(files, "scan/IM0001", name, way)
     assert_named(files, "scan", name, way, "--stack")
 

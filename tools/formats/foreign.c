@@ -2,6 +2,7 @@
 
 #include "image.h"
 #include "io/header.h"
+#include "os.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,4 +99,27 @@ bool foreign_check_folder(const char *path)
                            "dask.array.from_zarr(path) chunk by chunk");
     }
     return true;
+}
+
+static bool is_dicom(const char *path)
+{
+    const struct foreign_format *dicom = &formats[0];
+    unsigned char start[256] = {0};
+    system_file file = {0};
+    const bool is_read = system_open(&file, path) &&
+                         system_read(&file, 0, start, dicom->offset + strlen(dicom->signature));
+    system_close(&file);
+    return is_read && matches(dicom, start, path);
+}
+
+bool foreign_check_series(const char *folder)
+{
+    enum { FILES_TRIED = 8 }; /* scanners leave a few logs among the slices */
+    system_names paths = {0};
+    bool found = false;
+    const size_t count = system_list_files(folder, &paths) ? paths.count : 0;
+    for (size_t i = 0; i < count && i < FILES_TRIED && !found; i++)
+        found = is_dicom(paths.names[i]);
+    system_free_names(&paths);
+    return !found || FAILURE("%s", formats[0].advice);
 }

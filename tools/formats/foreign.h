@@ -8,4 +8,7 @@
 bool foreign_check_file(const unsigned char *start, const char *path);
 bool foreign_check_folder(const char *path);
 
+/* The same for a folder whose first files are the slices of a DICOM series. */
+bool foreign_check_series(const char *folder);
+
 #endif

@@ -58,7 +58,7 @@ bool reader_count_series(image_reader *reader, int64_t count)
 static bool open_file(image_reader *reader)
 {
     if (system_is_folder(reader->path))
-        return foreign_check_folder(reader->path) &&
+        return foreign_check_folder(reader->path) && foreign_check_series(reader->path) &&
                FAILURE("is a folder, not a file; --stack reads a folder of slices as a volume");
     if (!system_open(&reader->file, reader->path))
         return false;
