@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[2] / "docs" / "command.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "command.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def helps(stencl):
 
 def test_examples_in_help(helps, run_script):
     for name, text in helps.items():
-        example = text.split("\nExample:\n")[1]
+        example = text.split("\nExample:\n")[1].split("\n\n")[0]
         assert f"stencl {name}" in example
         run_script(example, name)
 
@@ -47,3 +48,11 @@ def test_the_docs_and_the_man_page_have_every_command_and_option(stencl, helps):
         for word in [f"stencl {name}", *re.findall(r"^  (--[\w-]+)", text, re.MULTILINE)]:
             assert word in manual
             assert re.search(rf"{word}(?![\w-])", PAGE), word
+
+
+def test_help_and_the_man_page_point_to_the_manual(stencl, helps):
+    man_page = Path(stencl.path).with_name("stencl.1").read_text()
+    for text in [stencl("--help").stdout, man_page, *helps.values()]:
+        pages = re.findall(r"\w+\.md", text)
+        assert "command.md" in pages
+        assert all((DOCS / page).is_file() for page in pages)

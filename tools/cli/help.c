@@ -69,4 +69,5 @@ void help_command(command_id id)
         if (command_takes(id, option))
             print_option(&option_table[option], option_help(id, option));
     print_example(command->example);
+    puts("\nThe manual is docs/command.md in stencl's source.");
 }

@@ -343,5 +343,7 @@ const topic topic_table[] = {
                     "folder for their texts. STENCL_THREADS limits the "
                     "threads of the host back end."},
     {"Exit status", "0 done; 1 failed, as has a solve that did not converge; 2 wrong usage."},
+    {"Manual", "See the folder docs in stencl's source: command.md has these commands with "
+               "examples, formats.md the files, and gallery.md whole jobs with their pictures."},
     {NULL, NULL},
 };
