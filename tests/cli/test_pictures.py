@@ -100,6 +100,7 @@ def test_what_png_cannot_show_is_refused_with_advice(stencl, noise):
     np.save("plane.npy", noise(5, 6))
     np.save("volume.npy", noise(5, 6, 7))
     assert "--result" in stencl("gradient plane.npy out.png", status=1).stderr
+    assert "magnitude" not in stencl("hessian plane.npy out.png", status=1).stderr
     assert "--preview" in stencl("sobel volume.npy out.png", status=1).stderr
 
 

@@ -62,6 +62,12 @@ def test_slabs_change_neither_the_default_gamma_nor_a_bit(stencl, noise, border)
     assert_array_equal(stencl.apply(line, volume, f"--gamma {gamma}"), whole)
 
 
+def test_a_flat_image_has_no_vessels_and_no_gamma(stencl):
+    np.save("in.npy", np.full((9, 9), 7.0))
+    assert "no point has any strength" in stencl("frangi in.npy out.npy --scales 1").stderr
+    assert not np.load("out.npy").any()
+
+
 def test_a_files_own_mark_is_skipped_where_a_filter_can(stencl):
     ramp = np.tile(np.arange(9, dtype=np.int16) * 3, (8, 1))
     ramp[3:5, 4] = -9999

@@ -246,7 +246,10 @@ static outcome settle_gamma(void *state, sink *output)
     if (stream(run, output, &strengths, note_peak) != DONE)
         return FAILED;
     options.gamma = fmax(run->peak / 2, DBL_MIN);
-    note("%s: gamma is %.17g", run->job->input, options.gamma);
+    if (run->peak > 0)
+        note("%s: gamma is %.17g", run->job->input, options.gamma);
+    else
+        note("%s: no point has any strength, so none is a vessel", run->job->input);
     return library_outcome(create_built_in(run, options), run->job->input);
 }
 

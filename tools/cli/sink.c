@@ -48,9 +48,12 @@ static outcome open_files(sink *output)
     image_info *info = &output->info;
     if (image_format_of(job->output) == IMAGE_PNG) {
         if (info->components)
-            return FAIL("%s: PNG cannot hold components; choose another --result, such as "
-                        "magnitude, or another format",
-                        job->output);
+            return FAIL("%s: PNG cannot hold components; %swrite a format such as .tif or .nrrd, "
+                        "and add --preview FILE.png to see it",
+                        job->output,
+                        command_takes(job->args->command, OPTION_NORM)
+                            ? "choose another --result, such as magnitude, or "
+                            : "");
         for (int axis = 0; axis < info->ndim - 2; axis++)
             if (info->shape[axis] > 1)
                 return FAIL("%s: PNG holds one picture, not a stack; write a format such as .tif "
