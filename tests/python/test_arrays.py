@@ -2,6 +2,7 @@
 
 import re
 import tracemalloc
+from collections import deque
 from pathlib import Path
 
 import numpy as np
@@ -155,8 +156,8 @@ def repeated(value):
 @pytest.mark.parametrize(
     ("out", "error", "message"),
     [
-        (np.full((4, 6), 7, ">f4"), ValueError, "shape 6 on axis 1"),
-        (np.full(20, 7.0), ValueError, "1 axes"),
+        (np.full((4, 6), 7, ">f4"), ValueError, r"shape \(4, 5\), not \(4, 6\)"),
+        (np.full(20, 7.0), ValueError, r"not \(20,\)"),
         (np.full((4, 5), 7, np.int64), TypeError, "int64"),
         (np.full((4, 5), 7, np.float16), TypeError, "float16"),
         (read_only(np.full((4, 5), 7.0)), ValueError, "read-only"),
@@ -200,10 +201,13 @@ class OnAnotherGpu:
         (np.zeros(3, "M8[s]"), TypeError, "datetime"),
         ("a.png", TypeError, "not the name 'a.png': read the file first"),
         (Path("a.png"), TypeError, "not the name 'a.png'"),
+        (["a.png", "b.png"], TypeError, "not the name 'a.png'"),
+        ([np.eye(2), None], TypeError, "is None"),
         (None, TypeError, "is None, as cv2.imread gives"),
         (object(), TypeError, "object"),
         (np.ma.masked_equal([1, 2, 3], 2), TypeError, "missing=.*nodata="),
         ([[np.ma.masked_equal([1, 2, 3], 2)]], TypeError, "mask"),
+        (deque([np.ma.masked_equal([1, 2, 3], 2)]), TypeError, "mask"),
         ([1.0, np.ma.masked], TypeError, "mask"),
         (OnAnotherGpu(), TypeError, "from_dlpack"),
         (np.float32(1), ValueError, "0 axes"),
@@ -232,9 +236,9 @@ def test_wrong_shapes_of_components_name_the_layout(noise):
     image = noise(8, 9)
     with pytest.raises(ValueError, match=r"shape \(2, 8, 9\), not \(8, 9\).*layout"):
         stencl.gradient(image, out=np.empty_like(image))
-    with pytest.raises(ValueError, match=r'\(8, 9, 2\).*layout="interleaved"'):
+    with pytest.raises(ValueError, match=r'\(8, 9, 2\).*layout="interleaved".*\(2, 8, 9\)'):
         stencl.divergence(noise(8, 9, 2))
-    with pytest.raises(ValueError, match=r'\(2, 8, 9\).*layout="planar"'):
+    with pytest.raises(ValueError, match=r'\(2, 8, 9\).*layout="planar".*\(8, 9, 2\)'):
         stencl.divergence(noise(2, 8, 9), layout="interleaved")
 
 

@@ -112,6 +112,9 @@ def test_mistakes_show_before_anything_runs(noise):
         stencl.sobel(lazy, size=4)
     with pytest.raises(TypeError, match="complex"):
         stencl.sobel(lazy * 1j)
+    for function in (stencl.sobel, stencl.to_device):
+        with pytest.raises(TypeError, match="nodata="):
+            function(da.from_array(np.ma.masked_less(noise(6, 6), 50), asarray=False))
     with pytest.raises(TypeError, match="takes no out"):
         stencl.sobel(lazy, out=np.empty((6, 6)))
     with pytest.raises(ValueError, match="compute_chunk_sizes"):
@@ -157,7 +160,9 @@ def test_query_planning(python):
                 stencl.divergence(stencl.gradient(a))[2:, 3] + 1,
                 stencl.frangi(a, 1),
                 *blend(a, a.T, steps=3),
+                *blend(a, image),
                 total(a),
+                stencl.to_device(a),
             ]
 
         def agree():

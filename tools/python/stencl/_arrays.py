@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import functools
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -23,6 +24,7 @@ READ_AS = {name: name for name in NATIVE} | {
     "uint64": "float64",
 }
 NEED_FLOAT64 = frozenset(("uint32", "int32", "int64", "uint64", "float64"))
+NUMBERS = frozenset((bool, int, float))
 DLPACK_HOST_DEVICES = (1, 3)  # ordinary and pinned memory
 
 
@@ -62,28 +64,30 @@ def is_lazy(given: object) -> bool:
     return is_instance(given, "dask.array", "Array")
 
 
-def _refuse_masks_within(items: Sequence[object]) -> None:
-    if not {bool, int, float}.issuperset(map(type, items)):
-        for item in items:
-            if isinstance(item, list | tuple):
-                _refuse_masks_within(item)
-            elif isinstance(item, np.ma.MaskedArray):
-                raise TypeError(MASKED)
+def _refuse_stand_ins(given: object) -> None:
+    """Refuse what is often passed for an array, alone or in a list, and NumPy would misread."""
+    if given is None:
+        raise TypeError("the array is None, as cv2.imread gives for a file that it cannot read")
+    if isinstance(given, str | bytes | os.PathLike):
+        raise TypeError(
+            f"stencl takes an array, not the name {os.fspath(given)!r:.200}: read the file first, "
+            "as with imageio.v3.imread, or give it to the stencl command"
+        )
+    if isinstance(given, np.ma.MaskedArray):
+        raise TypeError(MASKED)
+    if isinstance(given, list | tuple | deque) and not NUMBERS.issuperset(map(type, given)):
+        for item in given:
+            _refuse_stand_ins(item)
 
 
 def as_array(given: object) -> Array:
     """Give an array of a known library as it is, and anything else as NumPy reads it."""
     if library_of(given):
         return given
-    if given is None:
-        raise TypeError("the array is None, as cv2.imread gives for a file that it cannot read")
-    if isinstance(given, str | os.PathLike):
-        raise TypeError(
-            f"stencl takes an array, not the name {os.fspath(given)!r}: read the file first, as "
-            "with imageio.v3.imread, or give it to the stencl command"
-        )
-    if isinstance(given, list | tuple):
-        _refuse_masks_within(given)
+    if is_lazy(given):
+        # numpy.asarray would drop its masks, and with query planning cannot read it at all.
+        return as_array(cast(Array, given).compute())
+    _refuse_stand_ins(given)
     locate = getattr(given, "__dlpack_device__", None)
     if locate and locate()[0] not in DLPACK_HOST_DEVICES:
         raise TypeError(

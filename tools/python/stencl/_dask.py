@@ -232,7 +232,7 @@ def _common_chunks(plan: Plan, radii: Sequence[int], arrays: Sequence[Array]) ->
     first = arrays[0]
     points = plan.inputs[0].of_points(first.shape)
     for form, array in zip(plan.inputs, arrays, strict=True):
-        input_type(array.dtype)
+        input_type(as_array(array._meta).dtype)
         if any(math.isnan(size) for size in array.shape):
             raise ValueError("the chunks' sizes are unknown: call compute_chunk_sizes() first")
         if array.ndim != len(form.shape(points)) or form.of_points(array.shape) != points:

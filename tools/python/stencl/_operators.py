@@ -66,12 +66,14 @@ def components_advice(form: Form, shape: Sequence[int]) -> str | None:
         return None
     place, other, layout = ("last", 0, "planar") if form.axis else ("first", -1, "interleaved")
     if shape[other] == form.components:
+        points = shape[1:] if form.axis else shape[:-1]
         return (
-            f'the shape {tuple(shape)} has its components at the other end: give layout="{layout}"'
+            f"the shape {tuple(shape)} has its components at the other end: give "
+            f'layout="{layout}", or an array of the shape {form.shape(points)}'
         )
     return (
-        f"the input has {shape[form.axis]} components for {form.components} filtered axes: its "
-        f"{place} axis holds them, as layout says"
+        f"the shape {tuple(shape)} has {shape[form.axis]} components on its {place} axis, where "
+        f"layout puts them, and must have one for each filtered axis: {form.components}"
     )
 
 
@@ -83,13 +85,13 @@ def _out_advice(form: Form, points: Sequence[int], out: Array) -> str | None:
 
 
 def _with_advice(error: ValueError, plan: Plan, arrays: Arrays, outputs: list[Array]) -> ValueError:
-    """Add what the C library cannot say, which knows nothing of the keywords."""
+    """Put a wrong shape in terms of the keywords, of which the C library knows nothing."""
     points = _points(plan, arrays, None)
     advice = [components_advice(plan.inputs[0], arrays.first.shape)]
     advice += [
         _out_advice(form, points, out) for form, out in zip(plan.results, outputs, strict=True)
     ]
-    return ValueError("; ".join([str(error), *filter(None, advice)][:2]))
+    return next(map(ValueError, filter(None, advice)), error)
 
 
 def _bind(
