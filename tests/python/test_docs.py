@@ -11,11 +11,10 @@ import pytest
 import stencl
 
 
-def run_snippets(root, title, name="python"):
+def run_snippets(root, title, name="python", **names):
     """Runs the page's first snippet, and then all that have this title."""
     page = (root / f"docs/{name}.md").read_text()
     (_, first), *rest = re.findall(r"^```python *(.*?)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
-    names = {}
     exec(first + "".join(code for own, code in rest if own == title), names)
     return names
 
@@ -39,6 +38,14 @@ def test_snippets_of_other_arrays(root):
 @pytest.mark.gpu
 def test_gpu_snippets(root):
     assert run_snippets(root, 'title="on a GPU"', "python-arrays")["tensor"].is_cuda
+
+
+def test_the_divergence_of_a_velocity_field(root, noise):
+    expansion = run_snippets(root, "", "api", stencl=stencl)["expansion"]
+    vy, vx = noise(2, 5, 6, dtype=np.float64)
+    expected = np.gradient(vy, 2, axis=0) + np.gradient(vx, 0.5, axis=1)
+    assert np.allclose(expansion(vy, vx, spacing=(2, 0.5)), expected)
+    assert stencl.divergence(np.ones((1, 5))).tolist() == [1, 0, 0, 0, -1]
 
 
 def test_calls_in_the_switching_table(root, noise):
@@ -102,7 +109,8 @@ def test_benchmark_script(root, python, arrays):
     options = ["--stencl", os.environ["STENCL_COMMAND"], "--device", "host", "--rounds", "1"]
     options += ["--arrays", arrays]
     printed = python(root / "tools/bench/compare/python_overhead.py", "--quick", *options)
-    assert len(re.findall(r"\| \d[\d.e-]* \|\n", printed)) == 8
+    assert len(re.findall(r"\| \d[\d.e-]* \|\n", printed)) == 16
+    assert "made 0 allocations" in printed
 
 
 def test_tortuosity_example(root, python, tmp_path):

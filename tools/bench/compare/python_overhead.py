@@ -7,6 +7,7 @@ import argparse
 import functools
 import importlib
 import json
+import resource
 import statistics
 import subprocess
 import time
@@ -16,6 +17,7 @@ from typing import Any
 import numpy as np
 
 import stencl
+from peers.fused import fused_problem
 from peers.problems import Case, Filter, problem_named
 from peers.registry import CORE
 from peers.worker import median_seconds
@@ -28,6 +30,13 @@ CALLS: dict[str, Callable[..., Any]] = {
     "lap2": stencl.laplacian,
     "sob2u8": functools.partial(stencl.sobel, result="components", unnormalized=True, dtype="i2"),
 }
+CHAIN_LENGTH = 10
+
+
+@stencl.fuse
+def heat(u: Any, *, dt: float) -> Any:
+    """Take one explicit step of the heat equation."""
+    return u + dt * stencl.laplacian(u)
 
 
 class Arrays:
@@ -82,26 +91,74 @@ def c_milliseconds(options: argparse.Namespace, name: str) -> float:
     return float(report["workloads"][0]["ms"])
 
 
+def print_beside_c(options: argparse.Namespace, case: Case, name: str, runs: int = 1) -> None:
+    """Time a case and as many runs of a workload in C by turns, since a machine's speed drifts."""
+    case.run()
+    rounds = [
+        (runs * c_milliseconds(options, name), 1e3 * median_seconds(case, quick=options.quick))
+        for _ in range(options.rounds)
+    ]
+    in_c, in_python = map(statistics.median, zip(*rounds, strict=True))
+    print(f"| {case.how} | {in_c:.4g} | {in_python:.4g} | {in_python / in_c:.2f} |")
+
+
 def print_workload(options: argparse.Namespace, arrays: Arrays, name: str) -> None:
-    """Time a workload in C and in Python by turns, since a machine's speed drifts."""
+    """Time a workload into an array that is there, and into new ones."""
     problem = problem_named(name, quick=options.quick)
     assert isinstance(problem, Filter)
     call = functools.partial(CALLS[name], arrays.put(problem.source()), device=options.device)
     out = call()
     problem.check(arrays.get(out))
-    filling = Case("out=", functools.partial(call, out=out), wait=arrays.wait)
-    allocating = Case("new", call, wait=arrays.wait)
-    rounds = [
-        (c_milliseconds(options, name), 1e3 * median_seconds(filling, quick=options.quick))
-        for _ in range(options.rounds)
-    ]
-    in_c, in_python = map(statistics.median, zip(*rounds, strict=True))
-    fresh = 1e3 * median_seconds(allocating, quick=options.quick)
-    print(f"| {name} | {in_c:.4g} | {in_python:.4g} | {in_python / in_c:.2f} | {fresh:.4g} |")
+    filling = functools.partial(call, out=out)
+    print_beside_c(options, Case(f"{name} with out=", filling, wait=arrays.wait), name)
+    print_beside_c(options, Case(name, call, wait=arrays.wait), name)
+
+
+def print_chain(options: argparse.Namespace, arrays: Arrays) -> None:
+    """Time filters that each read the new result of the last."""
+    problem = problem_named("lap2", quick=options.quick)
+    assert isinstance(problem, Filter)
+    source = arrays.put(problem.source())
+
+    def chain() -> object:
+        image = source
+        for _ in range(CHAIN_LENGTH):
+            image = CALLS["lap2"](image, device=options.device)
+        return image
+
+    case = Case(f"a chain of {CHAIN_LENGTH} lap2", chain, wait=arrays.wait)
+    print_beside_c(options, case, "lap2", CHAIN_LENGTH)
+
+
+def print_steps(options: argparse.Namespace, arrays: Arrays) -> None:
+    """Time many steps of a small image."""
+    problem = fused_problem("heat2-512", quick=options.quick)
+    source = arrays.put(problem.inputs()[0])
+    call = functools.partial(heat, source, dt=0.2, steps=problem.steps, device=options.device)
+    problem.check(arrays.get(call()))
+    print_beside_c(options, Case("heat2-512", call, wait=arrays.wait), "heat2-512")
+
+
+def print_memory(options: argparse.Namespace, arrays: Arrays) -> None:
+    """Make many calls that each give a new array, and never wait."""
+    image = arrays.put(np.zeros((8, 8), np.float32))
+
+    def use_after(calls: int) -> tuple[int, int]:
+        for _ in range(calls):
+            stencl.laplacian(image, device=options.device)
+        peak_kib = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return peak_kib, stencl.counters(options.device).allocations
+
+    calls = 100 if options.quick else 100_000
+    before, after = use_after(calls // 10), use_after(calls)
+    print(
+        f"\n{calls:,} calls added {after[0] - before[0]} KiB to the peak memory, and made "
+        f"{after[1] - before[1]} allocations on the device."
+    )
 
 
 def main() -> None:
-    """Print both tables."""
+    """Print the tables."""
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -114,11 +171,12 @@ def main() -> None:
     options = parser.parse_args()
     arrays = Arrays(options.arrays, options.device)
     print_calls(options, arrays)
-    if options.only:
-        print("\n| workload | C, ms | Python with out=, ms | ratio | without out=, ms |")
-        print("| --- | --- | --- | --- | --- |")
+    print_memory(options, arrays)  # before large arrays raise the peak
+    print("\n| workload | C, ms | Python, ms | ratio |\n| --- | --- | --- | --- |")
     for name in options.only:
         print_workload(options, arrays, name)
+    print_chain(options, arrays)
+    print_steps(options, arrays)
 
 
 if __name__ == "__main__":
