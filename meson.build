@@ -15,6 +15,7 @@ add_project_arguments(cc.get_supported_arguments('-ffp-contract=off'), language:
 # For the source, not the tests.
 strict_warnings = cc.get_supported_arguments(
   '-Wconversion',
+  '-Wno-enum-float-conversion', # whole constants are enums here, which Clang 19 dislikes
   '-Wformat=2',
   '-Wmissing-prototypes',
   '-Wshadow',

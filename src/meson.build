@@ -50,7 +50,7 @@ libstencl_shared = shared_library(
 
 # Visibility means nothing in an archive, where the inner names would clash with an application's.
 objcopy = find_program('objcopy', required: false)
-if objcopy.found() and cc.get_linker_id().startswith('ld.')
+if objcopy.found() and cc.get_linker_id().startswith('ld.') and host_machine.system() != 'darwin'
   # Names in the intermediate code of link-time optimisation cannot be made local.
   if cc.get_id() == 'gcc'
     machine_code = ['-flinker-output=nolto-rel']

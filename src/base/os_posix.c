@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, CLASSIC_SIGNALS = 32 };
 

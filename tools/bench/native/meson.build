@@ -24,7 +24,7 @@ bench_sources = files(
   'wide_workloads.c',
   'workloads.c',
 )
-bench_arguments = ['-D_POSIX_C_SOURCE=200809L']
+bench_arguments = system_defines
 bench_dependencies = [reference_dep, tools_support_dep, threads, loader_dep]
 if has_opencl
   bench_sources += files('native_opencl.c')
