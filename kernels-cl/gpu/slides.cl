@@ -62,8 +62,8 @@ INLINE void load_from_array(const kernel_job *job, const line *l, int input, int
 INLINE void load_mapped(const kernel_job *job, const line *l, int distance, int count, real *to)
 {
     input_sums loaded[INPUT_COUNT];
-    FOR_EACH (input, 0, STAGE(0).end_input)
-        load_from_array(job, l, input, distance, count, loaded[input].window);
+    FOR_EACH_INPUT(input, 0, STAGE(0).end_input,
+                   load_from_array(job, l, input, distance, count, loaded[input].window));
     FOR_EACH (i, 0, LONGEST_BATCH) {
         if (i >= count)
             continue;

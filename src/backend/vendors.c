@@ -6,11 +6,11 @@ enum { ANY = INT32_MAX };
  * of the rest, so they get the least. */
 /* clang-format off */
 const vendor_traits vendors[VENDOR_COUNT] = {
-    /*                 PCI id  lanes  block  march  rows */
-    [VENDOR_NVIDIA] = {0x10de,   128,   ANY,   ANY,  ANY},
-    [VENDOR_AMD]    = {0x1002,    64,   192,   128,    3},
-    [VENDOR_INTEL]  = {0x8086,     8,    96,    48,    2},
-    [VENDOR_OTHER]  = {     0,    16,    96,    48,    2},
+    /*                 PCI id  lanes  block  slide  march  rows */
+    [VENDOR_NVIDIA] = {0x10de,   128,   ANY,   ANY,   ANY,  ANY},
+    [VENDOR_AMD]    = {0x1002,    64,   192,    64,   128,    3},
+    [VENDOR_INTEL]  = {0x8086,     8,    96,    40,    48,    2},
+    [VENDOR_OTHER]  = {     0,    16,    96,    40,    48,    2},
 };
 /* clang-format on */
 

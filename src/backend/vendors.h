@@ -20,6 +20,7 @@ typedef struct vendor_traits {
     /* The schedules' own shapes suit NVIDIA's GPUs, and are cut down to these. A word is a 32-bit
      * register of one work-item. tests/vendors/compile.py tells whether any spills. */
     int block_words; /* in a block's window and results */
+    int slide_words; /* in the sums of a thread that slides */
     int march_words; /* that a marching thread keeps from turn to turn */
     int march_rows;  /* of its block, in a volume */
 } vendor_traits;

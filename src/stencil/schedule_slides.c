@@ -87,7 +87,7 @@ static int count_parts(const spec *s)
 }
 
 /* As many points as keep the busiest stage's sums in registers. */
-static int slide_for(const group *g, bool float64)
+static int slide_for(const device *target, const group *g, bool float64)
 {
     int most = 1;
     for (int index = down_stage(g); index < g->count; index++) {
@@ -105,7 +105,8 @@ static int slide_for(const group *g, bool float64)
         const bool slides = window_for(s) == 0 && sums > 1;
         most = (int)max64(most, (sums * (is_long ? 3 : 1) + has_centres) * (slides ? 2 : 1));
     }
-    const int fitting = power_of_two_within(TUNE(SLIDE_REGISTERS) / most / (float64 ? 2 : 1));
+    const int64_t room = min64(TUNE(SLIDE_REGISTERS), vendors[target->vendor].slide_words);
+    const int fitting = power_of_two_within(room / most / (float64 ? 2 : 1));
     return (int)max64(SLIDE_STEPS, min64(fitting, LONGEST_SLIDE / (float64 ? 2 : 1)));
 }
 
@@ -165,7 +166,7 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
 static slide_shape tile_shape(const device *target, const tile_needs *needs)
 {
     const bool fuses = needs->group->count > 1;
-    slide_shape shape = {.slide = slide_for(needs->group, needs->float64)};
+    slide_shape shape = {.slide = slide_for(target, needs->group, needs->float64)};
     const int widening =
         window_for(group_spec(needs->group, needs->group->count - 1)) > CROWDED_WINDOW ? 2 : 1;
     shape.group_items = group_within(target, fuses                 ? TUNE(FUSED_GROUP) * widening
@@ -299,7 +300,8 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     if (g->count == down_stage(g) + 1 && first->loop_axis == AXIS_Y) {
         chosen->root = ROOT_COLUMNS;
         shape->group_items = group_within(target, COLUMN_GROUP);
-        shape->slide = (int)min64(slide_for(g, chosen->float64), max64(most_rows, SLIDE_STEPS));
+        shape->slide =
+            (int)min64(slide_for(target, g, chosen->float64), max64(most_rows, SLIDE_STEPS));
     } else {
         chosen->root = ROOT_TILES;
         *shape = tile_shape(target, &(tile_needs){g, chosen->float64, extent.on[AXIS_Y],

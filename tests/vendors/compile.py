@@ -7,10 +7,12 @@ program does not compile or if a kernel keeps data in scratch memory.
 
 import argparse
 import os
+import random
 import re
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,6 +22,9 @@ OPTIONS = ["-cl-std=CL1.2", "-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
 
 # The slow kernel for odd shapes calls a function for each read, and so has a stack.
 HAS_A_STACK = "points"
+
+# A program's file is named by its first kernel, which is not always the name of its source.
+FAMILIES = {"points": "blocks", "combine": "algebra", "survey": "domain", "sum_bundles": "regions"}
 
 
 @dataclass(frozen=True)
@@ -56,11 +61,12 @@ def compile_for_amd(program: Path, chip: str) -> list[Kernel]:
 
 
 def compile_for_intel(program: Path, chip: str) -> list[Kernel]:
+    folder = program.with_suffix("")
     run(
         *["ocloc", "compile", "-file", program, "-device", chip, "-options", " ".join(OPTIONS)],
-        *["--format", "zebin", "-out_dir", program.parent, "-output", chip, "-output_no_suffix"],
+        *["--format", "zebin", "-out_dir", folder, "-output", chip, "-output_no_suffix"],
     )
-    (binary,) = (path for path in program.parent.glob(f"{chip}*") if path.suffix in ("", ".bin"))
+    (binary,) = (path for path in folder.glob(f"{chip}*") if path.suffix in ("", ".bin"))
     notes = binary.read_bytes().decode("latin-1").partition("\nkernels:")[2]
     kernels = []
     for part in re.split(r"\n\S", notes)[0].split("\n  - name:")[1:]:
@@ -89,16 +95,43 @@ TARGETS = {
 }
 
 
-def kernels_of(dumper: Path, sample: str, chip: str) -> list[Kernel]:
+@dataclass(frozen=True)
+class Program:
+    sample: str
+    chip: str
+    path: Path
+
+    @property
+    def family(self) -> str:
+        first_kernel = self.path.name.split("-")[1]
+        has_totals = "#define HAS_REDUCTIONS 1" in self.path.read_text()
+        return FAMILIES.get(first_kernel, first_kernel) + " with totals" * has_totals
+
+    def compile(self) -> list[Kernel]:
+        kernels = TARGETS[self.chip].compile(self.path, self.chip)
+        judged = [kernel for kernel in kernels if kernel.name != HAS_A_STACK]
+        return judged or sys.exit(f"{self.sample} has no kernel on {self.chip}")
+
+
+Results = dict[Program, list[Kernel]]
+
+
+def dump(dumper: Path, sample: str, chip: str, scratch: Path) -> list[Program]:
     target = TARGETS[chip]
     if sample.endswith("-f64") and not target.has_float64:
         return []
-    with tempfile.TemporaryDirectory() as folder:
-        run(dumper, target.pci_id, sample, STENCL_DUMP_DIR=folder)
-        kernels = []
-        for program in sorted(Path(folder).glob("*.cl")):
-            kernels += target.compile(program, chip) or sys.exit(f"{sample} has no kernel")
-    return kernels
+    folder = scratch / f"{sample}-{chip}"
+    run(dumper, target.pci_id, sample, STENCL_DUMP_DIR=str(folder))
+    return [Program(sample, chip, path) for path in sorted(folder.glob("*.cl"))]
+
+
+def one_of_each_family(programs: list[Program], seed: int) -> list[Program]:
+    """For each vendor, on one of its chips."""
+    alike = defaultdict(list)
+    for program in programs:
+        alike[TARGETS[program.chip].pci_id, program.family].append(program)
+    chooser = random.Random(seed)
+    return [chooser.choice(candidates) for candidates in alike.values()]
 
 
 def describe(kernels: list[Kernel]) -> str:
@@ -110,31 +143,58 @@ def describe(kernels: list[Kernel]) -> str:
     return f"{room}, {max(kernel.scratch for kernel in kernels)}"
 
 
+def print_table(results: Results, chips: list[str]) -> None:
+    print("| sample | families |", " | ".join(chips), "|")
+    print("| --- " * (len(chips) + 2) + "|")
+    for sample in dict.fromkeys(program.sample for program in results):
+        own = [program for program in results if program.sample == sample]
+        families = ", ".join(sorted({program.family for program in own}))
+        cells = [[k for p in own if p.chip == chip for k in results[p]] for chip in chips]
+        print(f"| `{sample}` | {families} |", " | ".join(map(describe, cells)), "|")
+
+
+def print_kernels(results: Results) -> None:
+    for program, kernels in results.items():
+        figures = "; ".join(f"{kernel.name} {describe([kernel])}" for kernel in kernels)
+        print(f"{program.sample} on {program.chip}: {figures}")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dumper", type=Path, help="tests/vendors/dump_programs in a build")
     parser.add_argument("samples", nargs="*", help="all by default")
     parser.add_argument("--chips", default=",".join(TARGETS), help="of %(default)s")
-    parser.add_argument("--each", action="store_true", help="also list every kernel")
+    parser.add_argument("--each", action="store_true", help="list every kernel, with no table")
+    parser.add_argument("--seed", type=int, help="list one program of each family for each vendor")
     given = parser.parse_intermixed_args()
     chips = given.chips.split(",")
+    if unknown := set(chips) - set(TARGETS):
+        parser.error(f"no such chip: {', '.join(sorted(unknown))}")
     samples = given.samples or run(given.dumper).split()
 
-    print("| sample | kernels |", " | ".join(chips), "|")
-    print("| --- " * (len(chips) + 2) + "|")
-    spills = []
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        jobs = [[pool.submit(kernels_of, given.dumper, s, chip) for chip in chips] for s in samples]
-        for sample, row in zip(samples, jobs, strict=True):
-            cells = [[k for k in job.result() if k.name != HAS_A_STACK] for job in row]
-            names = dict.fromkeys(k.name.rpartition("_blocks")[1][1:] or k.name for k in cells[0])
-            print(f"| `{sample}` |", ", ".join(names), "|", " | ".join(map(describe, cells)), "|")
-            for chip, kernels in zip(chips, cells, strict=True):
-                spills += [f"{sample} on {chip}: {k}" for k in kernels if k.scratch]
-                if given.each:
-                    print(f"    {chip}:", "; ".join(f"{k.name} {describe([k])}" for k in kernels))
-            sys.stdout.flush()
-    print(*(f"spills: {line}\n" for line in spills), sep="", end="", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as scratch:
+        programs = [
+            program
+            for sample in samples
+            for chip in chips
+            for program in dump(given.dumper, sample, chip, Path(scratch))
+        ]
+        if given.seed is not None:
+            programs = one_of_each_family(programs, given.seed)
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            results = dict(zip(programs, pool.map(Program.compile, programs), strict=True))
+        if given.each or given.seed is not None:
+            print_kernels(results)
+        else:
+            print_table(results, chips)
+
+    spills = [(p, kernel) for p, kernels in results.items() for kernel in kernels if kernel.scratch]
+    for program, kernel in spills:
+        print(
+            f"{kernel.name} of {program.sample} has {kernel.scratch} bytes of scratch memory on "
+            f"{program.chip}: see src/backend/vendors.h and kernels-cl/prelude/quirks.cl",
+            file=sys.stderr,
+        )
     return bool(spills)
 
 

@@ -17,11 +17,9 @@ executable(
   include_directories: include_directories('../conformance'),
 )
 
-# One sample of each family. With no arguments it runs them all.
 test(
   'shapes',
   executable('test_shapes', 'test_shapes.c', dependencies: vendor_samples_dep),
-  args: ['sob3', 'hessian2', 'heat3'],
   suite: 'vendors',
-  timeout: 1800,
+  timeout: 3600,
 )
