@@ -45,6 +45,13 @@ def test_fortran_order(files, values, shape):
     assert_filters_as(files, "a.npy", array)
 
 
+def test_blocks_that_are_read_ahead(files, values):
+    """Wider results make slabs smaller than blocks."""
+    array = values((40, 400, 500), "u1")
+    np.save("a.npy", np.asfortranarray(array))
+    assert_array_equal(files.result("convert", "a.npy", "--dtype", "float32"), array)
+
+
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
 def test_whole_and_cut_tiles_of_each_size_of_element(files, values, dtype):
     array = values((70, 3, 101), dtype)

@@ -1,13 +1,13 @@
 /* `stencl convert`. */
 #include "grid.h"
 #include "input.h"
+#include "os.h"
 #include "sink.h"
 
 #include <stdlib.h>
 
 /* Large enough to make few system calls, small enough to stay in cache. */
 #define SLAB_BYTES (UINT64_C(512) << 10)
-#define LINE_BYTES 64
 
 static outcome copy_slabs(void *state, sink *output)
 {
@@ -23,7 +23,7 @@ static outcome copy_slabs(void *state, sink *output)
     int64_t step = (int64_t)((spare < SLAB_BYTES ? spare : SLAB_BYTES) / size);
     step = step < grain ? grain : step - step % grain;
     /* From a raw file, AMD's processors take several times as long to copy to malloc()'s offset. */
-    void *slab = aligned_alloc(LINE_BYTES, ((size_t)step * size / LINE_BYTES + 1) * LINE_BYTES);
+    void *slab = system_allocate_large((size_t)step * size);
     if (!slab)
         return FAIL_FOR_MEMORY();
 

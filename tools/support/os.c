@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -162,6 +163,22 @@ size_t system_folder_length(const char *path)
 bool system_is_absolute(const char *path)
 {
     return path[0] == '/';
+}
+
+void *system_allocate_large(size_t bytes)
+{
+    enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+    const bool is_huge = bytes >= HUGE_PAGE;
+    void *memory = NULL;
+    if (posix_memalign(&memory, is_huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0) {
+        failure_set("out of memory for %zu bytes", bytes);
+        return NULL;
+    }
+#ifdef MADV_HUGEPAGE
+    if (is_huge)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
 }
 
 long system_process_id(void)

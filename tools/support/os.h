@@ -44,6 +44,9 @@ void system_remove(const char *path); /* async-signal-safe */
 size_t system_folder_length(const char *path);
 bool system_is_absolute(const char *path);
 
+/* Memory for free() that starts on a cache line, and is on huge pages where it can be. */
+void *system_allocate_large(size_t bytes);
+
 long system_process_id(void);
 
 /* Calls `step` with this thread's signals held back, and gives its result. */
