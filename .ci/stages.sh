@@ -4,9 +4,12 @@
 
 set_up() {
     need_test_programs
-    need_packages "clang with its tools and sanitizers, ShellCheck, MinGW-w64 and Wine" \
+    need_packages "clang with its tools and sanitizers, ShellCheck, MinGW-w64, Wine, \
+clang 15 with ROCm's device libraries, Intel's graphics compiler, GCC for 64-bit Arm and qemu" \
         clang clang-format clang-tidy libclang-rt-dev llvm shellcheck \
-        gcc-mingw-w64-x86-64-win32 wine wine64
+        gcc-mingw-w64-x86-64-win32 wine wine64 \
+        clang-15 rocm-device-libs libigc1 libigdfcl1 libigdgmm12 \
+        gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 }
 
 install_wheels() {
@@ -37,11 +40,19 @@ configure_main() {
     configure --werror -Dcuda=enabled -Dtests=enabled -Dpython=true
 }
 
+# Other stages run these while tools/test has the main build.
+copy_main_programs() {
+    local programs=(tests/package/host_selftest tests/vendors/dump_programs)
+    [[ ! -f $this_run/dump_programs ]] || return 0
+    [[ -f $build_folder/build.ninja ]] || configure_main
+    ninja -C "$build_folder" --quiet "${programs[@]}"
+    cp "${programs[@]/#/$build_folder/}" "$this_run"
+}
+
 run_native_selftest() {
     [[ ! -f $this_run/selftest.txt ]] || return 0
-    [[ -f $build_folder/build.ninja ]] || configure_main
-    ninja -C "$build_folder" --quiet tests/package/host_selftest
-    "$build_folder/tests/package/host_selftest" >"$this_run/selftest.part"
+    copy_main_programs
+    "$this_run/host_selftest" >"$this_run/selftest.part"
     mv "$this_run/selftest.part" "$this_run/selftest.txt"
 }
 
@@ -49,6 +60,12 @@ run_native_selftest() {
 native_selftest() {
     with_lock main run_native_selftest >&2
     cat "$this_run/selftest.txt"
+}
+
+# usage: cross_selftest COMPILER BUILD ARGUMENT...
+cross_selftest() {
+    "$1" -O1 -ffp-contract=off -I include -I src -I tools/reference tools/reference/*.c \
+        tests/package/host_selftest.c "$2/src/libstencl_internal.a" "${@:3}"
 }
 
 # usage: files_named PATTERN...
@@ -90,7 +107,7 @@ formatting() {
 }
 
 shell_scripts() {
-    files_named '*.sh' | xargs -0 shellcheck --external-sources .ci/run tools/test tools/try
+    files_named '*.sh' | xargs -0 shellcheck --external-sources .ci/run tools/{test,try,wheel}
 }
 
 stage_lint() {
@@ -181,8 +198,7 @@ windows_build() {
     local example=("$mingw-gcc" -I "$installed/include" docs/examples/sobel.c)
     "${example[@]}" "$installed/lib/libstencl.dll.a" -o "$installed/bin/shared"
     "${example[@]}" "$installed/lib/libstencl.a" -o "$installed/bin/static"
-    "$mingw-gcc" -O1 -ffp-contract=off -I include -I src -I tools/reference tools/reference/*.c \
-        tests/package/host_selftest.c "$out/src/libstencl_internal.a" -o "$installed/bin/selftest"
+    cross_selftest "$mingw-gcc" "$out" -o "$installed/bin/selftest"
 }
 
 under_wine() {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What tools/try, tools/test and .ci/run share. They source it.
+# What tools/try, tools/test, tools/wheel and .ci/run share. They source it.
 
 source_folder=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_folder=$source_folder/build
@@ -77,6 +77,13 @@ need_test_programs() {
     need_pocl
     need_packages "CMocka, Oclgrind, a C++ compiler, CMake, git, and Python's headers and venv" \
         libcmocka-dev oclgrind g++ cmake git python3-dev python3-venv
+}
+
+# What chooses the cases of a sample: STENCL_TEST_SEED, or else the commit.
+sample_seed() {
+    local commit
+    commit=$(git -C "$source_folder" rev-parse HEAD 2>/dev/null) || commit=0
+    echo "${STENCL_TEST_SEED:-$((16#${commit:0:4}))}"
 }
 
 # usage: configure [MESON_OPTION...]

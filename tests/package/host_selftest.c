@@ -4,10 +4,12 @@
 #include "selftest.h"
 
 #include <stdio.h>
+#include <string.h>
 
 int main(void)
 {
     int failures = 0;
+    stencl_device_info last = {0};
     for (host_vector_limit = 16; host_vector_limit <= 64; host_vector_limit *= 2) {
         stencl_context *context;
         stencl_device_info info = {.struct_size = sizeof info};
@@ -15,8 +17,11 @@ int main(void)
             puts(stencl_error_message());
             return 1;
         }
-        puts(info.name);
-        failures += selftest_run(context);
+        if (strcmp(info.name, last.name) != 0) {
+            puts(info.name);
+            failures += selftest_run(context);
+        }
+        last = info;
         stencl_context_release(context);
     }
     return failures != 0;

@@ -32,6 +32,7 @@ stencl_command = executable(
   link_with: libstencl_static,
   include_directories: public_includes,
   install: true,
+  install_tag: get_option('python') ? 'python-runtime' : 'runtime', # see tools/wheel
 )
 
 add_languages('c', native: true)

@@ -92,6 +92,8 @@ static bool offer_own_packages(search *wanted)
     static const char *const endings[] = {
         SEPARATOR "site-packages" SEPARATOR "stencl" SEPARATOR,
         SEPARATOR "dist-packages" SEPARATOR "stencl" SEPARATOR,
+        SEPARATOR "site-packages" SEPARATOR "stencl.scripts" SEPARATOR, /* the wheel's command */
+        SEPARATOR "dist-packages" SEPARATOR "stencl.scripts" SEPARATOR,
     };
     char folder[OS_PATH_SIZE];
     if (!os_library_folder((os_function)nvrtc_search, folder))

@@ -30,6 +30,12 @@ typedef struct host_program {
     .kernels = {host_kernels_##set##_32, host_kernels_##set##_64, host_kernels_##set##_16},        \
     .solver_kernels = {solver_kernels_##set##_32, solver_kernels_##set##_64}
 
+#ifdef __ARM_NEON
+#define BASELINE_NAME "NEON"
+#else
+#define BASELINE_NAME "baseline"
+#endif
+
 /* The widest that this CPU has. */
 static instruction_set find_instruction_set(void)
 {
@@ -40,7 +46,7 @@ static instruction_set find_instruction_set(void)
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && host_vector_limit >= 32)
         return (instruction_set){"AVX2", 32, KERNELS_FOR(avx2)};
 #endif
-    return (instruction_set){"baseline", 16, KERNELS_FOR(baseline)};
+    return (instruction_set){BASELINE_NAME, 16, KERNELS_FOR(baseline)};
 }
 
 static stencl_status host_list(device **devices, int *count)
