@@ -109,6 +109,9 @@ static void only_pythons_packages_are_trusted_as_neighbours(void **state)
     machine.nvrtcs[1] = (mock_nvrtc){"/tmp/nvidia/cu13/lib/", .major = 13};
     machine.own_folder = "/tmp/stencl/";
     assert_int_equal(compiler_of("cuda"), 0);
+    machine.nvrtcs[1].folder = "/python/site-packages/nvidia/cu13/lib/";
+    machine.own_folder = "/python/site-packages/stencl.scripts/";
+    assert_int_equal(compiler_of("cuda"), 1);
 }
 
 static void each_gpu_gets_the_newest_version_that_supports_it(void **state)

@@ -11,7 +11,13 @@ cd "$scratch"
 
 [[ $wheel == *-abi3-manylinux* ]]
 "$python" -m venv --without-pip clean
-"$python" -m pip --python clean/bin/python install --quiet --no-compile --only-binary :all: "$wheel"
+install=("$python" -m pip --python clean/bin/python install --quiet --no-compile "$wheel")
+
+# The command also starts from beyond the interpreter's own folders, as after `pip install --user`.
+"${install[@]}" --no-deps --target elsewhere
+[[ $(PYTHONPATH=elsewhere elsewhere/bin/stencl --version) == 'stencl '* ]]
+
+"${install[@]}" --only-binary :all:
 
 # The formats' libraries are the wheel's own, though this machine has them too.
 libraries=$(ldd clean/lib/*/site-packages/stencl.scripts/stencl | grep -E 'tiff|png|jpeg|bz2')
