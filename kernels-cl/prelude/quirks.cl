@@ -30,16 +30,9 @@ typedef char all_inputs_are_written_out[MAX_FIELDS < 25 ? 1 : -1];
 #define SKIP_THE_REST continue
 #endif
 
-/* The elements of 16 bytes. As an array in a union, narrow ones stay in memory on Intel's GPUs. */
-#ifdef FOR_INTEL_GPU
+/* The elements of 16 bytes. As an array in a union, narrow ones would stay in memory. */
+#if defined(FOR_INTEL_GPU) || defined(__AMDGCN__)
 #define PACKET_ARRAY(element, name) element name __attribute__((vector_size(16)))
 #else
 #define PACKET_ARRAY(element, name) element name[16 / sizeof(element)]
-#endif
-
-/* Ends a branch. AMD's compiler would join its last store to another's, by an index into memory. */
-#ifdef __AMDGCN__
-#define KEEP_APART() __asm__ volatile("")
-#else
-#define KEEP_APART()
 #endif
