@@ -7,10 +7,6 @@
 #define HAS_FLOAT64
 #endif
 
-#if defined(__SPIR__) && defined(cl_intel_subgroups)
-#define FOR_INTEL_GPU
-#endif
-
 typedef uchar u8;
 typedef char i8;
 typedef ushort u16;

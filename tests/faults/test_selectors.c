@@ -215,6 +215,18 @@ static void llvmpipe_is_a_simulator_and_its_crashing_version_is_refused(void **s
     assert_int_equal(chosen_by("opencl").type, STENCL_DEVICE_OTHER);
 }
 
+static void only_intels_gpus_get_intels_quirks(void **state)
+{
+    machine_reset(state);
+    probe_device("opencl:gpu");
+    assert_null(strstr(machine.options, "-DFOR_INTEL_GPU"));
+    machine.platforms[0].devices[0].vendor_id = machine.platforms[0].devices[1].vendor_id = 0x8086;
+    probe_device("opencl:gpu");
+    assert_non_null(strstr(machine.options, "-DFOR_INTEL_GPU"));
+    probe_device("opencl:cpu");
+    assert_null(strstr(machine.options, "-DFOR_INTEL_GPU"));
+}
+
 static void only_rusticl_is_spared_forced_inlining(void **state)
 {
     machine_reset(state);
@@ -268,6 +280,7 @@ int main(void)
         cmocka_unit_test(a_queue_on_a_device_that_cannot_work_is_refused),
         cmocka_unit_test(only_exact_arithmetic_earns_the_same_bits_promise),
         cmocka_unit_test(llvmpipe_is_a_simulator_and_its_crashing_version_is_refused),
+        cmocka_unit_test(only_intels_gpus_get_intels_quirks),
         cmocka_unit_test(only_rusticl_is_spared_forced_inlining),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+# As in opencl_build_options().
 OPTIONS = ["-cl-std=CL1.2", "-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
 
 # The slow kernel for odd shapes calls a function for each read, and so has a stack.
@@ -62,8 +63,9 @@ def compile_for_amd(program: Path, chip: str) -> list[Kernel]:
 
 def compile_for_intel(program: Path, chip: str) -> list[Kernel]:
     folder = program.with_suffix("")
+    options = " ".join([*OPTIONS, "-DFOR_INTEL_GPU"])
     run(
-        *["ocloc", "compile", "-file", program, "-device", chip, "-options", " ".join(OPTIONS)],
+        *["ocloc", "compile", "-file", program, "-device", chip, "-options", options],
         *["--format", "zebin", "-out_dir", folder, "-output", chip, "-output_no_suffix"],
     )
     (binary,) = (path for path in folder.glob(f"{chip}*") if path.suffix in ("", ".bin"))

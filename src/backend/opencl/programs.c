@@ -23,7 +23,10 @@ const char *opencl_build_options(const device *target)
 #define OPTIONS(more)                                                                              \
     (target->exact_division ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt" more       \
                             : "-cl-std=CL1.2 -w" more)
-    return strstr(target->info.platform, "rusticl") ? OPTIONS(" -DRUSTICL") : OPTIONS("");
+    if (strstr(target->info.platform, "rusticl"))
+        return OPTIONS(" -DRUSTICL");
+    /* No macro tells Intel's compiler from others that start from SPIR, such as Oclgrind's. */
+    return target->vendor == VENDOR_INTEL ? OPTIONS(" -DFOR_INTEL_GPU") : OPTIONS("");
 #undef OPTIONS
 }
 
