@@ -65,7 +65,7 @@ static void steps_in_three_dimensions(void **state)
 {
     const small_case c = {
         3,
-        {4, 5, 19},
+        {5, 5, 19},
         STENCL_BORDER_WRAP,
         2,
         "v = u[-1,0,0] - u[1,0,0] + u[0,-1,0] * u[0,1,0] + u[0,0,-1] - u[0,0,1];"};
