@@ -21,7 +21,7 @@ enum {
 };
 
 typedef struct marcher {
-    corner at; /* of its block, in the first plane that the group stores */
+    corner at;  /* of its block, in the first plane that the group stores */
     u32 stored; /* a bit for each point of the block */
     GLOBAL const char *rows[INPUT_COUNT][BLOCK_Y]; /* that it reads, in the region's first plane */
     int columns[INPUT_COUNT][BLOCK_X];             /* from those */
