@@ -107,6 +107,16 @@ INLINE void prefetch_share(const span *at, int first_input, int first, int end)
     }
 }
 
+INLINE void prefetch_outputs(const span *at)
+{
+    const kernel_job *job = at->job;
+    for (int output = STAGE(LAST_STAGE).first_output; output < FIRST_REDUCTION; output++) {
+        const size_t bytes = (size_t)at->count * (size_t)type_size(PORT(OUTPUT(output).port).type);
+        for (size_t byte = 0; byte < bytes; byte += CACHE_LINE)
+            PREFETCH(at->r->upcoming_outputs[output] + byte);
+    }
+}
+
 /* With `streamed_to`, that takes the place of its output's row. */
 INLINE void run_prebuilt(const span *at, char *streamed_to)
 {
@@ -124,13 +134,9 @@ INLINE void run_prebuilt(const span *at, char *streamed_to)
     }
     for (int index = 0; index < use->scalar_count; index++)
         call.scalars[index] = scalar(job, use->scalars[index]);
-    for (int index = 0; index < use->output_count; index++) {
-        const operand *output = &use->outputs[index];
-        call.outputs[index] = streamed_to ? (real *)streamed_to : operand_row(at, output);
-        call.upcoming_outputs[index] = output->kind == IN_OUTPUT
-                                           ? at->r->upcoming_outputs[output->index]
-                                           : (size_t)call.outputs[index];
-    }
+    for (int index = 0; index < use->output_count; index++)
+        call.outputs[index] =
+            streamed_to ? (real *)streamed_to : operand_row(at, &use->outputs[index]);
     const int input = STAGE(at->r->stage).first_input;
     const bool prefetches = prefetches_input(job, at->r->stage, input);
     call.upcoming = prefetches ? at->r->upcoming_inputs[input] : (size_t)at;
@@ -147,6 +153,8 @@ INLINE void compute_span(const kernel_job *job, const tile *t, const current_row
 {
     const span at = {job, t, r, first, end - first};
     const bool has_prebuilt = job->program->prebuilt[r->stage].loop != NONE;
+    if (r->stage == LAST_STAGE && !job->arguments->streaming)
+        prefetch_outputs(&at);
     if (has_prebuilt)
         run_prebuilt(&at, NULL);
     /* Each instruction asks for a share of the upcoming rows, so memory is busy all the while. */

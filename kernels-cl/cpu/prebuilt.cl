@@ -14,7 +14,6 @@ typedef struct prebuilt_call {
     bool streams;    /* its one output */
     size_t upcoming; /* a row to prefetch meanwhile */
     i64 upcoming_size;
-    size_t upcoming_outputs[MAX_PREBUILT_OUTPUTS];
 } prebuilt_call;
 
 /* Computes point `x` into one lane of each output. */
@@ -32,12 +31,9 @@ INLINE void sweep_points(prebuilt_point *point, int output_count, bool streams,
         ONE_VECTOR
         for (int lane = 0; lane < LANES; lane++)
             point(call, x + lane, lanes, lane);
-        FOR_FIXED (output, output_count) {
-            if (!streams)
-                PREFETCH(call->upcoming_outputs[output] + (size_t)x * sizeof(real));
+        FOR_FIXED (output, output_count)
             store_vector(REAL_TYPE, (char *)(call->outputs[output] + x),
                          LOAD_VECTOR(REAL, lanes[output]), streams);
-        }
     }
 }
 

@@ -129,6 +129,8 @@ INLINE void turn_rings(const kernel_job *job, tile *t)
     }
 }
 
+#define RUN_STAGE(stage) run_stage(job, t, stage);
+
 INLINE void run_tile(const kernel_job *job, tile *t)
 {
     const int margin = LAYOUT(t)->margin[AXIS_X];
@@ -153,8 +155,7 @@ INLINE void run_tile(const kernel_job *job, tile *t)
             FOR_EACH (input, 0, FORM.input_count)
                 if (IS_GATHERED(input))
                     gather_block(job, t, input);
-            FOR_EACH (stage, 0, FORM.stage_count)
-                run_stage(job, t, stage);
+            EACH_STAGE(RUN_STAGE)
         }
     }
 }

@@ -67,6 +67,9 @@ typedef int64_t i64;
 
 #define FORM (job->program->form)
 #define ROWS (job->program->rows)
+#define EACH_STAGE(DO)                                                                             \
+    for (int stage = 0; stage < FORM.stage_count; stage++)                                         \
+    DO(stage)
 #define JOB_PARAMETERS const host_call *call, u32 group
 #define DECLARE_JOB                                                                                \
     const bytecode *const program = call->data;                                                    \

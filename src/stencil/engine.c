@@ -2,6 +2,7 @@
 
 #include "stencil/assemble.h"
 #include "stencil/generate.h"
+#include "stencil/prebuilt.h"
 
 #include <stdlib.h>
 
@@ -13,8 +14,9 @@ static const char *language_of(const device *target)
 engine_traits engine_traits_for(const device *target, const group *g)
 {
     if (language_of(target))
-        return (engine_traits){g->has_loops ? CHAIN_VECTORS : 1, 0};
-    return (engine_traits){CHAIN_VECTORS, bytecode_register_rows(g)};
+        return (engine_traits){g->has_loops ? CHAIN_VECTORS : 1, 0, false};
+    return (engine_traits){CHAIN_VECTORS, bytecode_register_rows(g),
+                           .wants_long_rows = g->count == 1 && find_prebuilt(group_spec(g, 0))};
 }
 
 static stencl_status add_text(stencl_context *context, hash key, text *source,

@@ -48,6 +48,15 @@ static void define_port_list(text *source, const char *name, const char *type, i
     text_append(source, "\n");
 }
 
+/* A loop over long stages would be too large for a compiler to unroll. */
+static void define_stage_list(text *source, int count)
+{
+    text_append(source, "#define EACH_STAGE(DO)");
+    for (int index = 0; index < count; index++)
+        text_format(source, " DO(%d)", index);
+    text_append(source, "\n");
+}
+
 static void define_slides(text *source, const variant *chosen)
 {
     const slide_shape *shape = &chosen->slides;
@@ -155,6 +164,7 @@ void generate_sizes(text *source, const group *g, const variant *chosen)
     }
     if (chosen->root == ROOT_ROWS) {
         define(source, "LANES", chosen->lanes);
+        define_stage_list(source, g->count);
         define(source, "HAS_LOOPS", g->has_loops);
         define(source, "LAYOUT_IS_BAKED", !g->has_loops);
     } else if (chosen->root == ROOT_BLOCKS) {

@@ -12,13 +12,10 @@
 #include "stencil/tables.h"
 
 #include <stdlib.h>
-#define TUNE(n) (getenv("T_" #n) ? atoi(getenv("T_" #n)) : (n))
 
 enum {
-    CPU_TEMPORARY_BYTES = 24 << 20,
+    CPU_TEMPORARY_BYTES = 96 << 20,
     GPU_TEMPORARY_BYTES = INT32_MAX,
-    CPU_MB = 24,
-    GPU_MB = 2047,
     TEMPORARY_ALIGNMENT = 256,
     /* Where memory allows, a box keeps this many radii, and points in a row. */
     THICK_RADII = 8,
@@ -43,7 +40,7 @@ int64_t stencil_temporary_limit(const stencl_context *context, const stencil *st
 {
     const stencl_device_info *info = &context->device.info;
     const int64_t wanted =
-        info->type == STENCL_DEVICE_CPU ? (int64_t)TUNE(CPU_MB) << 20 : (int64_t)TUNE(GPU_MB) << 20;
+        info->type == STENCL_DEVICE_CPU ? CPU_TEMPORARY_BYTES : GPU_TEMPORARY_BYTES;
     const int64_t allowed =
         (int64_t)(info->memory / 16 < info->largest_buffer ? info->memory / 16
                                                            : info->largest_buffer);

@@ -4,17 +4,16 @@
 #include "stencil/ranges.h"
 #include "stencil/schedule.h"
 
-#include <stdlib.h>
 #include <string.h>
-#define TUNE(n) (getenv("T_" #n) ? atoi(getenv("T_" #n)) : (n))
 
 enum {
     /* Short enough that one row's loads, arithmetic and stores overlap the next one's. */
     ROW_BYTES = 2048,
-    FLAT_ROW_BYTES = 3072, /* in 2D, whose whole ring still fits the first-level cache */
-    NARROWEST_TILE = 64,   /* in pixels */
-    MAX_LANES = 16,        /* of an OpenCL vector */
-    PLAIN_BUNDLE_ROWS = 2, /* without loops, they share only the cost of a step */
+    FLAT_ROW_BYTES = 3072,  /* in 2D, whose whole ring still fits the first-level cache */
+    LONG_ROW_BYTES = 16384, /* the same, for an engine that is slow to start a row */
+    NARROWEST_TILE = 64,    /* in pixels */
+    MAX_LANES = 16,         /* of an OpenCL vector */
+    PLAIN_BUNDLE_ROWS = 2,  /* without loops, they share only the cost of a step */
     TILE_HEIGHT = 32,
     TILE_DEPTH = 128,
     RING_BYTES = 384 << 10,       /* within any recent second-level cache */
@@ -26,7 +25,7 @@ enum {
     /* Fusing saves a trip through memory, and costs the earlier stages their margins. */
     MAX_FUSED_RADIUS = 48,
     MAX_FUSED_RADIUS_3D = 12,
-    MAX_PLAIN_RADIUS_3D = 4, /* without loops */
+    MAX_PLAIN_RADIUS_3D = 6, /* without loops */
     ITEMS_PER_CORE = 4,
     TASKS_PER_CORE = 64,
     POINTS_PER_ITEM = 1 << 15, /* fewer do not repay waking a thread */
@@ -52,7 +51,7 @@ static bool takes(const device *target, const group *g, const grouping *planned)
         planned->order.along_rows == NONE || g->extent.on[planned->order.along_rows] > 0;
     const int most = axes <= 2 && has_rows ? MAX_FUSED_RADIUS
                      : g->has_loops        ? MAX_FUSED_RADIUS_3D
-                                           : TUNE(MAX_PLAIN_RADIUS_3D);
+                                           : MAX_PLAIN_RADIUS_3D;
     return g->count == 1 || (is_small && radius <= most);
 }
 
@@ -206,28 +205,36 @@ static bool can_stream_directly(const group *g, const variant *chosen)
            !type_is_wide(port->type) && last->node_count <= MAX_COPIED_NODES;
 }
 
+static int row_bytes(const group *g, const engine_traits *engine, bool is_3d)
+{
+    return is_3d                     ? ROW_BYTES
+           : g->has_loops            ? 2 * FLAT_ROW_BYTES
+           : engine->wants_long_rows ? LONG_ROW_BYTES
+                                     : FLAT_ROW_BYTES;
+}
+
 static void choose_tile(const group *g, const engine_traits *engine, variant *chosen)
 {
     tile_layout *layout = &chosen->layout;
     const bool is_3d =
         variant_offsets(chosen, g->extent).on[AXIS_Y] > 0 && !chosen->rows.gathers_taps;
-    const int row_bytes = is_3d ? TUNE(ROW_BYTES) : TUNE(FLAT_ROW_BYTES) * (g->has_loops ? 2 : 1);
-    layout->width = (int)round_up(row_bytes / variant_real_size(chosen) / chosen->form.channels,
-                                  NARROWEST_TILE);
-    layout->height = is_3d ? TILE_HEIGHT : 1;
-    const bool has_margins =
-        g->count > 1 && (g->has_loops || variant_offsets(chosen, g->margins[0]).on[AXIS_Y] > 0);
-    /* A margin in y costs a fused stage more than its loads, so those tiles stay high. */
-    const int lowest = has_margins ? TILE_HEIGHT : 2 * MAX_BUNDLE_ROWS;
+    const int pixel_bytes = variant_real_size(chosen) * chosen->form.channels;
+    layout->width = (int)round_up(row_bytes(g, engine, is_3d) / pixel_bytes, NARROWEST_TILE);
+    /* A margin in y costs a fused stage more than its loads, so those tiles stay high. Without
+     * loops, short rows too cost more than missing the second-level cache. */
+    const bool is_plain_chain =
+        !g->has_loops && variant_offsets(chosen, g->margins[0]).on[AXIS_Y] > 0;
+    layout->height = !is_3d ? 1 : is_plain_chain ? 2 * TILE_HEIGHT : TILE_HEIGHT;
+    const int lowest =
+        is_plain_chain || (g->count > 1 && g->has_loops) ? layout->height : 2 * MAX_BUNDLE_ROWS;
     const int narrowest = g->count > 1 ? 4 * NARROWEST_TILE : NARROWEST_TILE;
     for (;;) {
         const bool is_cached = lay_out(g, engine, chosen) <= RING_BYTES;
-        const bool can_narrow = layout->width > narrowest;
+        const bool is_too_wide = (!is_cached && g->has_loops && layout->margin[AXIS_Z] > 0) ||
+                                 tile_bytes(chosen) > MAX_TILE_BYTES;
         if (!is_cached && layout->height > lowest)
             layout->height /= 2;
-        else if (can_narrow &&
-                 ((!is_cached && (g->has_loops || has_margins) && layout->margin[AXIS_Z] > 0) ||
-                  tile_bytes(chosen) > MAX_TILE_BYTES))
+        else if (is_too_wide && layout->width > narrowest)
             layout->width = (int)round_up(layout->width / 2, NARROWEST_TILE);
         else
             return;

@@ -212,7 +212,6 @@ hash variant_key(const variant *chosen, const group *g)
         hash_add(&key, &group_spec(g, index)->identity, sizeof(hash));
     hash_add(&key, chosen,
              offsetof(variant, form.ports) + (size_t)form->port_count * sizeof(port_form));
-    hash_add(&key, &chosen->layout, g->has_loops ? 0 : 8); /*TUNE*/
     hash_add(&key, form->inputs, (size_t)form->input_count * sizeof(input_form));
     hash_add(&key, form->outputs, (size_t)form->output_count * sizeof(output_form));
     return key;
