@@ -115,7 +115,7 @@ INLINE void hand_to_planes(const kernel_job *job, const tile *t, int output, int
 }
 
 /* For a row that is just computed. */
-INLINE void give_borders(const kernel_job *job, const tile *t, int output, int z, int y)
+SHARED_BY_INPUTS void give_borders(const kernel_job *job, const tile *t, int output, int z, int y)
 {
     const int input = OUTPUT(output).feeds;
     const int border_z = OUTPUT(output).border[AXIS_Z];

@@ -102,7 +102,7 @@ INLINE size_t upcoming_input(const kernel_job *job, const tile *t, int input, in
 
 /* Gathers a step's rows of one input. Its stage prefetches among its arithmetic, so that
  * memory is busy all the while. It is only done here until that stage has started. */
-INLINE void gather_block(const kernel_job *job, const tile *t, int input)
+SHARED_BY_INPUTS void gather_block(const kernel_job *job, const tile *t, int input)
 {
     const int margin_z = RING(t, input)->margin[AXIS_Z];
     const int margin_y = RING(t, input)->margin[AXIS_Y];

@@ -14,7 +14,8 @@ typedef struct ring_layout {
     int first_row;
     int planes;
     int plane_rows;
-    int rows_above; /* a plane's first row of the tile; NONE where it has only the step's rows */
+    int rows_above; /* in a plane, before the tile's first row */
+    int passes;     /* 1 if it holds only the step's rows, which then count from the step's first */
     int oldest;     /* the first plane that it holds, counted from the step's */
 } ring_layout;
 

@@ -129,7 +129,18 @@ INLINE void turn_rings(const kernel_job *job, tile *t)
     }
 }
 
+#if HAS_LOOPS && FORM_IS_BAKED
+/* Compilers take far longer over one function than over its parts. */
+#define DEFINE_STAGE(stage)                                                                        \
+    NOINLINE void run_stage_##stage(const kernel_job *job, const tile *RESTRICT t)                 \
+    {                                                                                              \
+        run_stage(job, t, stage);                                                                  \
+    }
+EACH_STAGE(DEFINE_STAGE)
+#define RUN_STAGE(stage) run_stage_##stage(job, t);
+#else
 #define RUN_STAGE(stage) run_stage(job, t, stage);
+#endif
 
 INLINE void run_tile(const kernel_job *job, tile *t)
 {

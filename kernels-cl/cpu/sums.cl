@@ -24,13 +24,15 @@ INLINE void add_to_long_sums(const tile *t, SCRATCH real *run, int row, int coun
     sweep_long_sums(run, totals, totals + LAYOUT(t)->pitch, count, is_first);
 }
 
-INLINE void sum_pairs(const kernel_job *job, const tile *t, const bundle *b, int input, int kind)
+SHARED_BY_INPUTS void sum_pairs(const kernel_job *job, const tile *t, const bundle *b, int input,
+                                int kind)
 {
     const int radius = loop_word(job, input, LOOP_RADIUS);
     const int rows = IS_LONG(input) ? BUNDLE(b->stage).rows : 0;
     const bool prefetches = IS_GATHERED(input) && (INPUT(input).sums & ((1 << kind) - 1)) == 0;
     pair_sweep s;
-    FOR_EACH (row, 0, BUNDLE(b->stage).rows) {
+    KEEP_SMALL
+    for (int row = 0; row < BUNDLE(b->stage).rows; row++) {
         const int z = b->z + row_offset(job, b->stage, AXIS_Z, row);
         const int y = b->y + row_offset(job, b->stage, AXIS_Y, row);
         s.to[row] = sum_row(job, t, input, kind, row, z, y) + b->first;

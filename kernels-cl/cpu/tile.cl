@@ -28,6 +28,14 @@ typedef struct tile {
 #define LAYOUT(t) (&(t)->layout)
 #endif
 
+/* For work that is small beside a loop's. One copy then serves every input, and looks up the form
+ * as it runs, which shortens a compile more than it slows the kernel. */
+#if HAS_LOOPS && FORM_IS_BAKED
+#define SHARED_BY_INPUTS NOINLINE
+#else
+#define SHARED_BY_INPUTS INLINE
+#endif
+
 /* Rows whose loops a stage runs together. */
 typedef struct bundle {
     int stage;
@@ -64,9 +72,7 @@ INLINE SCRATCH real *input_row(const tile *t, int input, int z, int y)
 {
     const int planes = RING(t, input)->planes;
     const int slot = t->oldest_slots[input] + (z - t->step_z - RING(t, input)->oldest);
-    const int row = RING(t, input)->rows_above == NONE
-                        ? y - t->step_y - RING(t, input)->margin[AXIS_Y]
-                        : y + RING(t, input)->rows_above;
+    const int row = y + RING(t, input)->rows_above - RING(t, input)->passes * t->step_y;
     return scratch_row(t, RING(t, input)->first_row + row +
                               (slot < planes ? slot : slot - planes) * RING(t, input)->plane_rows);
 }

@@ -278,6 +278,7 @@ static void write_ring(text *source, const variant *chosen, int index)
     FIELD(ring, planes);
     FIELD(ring, plane_rows);
     FIELD(ring, rows_above);
+    FIELD(ring, passes);
     FIELD(ring, oldest);
 }
 

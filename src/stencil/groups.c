@@ -185,12 +185,31 @@ static const schedule *schedule_for(const device *target, const grouping *planne
     return *next;
 }
 
+static bool repeats(const group *g, int first)
+{
+    bool does = first + g->count <= g->st->stage_count;
+    for (int index = 0; does && index < g->count; index++)
+        does =
+            hash_equal(group_spec(g, index)->identity, g->st->stages[first + index]->spec.identity);
+    return does;
+}
+
+/* Stages that come a third time are cut as before, which spares them another program. */
+static int most_stages(const grouping *planned, const stencil *st, int first)
+{
+    if (planned->count >= 2) {
+        const group *latest = &planned->groups[planned->count - 1];
+        if (repeats(latest, latest[-1].first) && repeats(latest, first))
+            return latest->count;
+    }
+    return planner_fuses ? (int)min64(st->stage_count - first, MAX_GROUP_STAGES) : 1;
+}
+
 /* The longest that some schedule takes. */
 static group group_from(const grouping *planned, const device *target, stencil *st, int first,
                         bool float64)
 {
-    const int left = st->stage_count - first;
-    for (int count = planner_fuses ? (int)min64(left, MAX_GROUP_STAGES) : 1;; count--) {
+    for (int count = most_stages(planned, st, first);; count--) {
         group g = group_of(st, first, count, float64);
         if (count == 1 || can_fuse(planned, &g))
             g.schedule = schedule_for(target, planned, &g);

@@ -3,9 +3,6 @@
 #include "stencil/cost.h"
 #include "stencil/schedule.h"
 
-#include <stdlib.h>
-#define TUNE(n) (getenv("T_" #n) ? atoi(getenv("T_" #n)) : (n))
-
 enum {
     /* These are the best shapes on an H100. */
     FLAT_ITEMS = 64,
@@ -13,7 +10,6 @@ enum {
     DEEP_ITEMS_Y = 8,
     DEEP_ROWS = 3,
     TURNS_AT_ONCE = 3,
-    MOST_STAGES = 8,
 
     MAX_DEEP_RADIUS = 2,
     /* Of registers, that a thread's windows keep from turn to turn. Flat tiles gain from more
@@ -119,10 +115,9 @@ static costed_shape shape_for(const device *target, const group *g, const int *a
     const bool is_deep = extent.on[AXIS_Y] > 0;
     const bool branches = has_branches(g);
     const int width = PACKET_BYTES / (g->float64 || (branches && !is_deep) ? 8 : 4);
-    const int items =
-        group_within(target, is_deep ? TUNE(DEEP_ITEMS_X) * TUNE(DEEP_ITEMS_Y) : TUNE(FLAT_ITEMS));
-    const int items_y = is_deep ? (int)min64(TUNE(DEEP_ITEMS_Y) / (g->float64 ? 2 : 1), items) : 1;
-    const int rows = (int)min64(TUNE(DEEP_ROWS), vendors[target->vendor].march_rows);
+    const int items = group_within(target, is_deep ? DEEP_ITEMS_X * DEEP_ITEMS_Y : FLAT_ITEMS);
+    const int items_y = is_deep ? (int)min64(DEEP_ITEMS_Y / (g->float64 ? 2 : 1), items) : 1;
+    const int rows = (int)min64(DEEP_ROWS, vendors[target->vendor].march_rows);
     costed_shape made = {.shape = {.block = {{1, is_deep ? rows : 1, width}},
                                    .items = {{1, items_y, items / items_y}},
                                    .rim_y = extent.on[AXIS_Y],
@@ -137,7 +132,7 @@ static costed_shape shape_for(const device *target, const group *g, const int *a
     }
     made.held_words *= g->float64 ? 2 : 1;
     made.shape.turns_at_once =
-        TUNE(TURNS_AT_ONCE) * made.turn_nodes <= TUNE(MAX_UNROLLED_NODES) ? TUNE(TURNS_AT_ONCE) : 1;
+        TURNS_AT_ONCE * made.turn_nodes <= MAX_UNROLLED_NODES ? TURNS_AT_ONCE : 1;
     made.shape.loads_ahead = is_deep || branches ? 1 : made.shape.turns_at_once;
     return made;
 }
@@ -188,8 +183,6 @@ static bool takes(const device *target, const group *g, const grouping *planned)
         if (planned->lengths[own] > LONGEST_AXIS ||
             (g->extent.on[own] > 0 && planned->lengths[own] <= SHORTEST_AXIS * g->extent.on[own]))
             return false;
-    if (g->count > TUNE(MOST_STAGES))
-        return false;
     const costed_shape made = shape_for(target, g, axes);
     const march_shape *shape = &made.shape;
     const int items = shape->items.on[AXIS_Y] * shape->items.on[AXIS_X];
@@ -199,8 +192,7 @@ static bool takes(const device *target, const group *g, const grouping *planned)
         (axes[AXIS_Y] != NONE && (g->has_loops || shape->radius[AXIS_Y] > MAX_DEEP_RADIUS)))
         return false;
     return shape->radius[AXIS_X] <= shape->block.on[AXIS_X] &&
-           made.held_words <=
-               (axes[AXIS_Y] == NONE ? TUNE(MAX_FLAT_WORDS) : TUNE(MAX_DEEP_WORDS)) &&
+           made.held_words <= (axes[AXIS_Y] == NONE ? MAX_FLAT_WORDS : MAX_DEEP_WORDS) &&
            made.held_words <= vendors[target->vendor].march_words &&
            made.turn_nodes <= MAX_TURN_NODES &&
            exchange_bytes <= min64(MAX_EXCHANGE_BYTES, (int64_t)target->local_bytes * 7 / 8) &&
@@ -224,7 +216,7 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     chosen->root = ROOT_MARCH;
     chosen->march = shape_for(target, g, chosen->operator_axis).shape;
     chosen->group_items = chosen->march.items.on[AXIS_Y] * chosen->march.items.on[AXIS_X];
-    chosen->resident_items = chosen->march.rim_y == 0 && !g->float64 ? TUNE(RESIDENT_ITEMS) : 0;
+    chosen->resident_items = chosen->march.rim_y == 0 && !g->float64 ? RESIDENT_ITEMS : 0;
     /* Baked, since a choice between two ways to load makes each turn wait for its loads. */
     chosen->march.is_packed = is_packed(chosen, arranged);
 }
@@ -245,7 +237,7 @@ static int tile_depth(const device *target, const variant *chosen, int64_t depth
     const march_shape *shape = &chosen->march;
     const int64_t at_once =
         max64(target->info.compute_units, 1) * divide_up(RESIDENT_ITEMS, chosen->group_items);
-    const int64_t fewest = divide_up(depth, TUNE(WARMINGS_A_TILE) * (shape->warming_turns + 1LL));
+    const int64_t fewest = divide_up(depth, WARMINGS_A_TILE * (shape->warming_turns + 1LL));
     const int64_t tiles = round_up(fewest * columns, at_once) / columns;
     const int64_t turns = max64(divide_up(depth, tiles), SHALLOWEST_TILE) + shape->warming_turns;
     return (int)round_up(turns, shape->turns_at_once) - shape->warming_turns;

@@ -83,9 +83,11 @@ static ring_layout measure_ring(const group *g, const variant *chosen, int holde
     /* A stage starts on a whole block, which may be before its margin. Rows that are read only
      * along x are used up within their step. */
     const int block = chosen->rows.block[AXIS_Y];
-    const bool passes = ring.oldest == margin.on[AXIS_Z] && margin.on[AXIS_Y] == highest;
-    ring.rows_above = passes ? NONE : margin.on[AXIS_Y] + (g->count > 1) * (block - 1);
-    ring.plane_rows = passes ? block : ring.rows_above + chosen->layout.height + margin.on[AXIS_Y];
+    ring.passes = ring.oldest == margin.on[AXIS_Z] && margin.on[AXIS_Y] == highest;
+    ring.rows_above =
+        ring.passes ? -margin.on[AXIS_Y] : margin.on[AXIS_Y] + (g->count > 1) * (block - 1);
+    ring.plane_rows =
+        ring.passes ? block : ring.rows_above + chosen->layout.height + margin.on[AXIS_Y];
     return ring;
 }
 

@@ -2,9 +2,6 @@
 #include "base/integers.h"
 #include "stencil/schedule.h"
 
-#include <stdlib.h>
-#define TUNE(n) (getenv("T_" #n) ? atoi(getenv("T_" #n)) : (n))
-
 enum {
     LONGEST_SLIDE = 16,
     MANY_SUMS = 4,
@@ -64,7 +61,7 @@ static int count_sums(const spec *s)
 static int window_for(const spec *s)
 {
     const int radius = s->extent.on[0] + s->extent.on[1] + s->extent.on[2];
-    const int largest = count_sums(s) >= TUNE(MANY_SUMS) ? CROWDED_WINDOW : LARGEST_WINDOW;
+    const int largest = count_sums(s) >= MANY_SUMS ? CROWDED_WINDOW : LARGEST_WINDOW;
     return radius <= SLIDE_STEPS       ? SLIDE_STEPS
            : radius <= 2 * SLIDE_STEPS ? 2 * SLIDE_STEPS
            : radius <= largest         ? largest
@@ -105,7 +102,7 @@ static int slide_for(const device *target, const group *g, bool float64)
         const bool slides = window_for(s) == 0 && sums > 1;
         most = (int)max64(most, (sums * (is_long ? 3 : 1) + has_centres) * (slides ? 2 : 1));
     }
-    const int64_t room = min64(TUNE(SLIDE_REGISTERS), vendors[target->vendor].slide_words);
+    const int64_t room = min64(SLIDE_REGISTERS, vendors[target->vendor].slide_words);
     const int fitting = power_of_two_within(room / most / (float64 ? 2 : 1));
     return (int)max64(SLIDE_STEPS, min64(fitting, LONGEST_SLIDE / (float64 ? 2 : 1)));
 }
@@ -159,7 +156,7 @@ static void lay_out(const tile_needs *needs, slide_shape *shape)
     shape->tile_numbers = (int)max64((int64_t)rows * shape->tile_pitch + LONGEST_SEGMENT,
                                      (int64_t)count_parts(last) * shape->tile_rows * (columns + 1));
     shape->points_at_once = power_of_two_within(
-        min64(min64(shape->slide, shape->tile_rows), TUNE(UNROLLED_NODES) / last->node_count));
+        min64(min64(shape->slide, shape->tile_rows), UNROLLED_NODES / last->node_count));
 }
 
 /* The best shape on an H100, cut down until it fits the device. */
@@ -169,7 +166,7 @@ static slide_shape tile_shape(const device *target, const tile_needs *needs)
     slide_shape shape = {.slide = slide_for(target, needs->group, needs->float64)};
     const int widening =
         window_for(group_spec(needs->group, needs->group->count - 1)) > CROWDED_WINDOW ? 2 : 1;
-    shape.group_items = group_within(target, fuses                 ? TUNE(FUSED_GROUP) * widening
+    shape.group_items = group_within(target, fuses                 ? FUSED_GROUP * widening
                                              : needs->extent_y > 0 ? BOX_GROUP
                                                                    : LINE_GROUP);
     const int rows = fuses ? shape.slide : needs->extent_y > 0 ? BOX_ROWS : LINE_ROWS;
@@ -247,7 +244,7 @@ static bool takes(const device *target, const group *g, const grouping *planned)
         group_within(target, SLIDE_STEPS) < SLIDE_STEPS)
         return false;
     /* Several wide planes leave too few threads at work. */
-    if (window_for(last) > TUNE(CROWDED_WINDOW) && last->input_count > 1)
+    if (window_for(last) > CROWDED_WINDOW && last->input_count > 1)
         return false;
     const tile_needs needs = {g, g->float64, 0, second.on[across], INT32_MAX};
     const slide_shape shape = tile_shape(target, &needs);
@@ -310,9 +307,8 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     shape->down_stage = down_stage(g);
     chosen->group_items = shape->group_items;
     chosen->resident_items =
-        !chosen->float64 && count_sums(group_spec(g, g->count - 1)) >= MANY_SUMS
-            ? TUNE(RESIDENT_ITEMS)
-            : 0;
+        !chosen->float64 && count_sums(group_spec(g, g->count - 1)) >= MANY_SUMS ? RESIDENT_ITEMS
+                                                                                 : 0;
     shape->samples_edges = needs_sampling(chosen, arranged);
     choose_windows(g, chosen);
 }
