@@ -37,6 +37,14 @@ typedef float tally;
 #define IS_TYPE(type, wanted) IS_AMONG(USED_TYPES, type, wanted)
 #define IS_BORDER(border, wanted) IS_AMONG(USED_BORDERS, border, BORDER_##wanted)
 
+/* A back end may compile each kernel of a program apart. They are numbered as the library lists
+ * them. */
+#ifdef ONLY_KERNEL
+#define WANTS_KERNEL(number) ((number) == ONLY_KERNEL)
+#else
+#define WANTS_KERNEL(number) 1
+#endif
+
 /* A loop whose bounds the form settles. It unrolls, so its index is a constant too. */
 #define FOR_EACH(index, first, end)                                                                \
     UNROLL                                                                                         \

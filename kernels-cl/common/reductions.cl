@@ -63,7 +63,7 @@ INLINE GLOBAL tally *partials_of(const kernel_job *job, int output)
     return job->partials + (i64)(output - FIRST_REDUCTION) * job->arguments->partial_count;
 }
 
-#if HAS_REDUCTIONS
+#if HAS_REDUCTIONS && WANTS_KERNEL(KERNEL_COUNT - 1)
 /* One group joins what the launch before it left. */
 KERNEL join_partials(JOB_PARAMETERS)
 {

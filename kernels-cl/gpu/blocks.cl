@@ -14,14 +14,14 @@
 
 #include "gpu/points.cl"
 
-#if LOOSE_X
+#if LOOSE_X && WANTS_KERNEL(1)
 #define NAMED(name) loose_##name
 #define SHAPE(axis) LOOSE_##axis
 #define IN_PACKETS 0
 #include "gpu/block_kernel.cl"
 #endif
 
-#if PACKED_X
+#if PACKED_X && WANTS_KERNEL(1 + (LOOSE_X > 0))
 #define NAMED(name) packed_##name
 #define SHAPE(axis) PACKED_##axis
 #define IN_PACKETS 1

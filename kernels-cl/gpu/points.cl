@@ -12,6 +12,7 @@
          HAS_REDUCTIONS ? number < (u32)job->arguments->task_count : turn == 0;                    \
          number += GROUP_COUNT * GROUP_SIZE, turn++)
 
+#if WANTS_KERNEL(0)
 KERNEL points(JOB_PARAMETERS)
 {
     DECLARE_JOB;
@@ -34,3 +35,4 @@ KERNEL points(JOB_PARAMETERS)
     }
     store_partials(job, shared, totals);
 }
+#endif

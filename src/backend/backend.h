@@ -75,6 +75,9 @@ typedef struct program_source {
     /* The kernels to find. A launch names one by its index here. */
     int kernel_count;
     const char *kernels[MAX_PROGRAM_KERNELS];
+    /* Defining ONLY_KERNEL as such an index leaves the others out, so they can be compiled side by
+     * side. */
+    bool is_separable;
 } program_source;
 
 typedef struct program {
@@ -126,7 +129,8 @@ struct backend {
 
     /* Gives a malloc'd binary for `build`. Several threads may do so at once, without `enter`. NULL
      * if the back end cannot. */
-    stencl_status (*compile)(const void *session, const char *text, void **binary, size_t *size);
+    stencl_status (*compile)(const void *session, const program_source *source, void **binary,
+                             size_t *size);
     /* Loads `binary`. One without `compile` may be given none, and then compiles `source`. */
     stencl_status (*build)(void *session, const program_source *source, const void *binary,
                            size_t binary_size, program *built);

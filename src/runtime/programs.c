@@ -88,7 +88,7 @@ static stencl_status compile_and_load(stencl_context *context, const program_sou
     size_t size = 0;
     void *binary = rehearsal_take(context, cached->key, &size);
     if (!binary)
-        TRY(table->compile(context->session, source->text, &binary, &size));
+        TRY(table->compile(context->session, source, &binary, &size));
     const stencl_status status =
         table->build(context->session, source, binary, size, &cached->built);
     if (status == STENCL_OK)
@@ -137,7 +137,7 @@ stencl_status programs_add(stencl_context *context, hash key, const program_sour
 {
     *added = NULL;
     if (is_rehearsing(context))
-        return rehearsal_note(context, key, source->text);
+        return rehearsal_note(context, key, source);
     cached_program *cached = calloc(1, sizeof *cached);
     if (!cached)
         return FAIL_MEMORY("a program");

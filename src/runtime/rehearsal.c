@@ -10,6 +10,7 @@
 typedef struct wanted_program {
     struct wanted_program *next;
     hash key;
+    program_source source;
     void *binary;
     size_t size;
     char text[];
@@ -23,15 +24,17 @@ static wanted_program *find(const stencl_context *context, hash key)
     return wanted;
 }
 
-stencl_status rehearsal_note(stencl_context *context, hash key, const char *text)
+stencl_status rehearsal_note(stencl_context *context, hash key, const program_source *source)
 {
+    const char *text = source->text;
     if (find(context, key) || programs_is_on_disk(&context->device, text))
         return STENCL_OK;
     const size_t size = strlen(text) + 1;
     wanted_program *wanted = malloc(sizeof *wanted + size);
     if (!wanted)
         return FAIL_MEMORY("a program's source");
-    *wanted = (wanted_program){.next = context->wanted_programs, .key = key};
+    *wanted = (wanted_program){.next = context->wanted_programs, .key = key, .source = *source};
+    wanted->source.text = wanted->text;
     memcpy(wanted->text, text, size);
     context->wanted_programs = wanted;
     return STENCL_OK;
@@ -64,7 +67,7 @@ static void compile_one(void *data, size_t index)
     wanted_program *wanted = context->wanted_programs;
     for (; index > 0; index--)
         wanted = wanted->next;
-    (void)context->device.backend->compile(context->session, wanted->text, &wanted->binary,
+    (void)context->device.backend->compile(context->session, &wanted->source, &wanted->binary,
                                            &wanted->size);
 }
 

@@ -16,7 +16,7 @@ static inline bool is_rehearsing(const stencl_context *context)
 }
 
 /* For programs.c. The binary is malloc'd, or NULL if no rehearsal has made it. */
-stencl_status rehearsal_note(stencl_context *context, hash key, const char *text);
+stencl_status rehearsal_note(stencl_context *context, hash key, const program_source *source);
 void *rehearsal_take(stencl_context *context, hash key, size_t *size);
 void rehearsal_clear(stencl_context *context);
 

@@ -51,6 +51,7 @@ static program_source kernels_of(const variant *chosen)
     for (int role = 0; role < KERNEL_ROLE_COUNT; role++)
         if (variant_has(chosen, (kernel_role)role))
             wanted.kernels[wanted.kernel_count++] = names[role];
+    wanted.is_separable = chosen->root == ROOT_BLOCKS && wanted.kernel_count > 1;
     return wanted;
 }
 

@@ -155,6 +155,7 @@ void generate_sizes(text *source, const group *g, const variant *chosen)
     define(source, "WORD_COUNT", chosen->word_count);
     define(source, "ENTRY_COUNT", first_entry_of(g, g->count));
     define(source, "HAS_REDUCTIONS", form->reduction_count > 0);
+    define(source, "KERNEL_COUNT", variant_kernel(chosen, KERNEL_ROLE_COUNT));
     define_what_is_used(source, chosen);
     define_port_list(source, "PORT_PARAMETERS", "GLOBAL char *", form->port_count);
     define_port_list(source, "PORT_NAMES", "", form->port_count);

@@ -306,9 +306,9 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     }
     shape->down_stage = down_stage(g);
     chosen->group_items = shape->group_items;
-    chosen->resident_items =
-        !chosen->float64 && count_sums(group_spec(g, g->count - 1)) >= MANY_SUMS ? RESIDENT_ITEMS
-                                                                                 : 0;
+    const bool is_crowded =
+        chosen->root == ROOT_TILES && count_sums(group_spec(g, g->count - 1)) >= MANY_SUMS;
+    chosen->resident_items = is_crowded && !chosen->float64 ? RESIDENT_ITEMS : 0;
     shape->samples_edges = needs_sampling(chosen, arranged);
     choose_windows(g, chosen);
 }

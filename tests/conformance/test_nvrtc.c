@@ -5,8 +5,10 @@
 #include "trial.h"
 
 #include "backend/cuda/compiler.h"
+#include "base/error.h"
 #include "solve/passes.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* The oldest that NVRTC 13 has. */
@@ -14,13 +16,24 @@ enum { ARCHITECTURE = 75 };
 
 static cuda_compiler nvrtc;
 
+/* An image names the kernels that it has. */
 static stencl_status compile(const program_source *source)
 {
-    void *image = NULL;
-    size_t size;
-    const stencl_status status = cuda_compile(&nvrtc, source->text, &image, &size);
-    free(image);
-    return status;
+    for (int part = 0; part < (source->is_separable ? source->kernel_count : 1); part++) {
+        void *image = NULL;
+        size_t size;
+        TRY(cuda_compile(&nvrtc, source->text, source->is_separable ? part : ALL_KERNELS, &image,
+                         &size));
+        for (int kernel = 0; kernel < source->kernel_count; kernel++) {
+            char section[64];
+            const int length =
+                snprintf(section, sizeof section, ".text.%s", source->kernels[kernel]);
+            assert_int_equal(memmem(image, size, section, (size_t)length + 1) != NULL,
+                             !source->is_separable || kernel == part);
+        }
+        free(image);
+    }
+    return STENCL_OK;
 }
 
 static stencl_context *compiling_context(void)

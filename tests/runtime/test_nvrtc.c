@@ -14,7 +14,7 @@ static stencl_status compile_for(int architecture, const char *text)
 {
     cuda_compiler compiler;
     const stencl_status status = cuda_compiler_find(architecture, 0, &compiler);
-    return status == STENCL_OK ? cuda_compile(&compiler, text, &image, &size) : status;
+    return status == STENCL_OK ? cuda_compile(&compiler, text, ALL_KERNELS, &image, &size) : status;
 }
 
 static void a_known_gpu_gets_a_cubin(void **state)

@@ -54,7 +54,7 @@ static stencl_status check_builtins(const cuda_compiler *compiler)
     /* It may yet find them elsewhere, which only a compile can tell. */
     void *image = NULL;
     size_t size;
-    const stencl_status status = cuda_compile(compiler, "", &image, &size);
+    const stencl_status status = cuda_compile(compiler, "", ALL_KERNELS, &image, &size);
     free(image);
     if (status == STENCL_ERROR_COMPILE)
         return FAIL(STENCL_ERROR_NO_DEVICE,
@@ -119,11 +119,15 @@ static stencl_status fail_with_log(const cuda_compiler *compiler, nvrtcProgram u
     return status;
 }
 
-static stencl_status compile(const cuda_compiler *compiler, nvrtcProgram unit, void **image,
-                             size_t *size)
+static stencl_status compile(const cuda_compiler *compiler, nvrtcProgram unit, int kernel,
+                             void **image, size_t *size)
 {
-    const char *const options[] = {compiler->target_option, EXACT_OPTION, "--disable-warnings"};
-    const nvrtcResult code = compiler->nvrtc.nvrtcCompileProgram(unit, COUNT_OF(options), options);
+    char choice[32];
+    snprintf(choice, sizeof choice, "-DONLY_KERNEL=%d", kernel);
+    const char *const options[] = {compiler->target_option, EXACT_OPTION, "--disable-warnings",
+                                   choice};
+    const int count = COUNT_OF(options) - (kernel == ALL_KERNELS);
+    const nvrtcResult code = compiler->nvrtc.nvrtcCompileProgram(unit, count, options);
     if (code != NVRTC_SUCCESS)
         return fail_with_log(compiler, unit, code);
     TRY(compiler->cubin ? NVRTC_CALL(compiler, nvrtcGetCUBINSize, unit, size)
@@ -140,12 +144,12 @@ static stencl_status compile(const cuda_compiler *compiler, nvrtcProgram unit, v
     return status;
 }
 
-stencl_status cuda_compile(const cuda_compiler *compiler, const char *text, void **image,
-                           size_t *size)
+stencl_status cuda_compile(const cuda_compiler *compiler, const char *text, int kernel,
+                           void **image, size_t *size)
 {
     nvrtcProgram unit = NULL;
     TRY(NVRTC_CALL(compiler, nvrtcCreateProgram, &unit, text, "stencl.cu", 0, NULL, NULL));
-    const stencl_status status = compile(compiler, unit, image, size);
+    const stencl_status status = compile(compiler, unit, kernel, image, size);
     compiler->nvrtc.nvrtcDestroyProgram(&unit);
     return status;
 }

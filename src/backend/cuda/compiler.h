@@ -43,8 +43,10 @@ stencl_status cuda_compiler_find(int architecture, int newest, cuda_compiler *fo
 /* Names the compiler and its options. */
 void cuda_compiler_describe(const cuda_compiler *compiler, char *toolchain, size_t size);
 
-/* Gives a malloc'd image for cuModuleLoadData(). */
-stencl_status cuda_compile(const cuda_compiler *compiler, const char *text, void **image,
-                           size_t *size);
+enum { ALL_KERNELS = -1 };
+
+/* Gives a malloc'd image for cuModuleLoadData(), with one kernel of a separable source or all. */
+stencl_status cuda_compile(const cuda_compiler *compiler, const char *text, int kernel,
+                           void **image, size_t *size);
 
 #endif

@@ -46,7 +46,8 @@ stencl_status cuda_copy(void *opaque, lane in, copy_direction direction, const m
 /* programs.c */
 stencl_status cuda_build(void *opaque, const program_source *source, const void *binary,
                          size_t binary_size, program *built);
-stencl_status cuda_compile_for(const void *opaque, const char *text, void **binary, size_t *size);
+stencl_status cuda_compile_for(const void *opaque, const program_source *source, void **binary,
+                               size_t *size);
 void cuda_discard(void *opaque, program *built);
 stencl_status cuda_launch(void *opaque, const program *built, const launch *work);
 
