@@ -169,7 +169,8 @@ stage_address() {
     check_tests 'ASan with drivers' "$work/address" "${run[@]}" --suite faults --suite runtime
     check_tests 'ASan with files' "$work/address" "${run[@]}" --suite formats
     check_tests 'ASan on host' "$work/address" env STENCL_DEVICE=host "${run[@]}" \
-        host_arrays-host stream-host answers stops operators calls
+        host_arrays-host stream-host answers stops operators calls \
+        graphs-host mistakes-host
     check_tests 'ASan on source and timing' "$work/address" "${run[@]}" mistakes measuring
     check_tests 'ASan on conformance' "$work/address" "${run[@]}" host --test-args '--shard 1/7'
 }

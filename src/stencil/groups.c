@@ -70,13 +70,15 @@ static bool is_closed(const group *g)
 static bool have_one_border(const group *g, int first, const spec_input *a, int second,
                             const spec_input *b)
 {
+    if (is_centre(a->extent) || is_centre(b->extent))
+        return true;
     const double values[] = {group_spec(g, first)->scalars[a->border_scalar],
                              group_spec(g, second)->scalars[b->border_scalar]};
     bool have = real_bits(values[0], true) == real_bits(values[1], true);
     for (int axis = 0; axis < STENCIL_AXES; axis++)
         have &= a->extent.on[axis] == 0 || b->extent.on[axis] == 0 ||
                 group_stage(g, first)->borders[axis] == group_stage(g, second)->borders[axis];
-    return have || is_centre(a->extent) || is_centre(b->extent);
+    return have;
 }
 
 /* A kernel holds each field once, with one border around it. */

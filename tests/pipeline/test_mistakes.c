@@ -97,7 +97,7 @@ static void a_pipeline_is_an_operator_like_any_other(void **state)
     assert_true(info.radius[0] == 2 && info.radius[1] == 2 && info.output_count == 2);
 
     float u[9][11] = {[4][5] = 64};
-    double sum;
+    double sum = 0;
     const stencl_array outputs[] = {stencl_host_array(u, STENCL_FLOAT32, STENCL_SHAPE(9, 11)),
                                     stencl_host_array(&sum, STENCL_FLOAT64, 0, NULL)};
     char text[100];

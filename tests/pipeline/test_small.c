@@ -84,7 +84,9 @@ static int cpu_setup(void **state)
 {
     if (context_setup(state) != 0)
         return -1;
-    ((stencl_context *)*state)->device.info.type = STENCL_DEVICE_CPU;
+    device *chosen = &((stencl_context *)*state)->device;
+    if (chosen->backend != &cuda_backend) /* whose language has no row kernel */
+        chosen->info.type = STENCL_DEVICE_CPU;
     return 0;
 }
 

@@ -151,7 +151,7 @@ static tally sum_pairs(const holed *h, const axis_rows *rows, int of_pairs, int 
     spec *s = h->s;
     if (axes == 0)
         return tally_of(s, difference_ahead(h, at, of_pairs));
-    tap taps[MAX_WRITTEN_ROW];
+    tap taps[MAX_WRITTEN_ROW] = {0};
     const int count = list_taps(&rows[axes - 1], axes - 1, of_pairs, taps);
     tally sums = {NO_NODE, NO_NODE};
     for (const tap *next = taps; next < taps + count; next++) {
@@ -210,7 +210,7 @@ static stencl_status add_looped_slopes(stencil *st, const holed *h, const axis_r
                                        node_id *slopes)
 {
     spec *s = h->s;
-    tally tallies[STENCIL_AXES];
+    tally tallies[STENCIL_AXES] = {0};
     for (int axis = 0; axis < st->axis_count; axis++) {
         const tally ahead = tally_of(s, difference_ahead(h, CENTRE, axis));
         const tally behind = tally_of(s, difference_ahead(h, along(CENTRE, axis, -1), axis));

@@ -38,7 +38,7 @@ static stencl_status pass_on(stencil *st, node_id *derivatives)
 static stencl_status build(stencl_operator *op, const settings *chosen, const void *data)
 {
     (void)data;
-    node_id derivatives[STENCIL_AXES];
+    node_id derivatives[STENCIL_AXES] = {0};
     TRY(add_gradient(op, chosen, derivatives));
     bool blurs = false;
     for (int axis = 0; axis < chosen->axis_count; axis++)
