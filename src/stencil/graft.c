@@ -22,11 +22,11 @@ static offsets moved(const grafter *g, offsets own)
 
 static bool can_share(const grafter *g, const spec_input *wanted, const spec_input *there)
 {
-    const double border = g->from->scalars[wanted->border_scalar];
+    const double border = input_border_value(g->from, wanted);
     if (wanted->loop.kind != NO_LOOP || there->loop.kind == LOOP_TAPS)
         return false;
     return is_centre(wanted->extent) ||
-           real_bits(border, true) == real_bits(g->to->scalars[there->border_scalar], true);
+           real_bits(border, true) == real_bits(input_border_value(g->to, there), true);
 }
 
 static int input_for(grafter *g, int own)
@@ -47,7 +47,7 @@ static int input_for(grafter *g, int own)
     if (border == NONE && is_centre(wanted->extent) && g->to->input_count > 0)
         border = g->to->inputs[0].border_scalar;
     if (border == NONE)
-        border = spec_add_scalar(g->to, g->from->scalars[wanted->border_scalar]);
+        border = spec_add_scalar(g->to, input_border_value(g->from, wanted));
     g->inputs[own] = spec_add_input(g->to, source, border) + 1;
     return g->inputs[own] - 1;
 }

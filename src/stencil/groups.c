@@ -72,8 +72,8 @@ static bool have_one_border(const group *g, int first, const spec_input *a, int 
 {
     if (is_centre(a->extent) || is_centre(b->extent))
         return true;
-    const double values[] = {group_spec(g, first)->scalars[a->border_scalar],
-                             group_spec(g, second)->scalars[b->border_scalar]};
+    const double values[] = {input_border_value(group_spec(g, first), a),
+                             input_border_value(group_spec(g, second), b)};
     bool have = real_bits(values[0], true) == real_bits(values[1], true);
     for (int axis = 0; axis < STENCIL_AXES; axis++)
         have &= a->extent.on[axis] == 0 || b->extent.on[axis] == 0 ||

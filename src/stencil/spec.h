@@ -107,6 +107,11 @@ typedef struct spec {
     stencl_status status;
 } spec;
 
+static inline double input_border_value(const spec *s, const spec_input *input)
+{
+    return input->border_scalar == NONE ? 0 : s->scalars[input->border_scalar];
+}
+
 /* Each of these gives the index of what it adds. */
 int spec_add_input(spec *s, field_id source, int border_scalar);
 int spec_add_scalar(spec *s, double value);
