@@ -44,7 +44,7 @@ static double largest_input(const spec *s, const kernel_form *form, int index)
 {
     const input_form *input = &form->inputs[index];
     const int type = form->ports[input->port].type;
-    const double border = fabs(s->scalars[input->border_scalar]);
+    const double border = fabs(input_border_value(s, &s->inputs[index]));
     if (!type_is_narrow(type) || border != floor(border))
         return INFINITY;
     double largest = fmax(border, (double)(type_most(type) - type_least(type)));
