@@ -28,11 +28,12 @@ typedef struct stepper {
     int64_t single_steps;         /* that come first, since they have other types */
     int64_t passes_between_waits; /* for a watcher */
     bool is_in_place;
+    bool is_crossed; /* some output is the input of another */
     bool takes_buffers;
     stencl_array inputs[MAX_ARRAYS];
     stencl_array outputs[MAX_ARRAYS];
-    stencl_array turns[2]
-                      [MAX_ARRAYS]; /* what passes write: the first where an even number follow */
+    /* What passes write: the first where an even number follow. */
+    stencl_array turns[2][MAX_ARRAYS];
     int spare_count;
     stencl_array spares[MAX_ARRAYS];
 } stepper;
@@ -148,9 +149,20 @@ static stencl_status copy_all(const stepper *s, const stencl_array *from, const 
     return STENCL_OK;
 }
 
+static stencl_status run_no_steps(stepper *s)
+{
+    if (!s->is_crossed)
+        return copy_all(s, s->inputs, s->outputs);
+    TRY(take_memory(s, 1));
+    TRY(copy_all(s, s->inputs, s->turns[1]));
+    return copy_all(s, s->turns[1], s->outputs);
+}
+
+/* divide_up() would overflow for the most steps. */
 static int64_t count_passes(const stepper *s)
 {
-    return s->single_steps + divide_up(s->steps - s->single_steps, s->depth);
+    const int64_t fused = s->steps - s->single_steps;
+    return s->single_steps + fused / s->depth + (fused % s->depth != 0);
 }
 
 static stencl_status run_passes(stepper *s)
@@ -233,7 +245,7 @@ static bool arrays_overlap(const view *a, const view *b, const grid *points)
     return false;
 }
 
-/* An output may be its own input, whatever is read of that. It shares nothing with any other. */
+/* An output may be the very array that a stepped input is. It shares nothing with any other. */
 static stencl_status check_arrays(stepper *s, const job *work)
 {
     const grid *points = &work->points;
@@ -256,6 +268,7 @@ static stencl_status check_arrays(stepper *s, const job *work)
                 written->component_stride != read->component_stride)
                 return FAIL_ARGUMENT("output %d overlaps input %d", output, input);
             s->is_in_place = true;
+            s->is_crossed |= input != output;
         }
     }
     return STENCL_OK;
@@ -288,11 +301,11 @@ stencl_status stencl_run_steps(stencl_operator *op, const stencl_array *inputs,
     TRY(read_arrays(s.inputs, inputs, op->input_count));
     TRY(read_arrays(s.outputs, outputs, op->output_count + op->total_count));
     TRY(check_arrays(&s, &work));
-    if (steps == 0)
-        return copy_all(&s, s.inputs, s.outputs);
-    TRY(choose_depth(&s, &work));
-    choose_waits(&s, &work);
-    const stencl_status status = run_passes(&s);
+    if (steps > 0) {
+        TRY(choose_depth(&s, &work));
+        choose_waits(&s, &work);
+    }
+    const stencl_status status = steps > 0 ? run_passes(&s) : run_no_steps(&s);
     release_spares(&s);
     return status;
 }

@@ -130,12 +130,61 @@ static void no_steps_copy(void **state)
     stencl_operator_release(op);
 }
 
+static void outputs_may_be_each_others_inputs(void **state)
+{
+    (void)state;
+    stencl_context *host = open_host();
+    stencl_operator *op;
+    assert_ok(stencl_point_function_create(
+        host, 1,
+        STENCL_POINT_FUNCTION(.inputs = "u, v", .outputs = "p, q", .source = "p = u + 1; q = v;"),
+        NULL, &op));
+    for (int steps = 0; steps < 3; steps++) {
+        float u[] = {10};
+        float v[] = {20};
+        const stencl_array inputs[] = {stencl_host_array(u, STENCL_FLOAT32, STENCL_SHAPE(1)),
+                                       stencl_host_array(v, STENCL_FLOAT32, STENCL_SHAPE(1))};
+        const stencl_array outputs[] = {inputs[1], inputs[0]};
+        assert_ok(stencl_run_steps(op, inputs, outputs, NULL, steps));
+        assert_true(v[0] == (float)(10 + steps) && u[0] == 20);
+    }
+    stencl_operator_release(op);
+    stencl_context_release(host);
+}
+
+static int stop_at_once(void *user, stencl_activity next)
+{
+    (void)user;
+    return next == STENCL_ACTIVITY_PIECE;
+}
+
+static void the_most_steps_run_until_stopped(void **state)
+{
+    (void)state;
+    stencl_context *host = open_host();
+    stencl_operator *op;
+    assert_ok(stencl_laplacian_create(host, 1, NULL, &op));
+    float u[64] = {0};
+    const stencl_array array = stencl_host_array(u, STENCL_FLOAT32, STENCL_SHAPE(64));
+    stencl_watch(stop_at_once, NULL);
+    const stencl_status status = stencl_run_steps(op, &array, &array, NULL, INT64_MAX);
+    stencl_watch(NULL, NULL);
+    assert_int_equal(status, STENCL_ERROR_CANCELLED);
+    stencl_operator_release(op);
+    stencl_context_release(host);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_CONTEXT(random_steps),  WITH_CONTEXT(random_steps_from_another_memory),
-        WITH_CONTEXT(no_steps_copy), WITH_CONTEXT(reductions_are_the_last_steps),
-        AS_ON_A_GPU(random_steps),   AS_ON_A_GPU(reductions_are_the_last_steps),
+        WITH_CONTEXT(random_steps),
+        WITH_CONTEXT(random_steps_from_another_memory),
+        WITH_CONTEXT(no_steps_copy),
+        WITH_CONTEXT(reductions_are_the_last_steps),
+        AS_ON_A_GPU(random_steps),
+        AS_ON_A_GPU(reductions_are_the_last_steps),
+        cmocka_unit_test(outputs_may_be_each_others_inputs),
+        cmocka_unit_test(the_most_steps_run_until_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
