@@ -6,6 +6,8 @@
 #include "stencil/lower.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
 typedef struct binder {
     const stencl_operator *op;
@@ -31,6 +33,36 @@ static const char *array_name(const stencl_operator *op, int array_index)
 static int component_axis(const stencl_operator *op)
 {
     return op->layout == STENCL_LAYOUT_PLANAR ? 0 : op->ndim;
+}
+
+/* The length on one axis of an array of these points and components. */
+static int64_t length_on(const stencl_operator *op, const grid *points, int components, int axis)
+{
+    const int extra_axis = components > 0 ? component_axis(op) : op->ndim;
+    return axis == extra_axis ? components : points->shape[axis - (axis > extra_axis)];
+}
+
+/* The first array sets the shape, so only a later one can be told it. */
+static stencl_status refuse_ndim(const binder *b, int array_index, int ndim)
+{
+    const stencl_operator *op = b->op;
+    const char *name = array_name(op, array_index);
+    const int components = op->components[array_index];
+    const int wanted = op->ndim + (components > 0);
+    const char *place = components == 0           ? ""
+                        : component_axis(op) == 0 ? ", with the components first"
+                                                  : ", with the components last";
+    if (array_index == 0)
+        return FAIL_ARGUMENT("%s has ndim %d, and its shape must have %d axes%s", name, ndim,
+                             wanted, place);
+    char shape[(STENCL_MAX_DIMS + 1) * sizeof ", 9223372036854775807"] = "";
+    for (int axis = 0; axis < wanted; axis++) {
+        const size_t used = strlen(shape);
+        snprintf(shape + used, sizeof shape - used, "%s%" PRId64, axis > 0 ? ", " : "",
+                 length_on(op, &b->work->points, components, axis));
+    }
+    return FAIL_ARGUMENT("%s has ndim %d, and must have the shape (%s)%s", name, ndim, shape,
+                         place);
 }
 
 static void remove_entry(int64_t *list, int index)
@@ -101,9 +133,7 @@ static stencl_status bind_array(binder *b, const stencl_array *list, int array_i
     const void *given = (const char *)list + index * list->struct_size;
     TRY(view_from_array(given, name, &array, &elements, &points));
     if (points.ndim != op->ndim + (components > 0))
-        return FAIL_ARGUMENT("%s has %d axes (ndim), and must have the shape of %d%s", name,
-                             points.ndim, op->ndim,
-                             components ? " and one for the components" : "");
+        return refuse_ndim(b, array_index, points.ndim);
     if (b->in_memory) {
         TRY(view_check_memory(op->context, &array, name, !is_input, &elements, &points));
     } else {
@@ -212,7 +242,6 @@ stencl_status stencl_operator_output(const stencl_operator *op, const stencl_arr
         return sized_write(output, &total, sizeof total, "output");
     }
     const int components = op->components[op->input_count + index];
-    const int extra_axis = components > 0 ? component_axis(op) : op->ndim;
     stencl_array described = {
         .dtype = (stencl_dtype)stencil_result_type(
             &op->stencil, &work, operator_count_fields(op, op->input_count, index)),
@@ -222,7 +251,6 @@ stencl_status stencl_operator_output(const stencl_operator *op, const stencl_arr
         return FAIL_ARGUMENT("with its components the output would have more than %d axes",
                              STENCL_MAX_DIMS);
     for (int axis = 0; axis < described.ndim; axis++)
-        described.shape[axis] =
-            axis == extra_axis ? components : work.points.shape[axis - (axis > extra_axis)];
+        described.shape[axis] = length_on(op, &work.points, components, axis);
     return sized_write(output, &described, sizeof described, "output");
 }

@@ -41,7 +41,11 @@ static void bad_arrays(void **state)
     (void)state;
     REFUSED("shape", c.out[0].shape[1]--)
     REFUSED("shape", c.out[0].shape[0] = CALL_WIDTH, c.out[0].shape[1] = CALL_HEIGHT)
-    REFUSED("output", c.out[0].ndim = 1)
+    REFUSED("the output has ndim 1, and must have the shape (6, 8)", c.out[0].ndim = 1)
+    REFUSED("must have the shape (2, 6, 8), with the components first",
+            c.filter.kind = FILTER_GRADIENT)
+    REFUSED("must have the shape (6, 8, 2), with the components last",
+            c.filter.kind = FILTER_GRADIENT, c.filter.options.layout = STENCL_LAYOUT_INTERLEAVED)
     REFUSED("shape", c.in.shape[0] = c.out[0].shape[0] = -1)
     REFUSED("ndim", c.in.ndim = c.out[0].ndim = 0)
     REFUSED("ndim", c.in.ndim = c.out[0].ndim = -1)
