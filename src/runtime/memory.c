@@ -140,7 +140,7 @@ stencl_status stencl_buffer_data(stencl_buffer *buffer, void **data)
     CLEAR_RESULT(data);
     REQUIRE(buffer);
     const device *holder = &buffer->context->device;
-    if (!holder->shares_host_memory || buffer->block.kind != MEMORY_DEVICE)
+    if (holder->info.type != STENCL_DEVICE_CPU || buffer->block.kind != MEMORY_DEVICE)
         return FAIL(STENCL_ERROR_UNSUPPORTED, "the host cannot see this buffer on %s",
                     holder->info.name);
     *data = (void *)(uintptr_t)buffer->block.address; /* NOLINT(performance-no-int-to-ptr) */

@@ -132,6 +132,18 @@ static void streams_and_stages_copy_nothing(void **state)
     stencl_context_release(context);
 }
 
+static void the_host_cannot_see_its_buffers(void **state)
+{
+    (void)state;
+    stencl_context *context = integrated_context();
+    stencl_buffer *buffer;
+    void *data;
+    assert_ok(stencl_buffer_create(context, PAGE, &buffer));
+    assert_fails(stencl_buffer_data(buffer, &data), STENCL_ERROR_UNSUPPORTED, "cannot see");
+    stencl_buffer_release(buffer);
+    stencl_context_release(context);
+}
+
 static void a_discrete_gpu_is_lent_nothing(void **state)
 {
     (void)state;
@@ -152,6 +164,7 @@ int main(void)
         ON_MACHINE(an_output_with_gaps_is_not_lent),
         ON_MACHINE(arrays_larger_than_a_buffer_are_lent_in_parts),
         ON_MACHINE(streams_and_stages_copy_nothing),
+        ON_MACHINE(the_host_cannot_see_its_buffers),
         ON_MACHINE(a_discrete_gpu_is_lent_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
