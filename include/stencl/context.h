@@ -80,7 +80,7 @@ STENCL_API stencl_status stencl_wait(stencl_context *context);
 /* What a call is about to do that may take long. Later releases may add others. */
 typedef enum stencl_activity {
     STENCL_ACTIVITY_COMPILE = 1, /* hand a program's source to the driver's compiler */
-    STENCL_ACTIVITY_PIECE = 2,   /* run the next piece of a long stencl_run() on host memory */
+    STENCL_ACTIVITY_PIECE = 2,   /* go on with a run of steps, or a long one on host memory */
 } stencl_activity;
 
 /* It must not call the library. Non-zero ends the call with STENCL_ERROR_CANCELLED: its outputs are

@@ -148,10 +148,12 @@ typedef struct stencl_options {
 typedef struct stencl_operator_info {
     size_t struct_size;
     int32_t input_count;
-    int32_t output_count;
+    int32_t output_count; /* its sums, minima and maxima included */
     int32_t scalar_count;
     int32_t ndim;
-    int64_t radius[STENCL_MAX_DIMS]; /* how far it reads, either way, on each of the `ndim` axes */
+    /* How far it reads, either way, on each of the `ndim` axes. It is INT32_MAX where a pipeline
+     * needs the whole axis, since one stage wraps there and another does not. */
+    int64_t radius[STENCL_MAX_DIMS];
 } stencl_operator_info;
 
 /* Runs the operator. `inputs`, `outputs` and `scalars` point to as many of each as it takes: for a

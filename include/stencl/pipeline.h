@@ -52,8 +52,8 @@ STENCL_API stencl_status stencl_pipeline_create(stencl_context *context,
                                                 stencl_operator **op);
 
 /* Runs an operator `steps` times. Output i becomes input i of the next step, and further inputs
- * stay as they are. Inputs are left alone, unless they are the very arrays that the outputs are. 0
- * steps copy, and sums, minima and maxima are those of the last step.
+ * stay as they are. Inputs are left alone, unless they are the very arrays that the outputs are.
+ * Sums, minima and maxima are those of the last step. Without them, 0 steps copy.
  *
  * Between steps it takes as much memory again as the outputs have. On a device, the operator
  * keeps that for its next run. */

@@ -119,8 +119,8 @@ STENCL_API stencl_status stencl_poisson(stencl_context *context, const stencl_ar
                                         const stencl_solver_options *options,
                                         stencl_solver_result *result);
 
-/* Makes a solver for a u of this type, float64 or float32, and this shape. A grid
- * too large for the device gives STENCL_ERROR_MEMORY, with the size that it needs. */
+/* Makes a solver for a u of this type, float64 or float32, and this shape. A grid too large for
+ * the device gives STENCL_ERROR_MEMORY, with the size that it needs. */
 STENCL_API stencl_status stencl_solver_create(stencl_context *context, stencl_dtype dtype, int ndim,
                                               const int64_t *shape,
                                               const stencl_solver_options *options,

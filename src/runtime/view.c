@@ -36,7 +36,8 @@ double element_value(stencl_dtype dtype, const void *address)
     }
 }
 
-view view_dense(stencl_dtype dtype, int ndim, const int64_t *shape)
+/* A dense view in C order, with no memory yet. */
+static view view_dense(stencl_dtype dtype, int ndim, const int64_t *shape)
 {
     view dense = {.dtype = dtype, .components = 1};
     int64_t stride = (int64_t)stencl_dtype_size(dtype);

@@ -42,9 +42,6 @@ stencl_status view_check_memory(const stencl_context *context, const stencl_arra
                                 const char *name, bool is_output, const view *elements,
                                 const grid *points);
 
-/* A dense view in C order, with no memory yet. */
-view view_dense(stencl_dtype dtype, int ndim, const int64_t *shape);
-
 view view_component(const view *elements, int component);
 
 /* Whether it has several components, which follow each other in memory. */
