@@ -55,8 +55,8 @@ STENCL_API stencl_status stencl_pipeline_create(stencl_context *context,
  * stay as they are. Inputs are left alone, unless they are the very arrays that the outputs are.
  * Sums, minima and maxima are those of the last step. Without them, 0 steps copy.
  *
- * Between steps it takes as much memory again as the outputs have. On a device, the operator
- * keeps that for its next run. */
+ * Between steps it takes as much memory again as the outputs have. The operator keeps that for
+ * its next run, unless it is over 1 GiB of host memory. */
 STENCL_API stencl_status stencl_run_steps(stencl_operator *op, const stencl_array *inputs,
                                           const stencl_array *outputs, const double *scalars,
                                           int64_t steps);

@@ -37,13 +37,15 @@ INLINE void sweep_points(prebuilt_point *point, int output_count, bool streams,
     }
 }
 
-#define DEFINE_PREBUILT(name, point, output_count)                                                 \
+/* Only a short loop is worth a second copy, to spare it a test. */
+#define DEFINE_PREBUILT(name, point, output_count, is_short)                                       \
     NOINLINE __attribute__((flatten)) void name(const prebuilt_call *call)                         \
     {                                                                                              \
-        if ((output_count) == 1 && call->streams)                                                  \
+        const bool streams = (output_count) == 1 && call->streams;                                 \
+        if ((is_short) && streams)                                                                 \
             sweep_points(point, 1, true, call);                                                    \
         else                                                                                       \
-            sweep_points(point, output_count, false, call);                                        \
+            sweep_points(point, output_count, !(is_short) && streams, call);                       \
     }
 
 #include "prebuilt_loops.h"

@@ -17,6 +17,8 @@
 /* Of a device's memory, for the arrays of a run from host memory to stay on it. */
 enum { RESIDENT_SHARE = 2 };
 
+enum { MOST_KEPT_HOST_BYTES = 1 << 30 };
+
 /* A watcher cannot stop what is already queued, so it is never left with more than about this. */
 enum { QUEUED_GPU_PIECES = 64, QUEUED_PASSES = 1024 };
 
@@ -35,7 +37,7 @@ typedef struct stepper {
     /* What passes write: the first where an even number follow. */
     stencl_array turns[2][MAX_ARRAYS];
     int spare_count;
-    stencl_array spares[MAX_ARRAYS];
+    spare_memory spares[MAX_ARRAYS];
 } stepper;
 
 static size_t dense_size(const stencl_array *array)
@@ -46,46 +48,42 @@ static size_t dense_size(const stencl_array *array)
     return size;
 }
 
-/* Taking device memory costs as much as dozens of steps, so the operator keeps what it last had. */
-static stencl_status swap_kept(const stepper *s, int place, stencl_buffer **buffer)
+/* Fresh memory costs as much as dozens of steps, so the operator keeps what it last had. */
+static stencl_status swap_kept(const stepper *s, int place, spare_memory *spare)
 {
     TRY(context_lock(s->op->context));
-    stencl_buffer *kept = s->op->spares[place];
-    s->op->spares[place] = *buffer;
-    *buffer = kept;
+    const spare_memory kept = s->op->spares[place];
+    s->op->spares[place] = *spare;
+    *spare = kept;
     context_unlock(s->op->context);
     return STENCL_OK;
 }
 
-static stencl_status take_buffer(const stepper *s, size_t size, stencl_buffer **buffer)
-{
-    TRY(swap_kept(s, s->spare_count, buffer));
-    if (*buffer && (*buffer)->block.size == size)
-        return STENCL_OK;
-    stencl_buffer_release(*buffer);
-    return stencl_buffer_create(s->op->context, size, buffer);
-}
-
 static stencl_status take_spare(stepper *s, const stencl_array *like, stencl_array *spare)
 {
-    *spare = stencl_host_array(NULL, like->dtype, like->ndim, like->shape);
-    if (s->takes_buffers)
-        TRY(take_buffer(s, dense_size(like), &spare->buffer));
-    else if (!(spare->data = os_allocate_aligned(dense_size(like))))
-        return FAIL_MEMORY("the arrays between steps");
-    s->spares[s->spare_count++] = *spare;
+    spare_memory *taken = &s->spares[s->spare_count];
+    const size_t size = dense_size(like);
+    TRY(swap_kept(s, s->spare_count++, taken));
+    if (taken->size != size || (taken->buffer != NULL) != s->takes_buffers) {
+        spare_release(taken);
+        if (s->takes_buffers)
+            TRY(stencl_buffer_create(s->op->context, size, &taken->buffer));
+        else if (!(taken->data = os_allocate_aligned(size)))
+            return FAIL_MEMORY("the arrays between steps");
+        taken->size = size;
+    }
+    *spare = stencl_host_array(taken->data, like->dtype, like->ndim, like->shape);
+    spare->buffer = taken->buffer;
     return STENCL_OK;
 }
 
 static void release_spares(stepper *s)
 {
     for (int place = 0; place < s->spare_count; place++) {
-        stencl_array *spare = &s->spares[place];
-        if (spare->buffer)
-            (void)swap_kept(s, place, &spare->buffer);
-        stencl_buffer_release(spare->buffer);
-        if (spare->data)
-            os_free_aligned(spare->data);
+        spare_memory *spare = &s->spares[place];
+        if (spare->buffer || spare->size <= MOST_KEPT_HOST_BYTES / (size_t)s->spare_count)
+            (void)swap_kept(s, place, spare);
+        spare_release(spare);
     }
 }
 

@@ -48,12 +48,20 @@ stencl_status operator_create(const operator_kind *kind, const void *data, stenc
     return operator_make(context, ndim, fill_as_ordered, &wanted, op);
 }
 
+void spare_release(spare_memory *spare)
+{
+    stencl_buffer_release(spare->buffer);
+    if (spare->data)
+        os_free_aligned(spare->data);
+    *spare = (spare_memory){0};
+}
+
 void stencl_operator_release(stencl_operator *op)
 {
     while (op) {
         stencl_operator *next = op->repeated;
         for (int place = 0; place < MAX_ARRAYS; place++)
-            stencl_buffer_release(op->spares[place]);
+            spare_release(&op->spares[place]);
         stencil_free(&op->stencil);
         stencl_context_release(op->context);
         free(op);

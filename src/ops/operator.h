@@ -10,6 +10,16 @@ typedef struct repetition {
     bool has_totals;
 } repetition;
 
+/* An array's worth of memory, on the device or else in the host. */
+typedef struct spare_memory {
+    stencl_buffer *buffer;
+    void *data;
+    size_t size;
+} spare_memory;
+
+/* Leaves it empty. */
+void spare_release(spare_memory *spare);
+
 struct stencl_operator {
     stencl_context *context;
     int ndim;
@@ -25,7 +35,7 @@ struct stencl_operator {
     /* The operators that are several steps of it, and which this one is. See pipeline/repeat.h. */
     stencl_operator *repeated;
     repetition repeats;
-    stencl_buffer *spares[MAX_ARRAYS]; /* that its latest run of steps had between them */
+    spare_memory spares[MAX_ARRAYS]; /* that its latest run of steps had between them */
 };
 
 /* The fields in `count` of its arrays from `first`, where each component is one. */

@@ -93,9 +93,12 @@ static stencl_status visit_filter(const filter *wanted, int ndim, uint32_t resul
     options.result = ndim == 2 ? result & ~(uint32_t)STENCL_RESULT_EIGENVECTOR_2 : result;
     stencl_operator *op;
     TRY(wanted->create(NULL, ndim, &options, &op));
-    const stencil *st = op->stencil.split ? op->stencil.split : &op->stencil;
-    for (int index = 0; index < st->stage_count; index++)
-        visit(&st->stages[index]->spec, wanted->name);
+    /* A pipeline does not split its stages, so the usual Sobel is there whole too. */
+    const bool is_usual = !options.weights && !options.unnormalized;
+    const stencil *first = op->stencil.split && !is_usual ? op->stencil.split : &op->stencil;
+    for (const stencil *st = first; st; st = st->split)
+        for (int index = 0; index < st->stage_count; index++)
+            visit(&st->stages[index]->spec, wanted->name);
     stencil_free_stages(&op->stencil);
     return STENCL_OK;
 }

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LOOPS = 256 };
+enum { MAX_LOOPS = 256, SHORT_LOOP_NODES = 32 };
 
 typedef struct loop {
     prebuilt_spec listed;
@@ -57,8 +57,8 @@ static void write_function(const spec *s, const char *name, const loop *added)
     for (int output = 0; output < added->listed.output_count; output++)
         text_format(&functions, "    results[%d][lane] = v%d;\n", output,
                     added->listed.outputs[output]);
-    text_format(&functions, "}\nDEFINE_PREBUILT(loop_%d, point_%d, %d)\n", added->number,
-                added->number, added->listed.output_count);
+    text_format(&functions, "}\nDEFINE_PREBUILT(loop_%d, point_%d, %d, %d)\n", added->number,
+                added->number, added->listed.output_count, s->node_count <= SHORT_LOOP_NODES);
     text_format(&functions, "#else\n#define loop_%d NULL\n#endif\n\n", added->number);
     if (rows > MAX_PREBUILT_ROWS || scalars > MAX_PREBUILT_NUMBERS)
         misfit = name;

@@ -25,7 +25,8 @@ enum {
     /* Fusing saves a trip through memory, and costs the earlier stages their margins. */
     MAX_FUSED_RADIUS = 48,
     MAX_FUSED_RADIUS_3D = 12,
-    MAX_PLAIN_RADIUS_3D = 6, /* without loops */
+    MAX_PLAIN_RADIUS_3D = 6,       /* without loops */
+    MAX_INTERPRETED_RADIUS_3D = 2, /* the same in bytecode, which memory hardly holds up */
     ITEMS_PER_CORE = 4,
     TASKS_PER_CORE = 64,
     POINTS_PER_ITEM = 1 << 15, /* fewer do not repay waking a thread */
@@ -36,7 +37,6 @@ enum {
 
 static bool takes(const device *target, const group *g, const grouping *planned)
 {
-    (void)target;
     int axes = 0;
     int radius = 0;
     for (int own = 0; own < STENCIL_AXES; own++) {
@@ -49,9 +49,10 @@ static bool takes(const device *target, const group *g, const grouping *planned)
     /* Tiles are narrow on every axis but x, so a group that leaves out x had better go alone. */
     const bool has_rows =
         planned->order.along_rows == NONE || g->extent.on[planned->order.along_rows] > 0;
-    const int most = axes <= 2 && has_rows ? MAX_FUSED_RADIUS
-                     : g->has_loops        ? MAX_FUSED_RADIUS_3D
-                                           : MAX_PLAIN_RADIUS_3D;
+    const int most = axes <= 2 && has_rows                            ? MAX_FUSED_RADIUS
+                     : g->has_loops                                   ? MAX_FUSED_RADIUS_3D
+                     : engine_traits_for(target, g).register_rows > 0 ? MAX_INTERPRETED_RADIUS_3D
+                                                                      : MAX_PLAIN_RADIUS_3D;
     return g->count == 1 || (is_small && radius <= most);
 }
 
