@@ -21,7 +21,9 @@ typedef VECTOR(REAL) real_vector;
 
 INLINE real_vector fuse_vectors(real_vector a, real_vector b, real_vector c)
 {
-#ifdef HOST
+#ifdef FUSE_VECTORS
+    return FUSE_VECTORS(a, b, c);
+#elif defined(HOST)
     real_vector fused;
     for (int lane = 0; lane < LANES; lane++)
         fused[lane] = FUSED_MULTIPLY_ADD(a[lane], b[lane], c[lane]);

@@ -154,6 +154,13 @@ DEFINE_VECTOR(double, double);
 #define LOAD_VECTOR_ONCE(element, address) (*(const volatile VECTOR(element) *)(address))
 #define STORE_VECTOR(element, address, from) (*(VECTOR(element) *)(address) = (from))
 
+/* Left to a loop over the lanes, GCC does some of these a lane at a time. */
+#if defined(__AVX512F__) && FLOAT64
+#define FUSE_VECTORS _mm512_fmadd_pd
+#elif defined(__AVX512F__) && !defined(INT16)
+#define FUSE_VECTORS _mm512_fmadd_ps
+#endif
+
 /* Without the empty statement, GCC drops a function that does nothing else. */
 static inline void prefetch_line(size_t address)
 {
