@@ -105,8 +105,8 @@ static void reductions_are_the_last_steps(void **state)
     static float f[ROWS][COLUMNS];
     for (int k = 0; k < ROWS * COLUMNS; k++)
         f[k / COLUMNS][k % COLUMNS] = 1;
-    double sum;
-    float most;
+    double sum = 0;
+    float most = 0;
     const stencl_array outputs[] = {inputs[1], stencl_host_array(&sum, STENCL_FLOAT64, 0, NULL),
                                     stencl_host_array(&most, STENCL_FLOAT32, 0, NULL)};
     inputs[1].data = f;

@@ -25,7 +25,7 @@ static stencl_status blur_entries(stencil *st, const settings *chosen, tensor *t
 /* In a stage of their own, the products need not be stored: they are twice as many. */
 static stencl_status pass_on(stencil *st, node_id *derivatives)
 {
-    field_id fields[STENCIL_AXES];
+    field_id fields[STENCIL_AXES] = {0};
     for (int axis = 0; axis < st->axis_count; axis++)
         fields[axis] = stencil_keep(st, derivatives[axis]);
     spec *s;
