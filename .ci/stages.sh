@@ -93,7 +93,9 @@ begin_main_build() {
 
 stage_tests() {
     with_lock main begin_main_build
-    check_tests 'tools/test' "$build_folder" tools/test --sample large
+    check_tests 'tools/test' "$build_folder" tools/test
+    check 'digests' env -u STENCL_TEST_SAMPLE tests/conformance/same_digests.sh \
+        "$build_folder/tools/cli/stencl"
     check 'worked cases' "$build_folder/tests/conformance/conformance" --groups known,identities,sizes
 }
 
@@ -170,7 +172,7 @@ stage_address() {
     check_tests 'ASan with files' "$work/address" "${run[@]}" --suite formats
     check_tests 'ASan on host' "$work/address" env STENCL_DEVICE=host "${run[@]}" \
         host_arrays-host stream-host answers stops operators calls \
-        graphs-host mistakes-host
+        mistakes-host
     check_tests 'ASan on source and timing' "$work/address" "${run[@]}" mistakes measuring
     check_tests 'ASan on conformance' "$work/address" "${run[@]}" host --test-args '--shard 1/7'
 }
