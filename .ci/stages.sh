@@ -94,8 +94,7 @@ begin_main_build() {
 stage_tests() {
     with_lock main begin_main_build
     check_tests 'tools/test' "$build_folder" tools/test
-    check 'digests' env -u STENCL_TEST_SAMPLE tests/conformance/same_digests.sh \
-        "$build_folder/tools/cli/stencl"
+    check 'digests' tests/conformance/same_digests.sh "$build_folder/tools/cli/stencl"
     check 'worked cases' "$build_folder/tests/conformance/conformance" --groups known,identities,sizes
 }
 
