@@ -4,9 +4,16 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <string.h>
 
-enum { MAX_THREADS = 1024, PIECE = 1 << 20, PREFETCH_DISTANCE = 4096, CORES_A_PASS = 4 };
+enum {
+    MAX_THREADS = 1024,
+    PIECE = 1 << 20,
+    LINE = 64,
+    PREFETCH_DISTANCE = 16384,
+    CORES_A_PASS = 4
+};
 
 typedef unsigned char bytes_16 __attribute__((vector_size(16), may_alias));
 
@@ -123,38 +130,49 @@ int cpu_copy_passes(void)
 }
 
 typedef struct shared_copy {
-    const cpu_copy *way;
-    unsigned char *to;
-    const unsigned char *from;
-    size_t size;
-    size_t piece_count; /* of all passes */
+    const cpu_move *move;
+    size_t piece_count; /* of one pass */
+    size_t ticket_count;
     atomic_size_t next;
 } shared_copy;
 
-static size_t pieces_in(size_t size)
+/* Where a piece of either array starts, on a whole line. */
+static size_t piece_start(const shared_copy *work, size_t size, size_t piece)
 {
-    return (size + PIECE - 1) / PIECE;
+    return (size_t)((uint64_t)((size + LINE - 1) / LINE) * piece / work->piece_count) * LINE;
+}
+
+/* A piece of the input that is shorter than the output's comes again from the cache. */
+static void move_piece(const shared_copy *work, size_t piece)
+{
+    const cpu_move *move = work->move;
+    const size_t first = piece_start(work, move->from_size, piece);
+    const size_t given = piece_start(work, move->from_size, piece + 1) - first;
+    const size_t start = piece_start(work, move->to_size, piece);
+    const size_t wanted = piece_start(work, move->to_size, piece + 1) - start;
+    for (size_t done = 0; done < wanted && given > 0; done += given)
+        move->way.copy(move->to + start + done, move->from + first,
+                       wanted - done < given ? wanted - done : given);
+    if (given > wanted)
+        prefetching_read(move->to + start, move->from + first + wanted, given - wanted);
 }
 
 /* Threads draw pieces, as stencl's own do, so that none waits for a slow one. */
 static void *copy_pieces(void *user)
 {
     shared_copy *work = user;
-    for (size_t piece; (piece = atomic_fetch_add(&work->next, 1)) < work->piece_count;) {
-        const size_t start = piece % pieces_in(work->size) * PIECE;
-        const size_t rest = work->size - start;
-        work->way->copy(work->to + start, work->from + start, rest < PIECE ? rest : PIECE);
-    }
+    for (size_t ticket; (ticket = atomic_fetch_add(&work->next, 1)) < work->ticket_count;)
+        move_piece(work, ticket % work->piece_count);
     return NULL;
 }
 
-bool cpu_copy_run(const cpu_copy *way, unsigned char *to, const unsigned char *from, size_t size,
-                  outcome *result)
+bool cpu_move_run(const cpu_move *move, outcome *result)
 {
     const int cores = machine_core_count();
     const int helpers = (cores < MAX_THREADS ? cores : MAX_THREADS) - 1;
-    shared_copy work = {way, NULL, from, size, pieces_in(size) * (size_t)cpu_copy_passes(), 0};
-    work.to = to;
+    const size_t larger = move->to_size > move->from_size ? move->to_size : move->from_size;
+    const size_t pieces = (larger + PIECE - 1) / PIECE;
+    shared_copy work = {move, pieces, pieces * (size_t)cpu_copy_passes(), 0};
     pthread_t threads[MAX_THREADS];
     int started = 0;
     while (started < helpers && pthread_create(&threads[started], NULL, copy_pieces, &work) == 0)

@@ -4,7 +4,7 @@
 
 #include "outcome.h"
 
-enum { MAX_CPU_COPIES = 5, CPU_COPY_UNIT = 1 << 14 };
+enum { MAX_CPU_COPIES = 5 };
 
 typedef struct cpu_copy {
     const char *name;
@@ -18,9 +18,17 @@ int cpu_copies(cpu_copy ways[MAX_CPU_COPIES]);
 enum { CPU_READ_COUNT = 2 };
 extern const cpu_copy cpu_reads[CPU_READ_COUNT];
 
-/* Copies on all cores. `size` is a multiple of CPU_COPY_UNIT; the memory is aligned to 64 bytes. */
-bool cpu_copy_run(const cpu_copy *way, unsigned char *to, const unsigned char *from, size_t size,
-                  outcome *result);
+/* The memory is aligned to 64 bytes, and has room for sizes that are rounded up to that. */
+typedef struct cpu_move {
+    cpu_copy way;
+    unsigned char *to;
+    size_t to_size;
+    const unsigned char *from;
+    size_t from_size;
+} cpu_move;
+
+/* Reads all of one array and writes all of the other, on all cores. */
+bool cpu_move_run(const cpu_move *move, outcome *result);
 
 /* How often that copies the bytes: more with more cores, so that starting them takes no larger part
  * of the time. */

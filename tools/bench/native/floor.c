@@ -11,53 +11,60 @@ typedef struct copy_job {
     cpu_copy way; /* only a name, on any device but a CPU */
 } copy_job;
 
-static double bytes_moved(const copy_job *job)
+static double bytes_moved(const copy_job *copy)
 {
-    return 2.0 * (double)job->size * (job->bench->is_cpu ? cpu_copy_passes() : 1);
+    return 2.0 * (double)copy->size * (copy->bench->is_cpu ? cpu_copy_passes() : 1);
 }
 
 static bool copy_on_cpu(void *user, outcome *result)
 {
-    const copy_job *job = user;
-    const rig *bench = job->bench;
-    return cpu_copy_run(&job->way, bench->output.host, bench->input.host, job->size, result);
+    const copy_job *copy = user;
+    const rig *bench = copy->bench;
+    return cpu_move_run(
+        &(cpu_move){copy->way, bench->output.host, copy->size, bench->input.host, copy->size},
+        result);
+}
+
+static bool move_on_cpu(void *move, outcome *result)
+{
+    return cpu_move_run(move, result);
 }
 
 static bool copy_by_driver(void *user, outcome *result)
 {
-    const copy_job *job = user;
-    const rig *bench = job->bench;
+    const copy_job *copy = user;
+    const rig *bench = copy->bench;
     return bench->native->driver_copy(bench->native, bench->input.buffer, bench->output.buffer,
-                                      job->size, result);
+                                      copy->size, result);
 }
 
 static bool copy_by_kernel(void *user, outcome *result)
 {
-    const copy_job *job = user;
-    const rig *bench = job->bench;
+    const copy_job *copy = user;
+    const rig *bench = copy->bench;
     return bench->native->kernel_copy(bench->native, bench->input.buffer, bench->output.buffer,
-                                      job->size, result);
+                                      copy->size, result);
 }
 
 static bool read_by_kernel(void *user, outcome *result)
 {
-    const copy_job *job = user;
-    const rig *bench = job->bench;
+    const copy_job *copy = user;
+    const rig *bench = copy->bench;
     return bench->native->kernel_read(bench->native, bench->input.buffer, bench->output.buffer,
-                                      job->size, result);
+                                      copy->size, result);
 }
 
-static bool check_copy(const timed *copy, outcome *result)
+static bool check_copy(const timed *item, outcome *result)
 {
-    const copy_job *job = copy->user;
-    const rig *bench = job->bench;
+    const copy_job *copy = item->user;
+    const rig *bench = copy->bench;
     const stencl_array copied = {.data = bench->output.host, .buffer = bench->output.buffer};
     uint64_t tail = 0;
-    const size_t at = job->size - sizeof tail;
-    return bytes_write(&copied, at, &tail, sizeof tail, result) && copy->work(copy->user, result) &&
+    const size_t at = copy->size - sizeof tail;
+    return bytes_write(&copied, at, &tail, sizeof tail, result) && item->work(item->user, result) &&
            bytes_read(&copied, at, &tail, sizeof tail, result) &&
            (memcmp(&tail, bench->input.host + at, sizeof tail) == 0 ||
-            outcome_stop(result, VERDICT_FAILED, "the copy by %s is wrong", job->way.name));
+            outcome_stop(result, VERDICT_FAILED, "the copy by %s is wrong", copy->way.name));
 }
 
 static size_t copy_size(const rig *bench)
@@ -99,16 +106,16 @@ bool measure_copies(rig *bench, copy_rates *rates, outcome *result)
     return true;
 }
 
-bool time_beside_copy(rig *bench, timed_work work, void *user, outcome *result)
+bool time_beside_copy(job *task, outcome *result)
 {
-    /* The rig's memory has held such a copy, and only shrinks after running out. */
-    copy_job copy = {bench, copy_size(bench), bench->fastest_copy};
-    while (copy.size > bench->input.host_size || copy.size > bench->output.host_size)
-        copy.size /= 2;
-    timed items[] = {{copy_on_cpu, &copy, 0}, {work, user, 0}};
+    const rig *bench = task->bench;
+    cpu_move move = {bench->fastest_copy, bench->output.host, task->output_size, bench->input.host,
+                     task->input_size};
+    timed items[] = {{move_on_cpu, &move, 0}, {job_run, task, 0}};
     if (!time_in_turns(bench, TIME_THROUGHPUT, items, 2, result))
         return false;
-    result->copy_rate = bytes_moved(&copy) / items[0].seconds;
+    result->copy_rate =
+        (double)(move.to_size + move.from_size) * cpu_copy_passes() / items[0].seconds;
     result->seconds = items[1].seconds;
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef BENCH_FLOOR_H
 #define BENCH_FLOOR_H
 
+#include "job.h"
 #include "timing.h"
 
 /* Rates are in bytes a second, read plus written. */
@@ -13,10 +14,9 @@ typedef struct copy_rates {
 
 bool measure_copies(rig *bench, copy_rates *rates, outcome *result);
 
-/* Times `work` in turns with a CPU's fastest copy, which overwrites the rig's output before each
- * turn. The bandwidth that a shared machine gives can change by half from one second to the next.
- */
-bool time_beside_copy(rig *bench, timed_work work, void *user, outcome *result);
+/* Times a job on a CPU in turns with the fastest copy, between its own arrays. A large cache then
+ * holds as much of them for both, and a shared machine gives both the same bandwidth. */
+bool time_beside_copy(job *task, outcome *result);
 
 /* Times `work` in turns with the ways to read `size` bytes of the rig's input, and gives the time
  * of the fastest. The rig's output must be as large. */

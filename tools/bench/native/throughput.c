@@ -29,7 +29,7 @@ static bool time_runs(job *task, outcome *result)
     result->bytes = (double)(task->input_size + task->output_size);
     if (!task->bench->is_cpu)
         return time_checked(task, TIME_THROUGHPUT, job_run, &result->seconds, result);
-    if (!spoil_samples(task, result) || !time_beside_copy(task->bench, job_run, task, result))
+    if (!spoil_samples(task, result) || !time_beside_copy(task, result))
         return false;
     outcome_add(result, "paired_share", result->bytes / result->seconds / result->copy_rate);
     return check_samples(task, result) && time_beside_core(task, result);
