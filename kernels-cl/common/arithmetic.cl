@@ -6,9 +6,11 @@
 #if defined(LANES) && !defined(HOST)
 typedef VECTOR(REAL) value;
 #define VALUE_AS(element, from) REINTERPRET(VECTOR(element), from)
+#define LOAD_VALUE(address) LOAD_VECTOR(REAL, address)
 #else
 typedef real value;
 #define VALUE_AS REINTERPRET
+#define LOAD_VALUE(address) (*(address))
 #endif
 
 #ifndef INT16

@@ -46,7 +46,7 @@ INLINE real table_entry(const kernel_job *job, int index)
 
 INLINE real border_value(const kernel_job *job, int input)
 {
-    return scalar(job, LARGER(INPUT(input).border_scalar, 0)); /* with NONE, any will do */
+    return scalar(job, INPUT(input).border_scalar);
 }
 
 INLINE i64 stride_of(const kernel_job *job, int port, int axis)

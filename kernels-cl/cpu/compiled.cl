@@ -9,6 +9,19 @@ INLINE void prepare_task(const kernel_job *job, const tile *t)
 {
 }
 
+INLINE void prepare_row(const kernel_job *job, const tile *t, current_row *r, bool has_moved)
+{
+}
+
+/* No store can reach a copy, so rows are found once and not for each vector. */
+#if LAYOUT_IS_BAKED
+#define HOLD_TILE(t)
+#else
+#define HOLD_TILE(t)                                                                               \
+    const tile held = *t;                                                                          \
+    t = &held
+#endif
+
 INLINE void compute_vector(const kernel_job *job, const tile *t, const current_row *r, i64 x,
                            value *results)
 {
@@ -22,6 +35,7 @@ INLINE void compute_vector(const kernel_job *job, const tile *t, const current_r
 INLINE void compute_span(const kernel_job *job, const tile *t, const current_row *r, int first,
                          int end)
 {
+    HOLD_TILE(t);
     DO_NOT_UNROLL
     for (i64 x = first; x < end; x += LANES) {
         value results[OUTPUT_COUNT];
@@ -38,6 +52,7 @@ INLINE void compute_span(const kernel_job *job, const tile *t, const current_row
 
 INLINE void stream_span(const kernel_job *job, const tile *t, const current_row *r, sink to)
 {
+    HOLD_TILE(t);
     const int type = PORT(FORM.port_count - 1).type;
     DO_NOT_UNROLL
     for (i64 x = to.first; x < to.end; x += LANES) {

@@ -15,36 +15,54 @@ INLINE void gather_beyond(const kernel_job *job, const pixel_run *r, SCRATCH rea
         gather_pixel(job, r->input, to + pixel * FORM.channels, row, r->x + pixel);
 }
 
-INLINE void gather_row(const kernel_job *job, const pixel_run *r, SCRATCH real *to,
-                       GLOBAL const char *row)
+INLINE void load_rows(int type, SCRATCH real *to, i64 pitch, GLOBAL const char *from, i64 stride,
+                      int step, int count, int rows)
+{
+    for (int row = 0; row < rows; row++)
+        load_run(type, to + row * pitch, from + row * stride, step, count);
+}
+
+/* Gathers the run from a row that is in the array, and from those that follow it on y. */
+INLINE void gather_rows(const kernel_job *job, const pixel_run *r, SCRATCH real *to,
+                        GLOBAL const char *row, int rows)
 {
     const int port = INPUT(r->input).port;
+    const i64 stride = stride_of(job, port, AXIS_Y);
     const i64 index = job->arguments->before[AXIS_X] + r->x;
     const int first = clamped(-index, 0, r->pixels);
     const int end = clamped(job->arguments->length[AXIS_X] - index, first, r->pixels);
-    if (PORT(port).step == 0) {
-        for (i64 pixel = first; pixel < end; pixel++)
+    if (PORT(port).step != 0 && first < end)
+        WITH_TYPE(PORT(port).type,
+                  load_rows(type, to + (i64)first * FORM.channels, r->spare_pitch,
+                            row + (r->x + first) * stride_of(job, port, AXIS_X), stride,
+                            PORT(port).step, (end - first) * FORM.channels, rows))
+    const bool fills = !border_repeats(FORM.border[AXIS_X]) && FORM.channels == 1 && first < end;
+    const bool clamps = IS_BORDER(FORM.border[AXIS_X], CLAMP);
+    for (; rows > 0; rows--, to += r->spare_pitch, row += stride) {
+        for (i64 pixel = first; PORT(port).step == 0 && pixel < end; pixel++)
             for (int channel = 0; channel < FORM.channels; channel++)
                 to[pixel * FORM.channels + channel] =
                     load_at(job, port, row, r->x + pixel, channel);
-    } else if (first < end) {
-        WITH_TYPE(PORT(port).type, load_run(type, to + (i64)first * FORM.channels,
-                                            row + (r->x + first) * stride_of(job, port, AXIS_X),
-                                            PORT(port).step, (end - first) * FORM.channels))
-    }
-    if (!border_repeats(FORM.border[AXIS_X]) && FORM.channels == 1 && first < end) {
-        const bool clamps = IS_BORDER(FORM.border[AXIS_X], CLAMP);
-        fill_run(to, first, clamps ? to[first] : border_value(job, r->input));
-        fill_run(to + end, r->pixels - end, clamps ? to[end - 1] : border_value(job, r->input));
-    } else {
-        gather_beyond(job, r, to, row, 0, first);
-        gather_beyond(job, r, to, row, end, r->pixels);
+        if (fills) {
+            fill_run(to, first, clamps ? to[first] : border_value(job, r->input));
+            fill_run(to + end, r->pixels - end, clamps ? to[end - 1] : border_value(job, r->input));
+        } else {
+            gather_beyond(job, r, to, row, 0, first);
+            gather_beyond(job, r, to, row, end, r->pixels);
+        }
     }
 }
 
-/* Gathers a row of the tile, from `first` to `beyond` pixels past its width. */
-INLINE void gather_tile_row(const kernel_job *job, const tile *t, int input, SCRATCH real *to,
-                            int z, int y, int first, int beyond)
+INLINE void gather_row(const kernel_job *job, const pixel_run *r, SCRATCH real *to,
+                       GLOBAL const char *row)
+{
+    gather_rows(job, r, to, row, 1);
+}
+
+/* Gathers rows of the tile, from `first` to `beyond` pixels past its width. It takes at least one,
+ * and at most `most`, and gives their number. */
+INLINE_AS_IS int gather_tile_rows(const kernel_job *job, const tile *t, int input, SCRATCH real *to,
+                                  int z, int y, int most, int first, int beyond)
 {
     const int port = INPUT(input).port;
     const pixel_run r = {input,
@@ -53,17 +71,21 @@ INLINE void gather_tile_row(const kernel_job *job, const tile *t, int input, SCR
                          t->width + beyond - first,
                          scratch_row(t, LAYOUT(t)->first_spare) - LAYOUT(t)->lead,
                          LAYOUT(t)->pitch};
-    /* Where the form is data, most rows gain by skipping the borders. */
-    if (!FORM_IS_BAKED && is_inside(job, AXIS_Z, t->z + z) && is_inside(job, AXIS_Y, t->y + y))
-        gather_row(job, &r, to, t->input_corners[input] + bytes_to(job, port, z, y, -t->x));
-    else
+    /* Where the form is data, rows that need no borders gain by going together. */
+    if (FORM_IS_BAKED || !is_inside(job, AXIS_Z, t->z + z) || !is_inside(job, AXIS_Y, t->y + y)) {
         gather(job, &r, to, t->z + z, t->y + y);
+        return 1;
+    }
+    const i64 index = job->arguments->before[AXIS_Y] + t->y + y;
+    const int rows = clamped(job->arguments->length[AXIS_Y] - index, 1, most);
+    gather_rows(job, &r, to, t->input_corners[input] + bytes_to(job, port, z, y, -t->x), rows);
+    return rows;
 }
 
 #define IS_GATHERED(input)                                                                         \
     (INPUT(input).port != NONE && INPUT(input).holder == (input) && !ROWS.gathers_taps)
 
-/* From the tile's corner in an array to the row that comes a little more than a step after row `y`
+/* From the tile's corner in an array to the row that comes a step or more after row `y`
  * of plane `z`, where rows go `margin` beyond the tile. It may be out of bounds, as a hint may. */
 INLINE size_t upcoming_offset(const kernel_job *job, const tile *t, int port, int z, int y,
                               int margin)
@@ -72,8 +94,8 @@ INLINE size_t upcoming_offset(const kernel_job *job, const tile *t, int port, in
     if (t->depth == 1 && t->height == 1 && LAYOUT(t)->margin[AXIS_Z] == 0) {
         x = 2 * (i64)LAYOUT(t)->width;
     } else if (LAYOUT(t)->height == 1) {
-        z += ROWS.block[AXIS_Z] + 1;
-    } else if ((y += ROWS.block[AXIS_Y] + 1) >= t->height + margin) {
+        z += ROWS.rows_ahead;
+    } else if ((y += ROWS.rows_ahead) >= t->height + margin) {
         y -= t->height + 2 * margin;
         z += ROWS.block[AXIS_Z];
     }
@@ -81,8 +103,9 @@ INLINE size_t upcoming_offset(const kernel_job *job, const tile *t, int port, in
 }
 
 /* That row's address, for the row of an input that a step gathers with its stage's row `y` of
- * plane `z`. It prefetches that row's two margins. */
-INLINE size_t upcoming_input(const kernel_job *job, const tile *t, int input, int z, int y)
+ * plane `z`. It prefetches the two margins of `rows` rows from there. */
+INLINE size_t upcoming_input(const kernel_job *job, const tile *t, int input, int z, int y,
+                             int rows)
 {
     const int port = INPUT(input).port;
     const int margin_y = RING(t, input)->margin[AXIS_Y];
@@ -92,10 +115,13 @@ INLINE size_t upcoming_input(const kernel_job *job, const tile *t, int input, in
         (size_t)t->input_corners[input] + upcoming_offset(job, t, port, z, y, margin_y);
     const size_t pixel = (size_t)FORM.channels * (size_t)type_size(PORT(port).type);
     const size_t margin = (size_t)smaller(RING(t, input)->margin[AXIS_X], t->width) * pixel;
-    KEEP_SMALL
-    for (size_t at = 0; at <= margin; at += CACHE_LINE) {
-        PREFETCH(start - 1 - at);
-        PREFETCH(start + (size_t)t->width * pixel + at);
+    for (int row = 0; row < rows; row++) {
+        const size_t first = start + (size_t)bytes_to(job, port, 0, row, 0);
+        KEEP_SMALL
+        for (size_t at = 0; at <= margin; at += CACHE_LINE) {
+            PREFETCH(first - 1 - at);
+            PREFETCH(first + (size_t)t->width * pixel + at);
+        }
     }
     return start;
 }
@@ -119,13 +145,14 @@ SHARED_BY_INPUTS void gather_block(const kernel_job *job, const tile *t, int inp
     DO_NOT_UNROLL
     for (int z = LARGER(front, -margin_z); z < end_z; z++) {
         DO_NOT_UNROLL
-        for (int y = LARGER(top, -margin_y); y < end_y; y++) {
+        for (int y = LARGER(top, -margin_y), rows; y < end_y; y += rows) {
             SCRATCH real *to = input_row(t, input, z, y) - (i64)margin_x * FORM.channels;
-            gather_tile_row(job, t, input, to, z, y, -margin_x, margin_x);
+            rows = gather_tile_rows(job, t, input, to, z, y, has_started ? end_y - y : 1, -margin_x,
+                                    margin_x);
             if (has_started)
                 continue;
             const size_t start =
-                upcoming_input(job, t, input, z - margin_z + stage_z, y - margin_y + stage_y);
+                upcoming_input(job, t, input, z - margin_z + stage_z, y - margin_y + stage_y, 1);
             KEEP_SMALL
             for (int at = 0; at < bytes; at += CACHE_LINE)
                 PREFETCH(start + (size_t)at);

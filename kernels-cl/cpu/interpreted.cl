@@ -32,6 +32,12 @@ typedef struct span {
     int count;
 } span;
 
+INLINE real *target_row(const span *at, const operand *to)
+{
+    return to->kind == IN_OUTPUT ? at->r->outputs[to->index]
+                                 : scratch_row(at->t, LAYOUT(at->t)->first_register + to->index);
+}
+
 INLINE real *operand_row(const span *at, const operand *from)
 {
     const tile *t = at->t;
@@ -41,10 +47,9 @@ INLINE real *operand_row(const span *at, const operand *from)
         return input_row(t, from->index, r->z + from->offset[AXIS_Z], r->y + from->offset[AXIS_Y]) +
                (i64)from->offset[AXIS_X] * FORM.channels;
     switch (from->kind) {
-    case IN_REGISTER: return scratch_row(t, LAYOUT(t)->first_register + from->index);
     case IN_SUM: return sum_row(job, t, from->index, from->offset[0], r->index, r->z, r->y);
     case IN_PLACE: return scratch_row(t, LAYOUT(t)->place);
-    default: return r->outputs[from->index];
+    default: return target_row(at, from);
     }
 }
 
@@ -90,15 +95,15 @@ INLINE void run_chain(const span *at, const instruction *first)
     const real *operands[MAX_CHAIN][4];
     for (int link = 0; link < first->chain_length; link++)
         find_operands(at, first + link, operands[link]);
-    apply_chain(first, operand_row(at, &first[first->chain_length - 1].target) + at->first,
-                operands, at->count);
+    apply_chain(first, target_row(at, &first[first->chain_length - 1].target) + at->first, operands,
+                at->count);
 }
 
 INLINE void prefetch_share(const span *at, int first_input, int first, int end)
 {
     const kernel_job *job = at->job;
     for (int input = first_input; input < STAGE(at->r->stage).end_input; input++) {
-        if (!prefetches_input(job, at->r->stage, input))
+        if (at->r->upcoming_inputs[input] == 0)
             continue;
         const size_t size = (size_t)type_size(PORT(INPUT(input).port).type);
         const size_t start = at->r->upcoming_inputs[input] + (size_t)at->first * size;
@@ -117,30 +122,42 @@ INLINE void prefetch_outputs(const span *at)
     }
 }
 
+/* Finds the operands of the stage's prebuilt loop. On y, they all lie a row further on. */
+INLINE void prepare_row(const kernel_job *job, const tile *t, current_row *r, bool has_moved)
+{
+    const prebuilt_use *use = &job->program->prebuilt[r->stage];
+    const i64 pitch = LAYOUT(t)->pitch;
+    r->shift = has_moved ? r->shift + pitch : 0;
+    if (has_moved)
+        return;
+    const real *bases[MAX_PREBUILT_ROWS];
+    const i64 channels = FORM.channels;
+    for (int index = 0; index < use->base_count; index++)
+        bases[index] = operand_row(&(span){job, t, r, 0, 0}, &use->bases[index]);
+    for (int index = 0; index < use->row_count; index++) {
+        const prebuilt_row *row = &use->rows[index];
+        r->operands.rows[index] = bases[row->base] + row->y * pitch + row->x * channels;
+    }
+    for (int index = 0; index < use->scalar_count; index++)
+        r->operands.scalars[index] = scalar(job, use->scalars[index]);
+}
+
 /* With `streamed_to`, that takes the place of its output's row. */
 INLINE void run_prebuilt(const span *at, char *streamed_to)
 {
     const kernel_job *job = at->job;
-    const prebuilt_use *use = &job->program->prebuilt[at->r->stage];
+    const current_row *r = at->r;
+    const prebuilt_use *use = &job->program->prebuilt[r->stage];
     prebuilt_call call;
-    const real *bases[MAX_PREBUILT_ROWS];
-    const i64 pitch = LAYOUT(at->t)->pitch;
-    const i64 channels = FORM.channels;
-    for (int index = 0; index < use->base_count; index++)
-        bases[index] = operand_row(at, &use->bases[index]);
-    for (int index = 0; index < use->row_count; index++) {
-        const prebuilt_row *row = &use->rows[index];
-        call.rows[index] = bases[row->base] + row->y * pitch + row->x * channels;
-    }
-    for (int index = 0; index < use->scalar_count; index++)
-        call.scalars[index] = scalar(job, use->scalars[index]);
-    for (int index = 0; index < use->output_count; index++)
-        call.outputs[index] =
-            streamed_to ? (real *)streamed_to : operand_row(at, &use->outputs[index]);
-    const int input = STAGE(at->r->stage).first_input;
-    const bool prefetches = prefetches_input(job, at->r->stage, input);
-    call.upcoming = prefetches ? at->r->upcoming_inputs[input] : (size_t)at;
-    call.upcoming_size = prefetches ? type_size(PORT(INPUT(input).port).type) : 0;
+    call.operands = &r->operands;
+    call.shift = r->shift;
+    call.outputs[0] = (real *)streamed_to;
+    for (int index = 0; !streamed_to && index < use->output_count; index++)
+        call.outputs[index] = target_row(at, &use->outputs[index]);
+    const int input = STAGE(r->stage).first_input;
+    const size_t upcoming = r->upcoming_inputs[input];
+    call.upcoming = upcoming != 0 ? upcoming : (size_t)at;
+    call.upcoming_size = upcoming != 0 ? type_size(PORT(INPUT(input).port).type) : 0;
     call.first = at->first;
     call.end = at->first + at->count;
     call.streams = streamed_to != NULL;
@@ -172,7 +189,7 @@ INLINE void compute_span(const kernel_job *job, const tile *t, const current_row
         if (step->chain_length > 0)
             run_chain(&at, step);
         else
-            apply(&at, step, operand_row(&at, &step->target) + first, at.count);
+            apply(&at, step, target_row(&at, &step->target) + first, at.count);
     }
 }
 

@@ -56,8 +56,14 @@ typedef struct stretch {
 
 enum { TAP_ROWS = 2, BOTH_ROWS = 3 };
 
+/* A load waits for any recent store whose address is the same within this many bytes. So that no
+ * array is unlucky throughout, each task has its rows at another place within that span. */
+enum { ALIAS_BYTES = 4096 };
+
 typedef struct rows_form {
     int block[2];         /* a step's planes and rows */
+    int rows_ahead;       /* that it prefetches; a whole number of blocks */
+    int gives_borders;    /* to the results of any stage */
     int gathers_taps;     /* they lie too far apart for a ring, so each stretch is gathered */
     int streams_directly; /* the last stage has one output, which the engine can stream itself */
     /* A sum that is an output as it is goes straight into that output's row. These have a bit

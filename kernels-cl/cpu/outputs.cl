@@ -2,6 +2,7 @@
  * the next stage. */
 #pragma once
 
+#include "common/arithmetic.cl"
 #include "cpu/edges.cl"
 #include "cpu/inputs.cl"
 
@@ -27,8 +28,7 @@ INLINE void drain(const kernel_job *job, const tile *t, int port, sink from, int
     WITH_TYPE(PORT(port).type, store_ends(type, from, count))
     /* A row's ends share cache lines with its neighbours, and go through the cache. */
     const int axis = LAYOUT(t)->height == 1 ? AXIS_Z : AXIS_Y;
-    const size_t next =
-        (size_t)from.array + (size_t)((ROWS.block[axis] + 1) * stride_of(job, port, axis));
+    const size_t next = (size_t)from.array + (size_t)(ROWS.rows_ahead * stride_of(job, port, axis));
     const size_t next_end = next + (size_t)count * (size_t)type_size(PORT(port).type);
     if (next % CACHE_LINE != 0)
         PREFETCH(next);
@@ -88,23 +88,26 @@ INLINE void store_row(const kernel_job *job, const tile *t, const current_row *r
 /* Many short chains keep both the rounding errors and the waits small. */
 INLINE tally reduce_run(int reduction, SCRATCH const real *from, int count)
 {
-    enum { CHAINS = 64, LAST_CHAINS = 8 };
-    real chains[CHAINS];
-    VECTORISE
-    for (int i = 0; i < CHAINS; i++)
-        chains[i] = reduction_start(reduction);
+    enum { CHAINS = 64, LAST_CHAINS = LANES, WIDTH = sizeof(value) / sizeof(real) };
+    union {
+        value values[CHAINS / WIDTH];
+        real numbers[CHAINS];
+    } chains;
+    FOR_EACH (i, 0, CHAINS / WIDTH)
+        chains.values[i] = reduction_start(reduction);
     const int whole = count / CHAINS * CHAINS;
     DO_NOT_UNROLL
     for (i64 first = 0; first < whole; first += CHAINS)
-        for (int i = 0; i < CHAINS; i++)
-            chains[i] = REDUCED(reduction, chains[i], from[first + i]);
-    for (int reach = CHAINS / 2; reach >= LAST_CHAINS; reach /= 2)
-        for (int i = 0; i < reach; i++)
-            chains[i] = REDUCED(reduction, chains[i], chains[i + reach]);
+        FOR_EACH (i, 0, CHAINS / WIDTH)
+            chains.values[i] =
+                REDUCED(reduction, chains.values[i], LOAD_VALUE(from + first + i * WIDTH));
+    UNROLL
+    for (int reach = CHAINS / WIDTH / 2; reach * WIDTH >= LAST_CHAINS; reach /= 2)
+        FOR_EACH (i, 0, reach)
+            chains.values[i] = REDUCED(reduction, chains.values[i], chains.values[i + reach]);
     running_total row = start_total(reduction);
-    KEEP_SMALL
-    for (int i = 0; i < LAST_CHAINS; i++)
-        add_to_total(reduction, &row, chains[i]);
+    FOR_EACH (i, 0, LAST_CHAINS)
+        add_to_total(reduction, &row, chains.numbers[i]);
     KEEP_SMALL
     for (int i = whole; i < count; i++)
         add_to_total(reduction, &row, from[i]);
@@ -119,7 +122,7 @@ INLINE void reduce_row(int reduction, running_total *so_far, SCRATCH const real 
                                                : reduce_run(REDUCE_MAXIMUM, from, count));
 }
 
-INLINE void finish_row(const kernel_job *job, const tile *t, const current_row *r, int output)
+INLINE_AS_IS void finish_row(const kernel_job *job, const tile *t, const current_row *r, int output)
 {
     if (OUTPUT(output).feeds != NONE)
         give_borders(job, t, output, r->z, r->y);

@@ -6,9 +6,14 @@
 #include "cpu/bytecode.h"
 #include "cpu/runs.cl"
 
-typedef struct prebuilt_call {
+typedef struct prebuilt_operands {
     const real *rows[MAX_PREBUILT_ROWS];
     real scalars[MAX_PREBUILT_NUMBERS];
+} prebuilt_operands;
+
+typedef struct prebuilt_call {
+    const prebuilt_operands *operands;
+    i64 shift; /* of all their rows */
     real *outputs[MAX_PREBUILT_OUTPUTS];
     i64 first, end;
     bool streams;    /* its one output */
@@ -17,22 +22,23 @@ typedef struct prebuilt_call {
 } prebuilt_call;
 
 /* Computes point `x` into one lane of each output. */
-typedef void prebuilt_point(const prebuilt_call *call, i64 x, real results[][LANES], int lane);
+typedef void prebuilt_point(const prebuilt_operands *given, i64 x, real results[][LANES], int lane);
 
 /* The compiler makes one vector operation of each of the point's. */
 INLINE void sweep_points(prebuilt_point *point, int output_count, bool streams,
                          const prebuilt_call *given)
 {
-    const prebuilt_call copy = *given; /* which no store can reach */
-    const prebuilt_call *call = &copy;
-    for (i64 x = call->first; x < call->end; x += LANES) {
+    /* No store can reach these copies. */
+    const prebuilt_call call = *given;
+    const prebuilt_operands operands = *given->operands;
+    for (i64 x = call.first; x < call.end; x += LANES) {
         real lanes[MAX_PREBUILT_OUTPUTS][LANES];
-        PREFETCH(call->upcoming + (size_t)(x * call->upcoming_size));
+        PREFETCH(call.upcoming + (size_t)(x * call.upcoming_size));
         ONE_VECTOR
         for (int lane = 0; lane < LANES; lane++)
-            point(call, x + lane, lanes, lane);
+            point(&operands, call.shift + x + lane, lanes, lane);
         FOR_FIXED (output, output_count)
-            store_vector(REAL_TYPE, (char *)(call->outputs[output] + x),
+            store_vector(REAL_TYPE, (char *)(call.outputs[output] + x),
                          LOAD_VECTOR(REAL, lanes[output]), streams);
     }
 }

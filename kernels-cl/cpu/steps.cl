@@ -7,9 +7,10 @@
 #include "cpu/sums.cl"
 #endif
 
-/* An engine has these three: generated code, or the interpreter. The second computes some numbers
- * of a row, to a whole vector. The third streams the middle of the last stage's only output. */
+/* An engine has these: generated code, or the interpreter. The third computes some numbers of a
+ * row, to a whole vector. The last streams the middle of the last stage's only output. */
 INLINE void prepare_task(const kernel_job *job, const tile *t);
+INLINE void prepare_row(const kernel_job *job, const tile *t, current_row *r, bool has_moved);
 INLINE void compute_span(const kernel_job *job, const tile *t, const current_row *r, int first,
                          int end);
 INLINE void stream_span(const kernel_job *job, const tile *t, const current_row *r, sink to);
@@ -36,7 +37,7 @@ INLINE size_t upcoming_output(const kernel_job *job, const tile *t, const curren
 
 /* One output can go to memory while it is computed. Several would leave too many lines half
  * written. */
-INLINE void stream_row(const kernel_job *job, const tile *t, const current_row *r, int count)
+INLINE_AS_IS void stream_row(const kernel_job *job, const tile *t, const current_row *r, int count)
 {
     const int output = FORM.output_count - 1;
     const sink to = sink_of(job, t, r, output);
@@ -52,45 +53,75 @@ INLINE void stream_row(const kernel_job *job, const tile *t, const current_row *
     drain(job, t, OUTPUT(output).port, to, count, !to.streaming);
 }
 
-INLINE void run_row(const kernel_job *job, const tile *t, const bundle *b, int index)
+/* Finds a row of a bundle, for itself and for `followers` rows that move down from it. */
+INLINE_AS_IS void find_row(const kernel_job *job, const tile *t, current_row *r, int followers)
 {
-    const int stage = b->stage;
-    current_row r;
-    r.stage = stage;
-    r.index = index;
-    r.z = b->z + row_offset(job, stage, AXIS_Z, index);
-    r.y = b->y + row_offset(job, stage, AXIS_Y, index);
-    FOR_EACH (input, STAGE(stage).first_input, STAGE(stage).end_input)
-        if (prefetches_input(job, stage, input))
-            r.upcoming_inputs[input] = upcoming_input(job, t, input, r.z, r.y);
-    FOR_EACH (output, STAGE(stage).first_output, STAGE(stage).end_output) {
-        r.outputs[output] = output_row(job, t, output, r.z, r.y);
-        r.upcoming_outputs[output] = upcoming_output(job, t, &r, output);
+    FOR_EACH (input, STAGE(r->stage).first_input, STAGE(r->stage).end_input)
+        r->upcoming_inputs[input] = prefetches_input(job, r->stage, input)
+                                        ? upcoming_input(job, t, input, r->z, r->y, 1 + followers)
+                                        : 0;
+    FOR_EACH (output, STAGE(r->stage).first_output, STAGE(r->stage).end_output) {
+        r->outputs[output] = output_row(job, t, output, r->z, r->y);
+        r->upcoming_outputs[output] = upcoming_output(job, t, r, output);
     }
-    if (stage == LAST_STAGE && ROWS.streams_directly) {
-        stream_row(job, t, &r, b->end);
-        return;
-    }
-    compute_span(job, t, &r, b->first, b->end);
-    FOR_EACH (output, STAGE(stage).first_output, STAGE(stage).end_output)
-        finish_row(job, t, &r, output);
 }
 
-INLINE void run_bundle(const kernel_job *job, const tile *t, const bundle *b, int rows_wanted)
+/* Goes on to the next row on y, which is far less work where the form is data. */
+INLINE void move_down(const kernel_job *job, const tile *t, current_row *r)
+{
+    const stage_form own = STAGE(r->stage);
+    FOR_EACH (input, own.first_input, own.end_input)
+        if (r->upcoming_inputs[input] != 0)
+            r->upcoming_inputs[input] += (size_t)stride_of(job, INPUT(input).port, AXIS_Y);
+    if (r->stage != LAST_STAGE)
+        FOR_EACH (output, own.first_output, own.end_output)
+            r->outputs[output] += OUTPUT(output).feeds == NONE ? 0 : LAYOUT(t)->pitch;
+    else if (!job->arguments->streaming)
+        FOR_EACH (output, own.first_output, FIRST_REDUCTION)
+            r->upcoming_outputs[output] += (size_t)stride_of(job, OUTPUT(output).port, AXIS_Y);
+}
+
+INLINE_AS_IS void run_row(const kernel_job *job, const tile *t, const bundle *b,
+                          const current_row *r)
+{
+    if (b->stage == LAST_STAGE && ROWS.streams_directly) {
+        stream_row(job, t, r, b->end);
+        return;
+    }
+    compute_span(job, t, r, b->first, b->end);
+    if (b->stage != LAST_STAGE && !ROWS.gives_borders)
+        return;
+    FOR_EACH (output, STAGE(b->stage).first_output, STAGE(b->stage).end_output)
+        finish_row(job, t, r, output);
+}
+
+INLINE_AS_IS void run_bundle(const kernel_job *job, const tile *t, const bundle *b, int rows_wanted)
 {
 #if HAS_LOOPS
     FOR_EACH (input, STAGE(b->stage).first_input, STAGE(b->stage).end_input)
         if (INPUT(input).loop != NO_LOOP)
             run_loop(job, t, b, input);
 #endif
+    const bool moves = !FORM_IS_BAKED && BUNDLE(b->stage).axis == AXIS_Y;
+    current_row r;
+    r.stage = b->stage;
     DO_NOT_UNROLL
-    for (int index = 0; index < rows_wanted; index++)
-        run_row(job, t, b, index);
+    for (int index = 0; index < rows_wanted; index++) {
+        r.index = index;
+        r.z = b->z + row_offset(job, b->stage, AXIS_Z, index);
+        r.y = b->y + row_offset(job, b->stage, AXIS_Y, index);
+        if (moves && index > 0)
+            move_down(job, t, &r);
+        else
+            find_row(job, t, &r, moves ? rows_wanted - 1 : 0);
+        prepare_row(job, t, &r, moves && index > 0);
+        run_row(job, t, b, &r);
+    }
 }
 
 /* Computes a step's rows of one stage. A bundle may begin before the stage's margin, or end after
  * it, and its rows out there are of no use. */
-INLINE void run_stage(const kernel_job *job, const tile *t, int stage)
+INLINE_AS_IS void run_stage(const kernel_job *job, const tile *t, int stage)
 {
     const int margin_z = LAYOUT(t)->stage_margins[stage][AXIS_Z];
     const int margin_y = LAYOUT(t)->stage_margins[stage][AXIS_Y];
@@ -142,7 +173,7 @@ EACH_STAGE(DEFINE_STAGE)
 #define RUN_STAGE(stage) run_stage(job, t, stage);
 #endif
 
-INLINE void run_tile(const kernel_job *job, tile *t)
+INLINE_AS_IS void run_tile(const kernel_job *job, tile *t)
 {
     const int margin = LAYOUT(t)->margin[AXIS_X];
     KEEP_SMALL

@@ -36,7 +36,7 @@ SHARED_BY_INPUTS void sum_pairs(const kernel_job *job, const tile *t, const bund
         const int z = b->z + row_offset(job, b->stage, AXIS_Z, row);
         const int y = b->y + row_offset(job, b->stage, AXIS_Y, row);
         s.to[row] = sum_row(job, t, input, kind, row, z, y) + b->first;
-        s.upcoming[row] = prefetches ? upcoming_input(job, t, input, z, y) : (size_t)s.to[row];
+        s.upcoming[row] = prefetches ? upcoming_input(job, t, input, z, y, 1) : (size_t)s.to[row];
     }
     s.upcoming_size = prefetches ? type_size(PORT(INPUT(input).port).type) : 0;
     s.count = b->end - b->first;
@@ -67,8 +67,8 @@ INLINE void gather_stretch(const kernel_job *job, const tile *t, const bundle *b
 {
     const int x = s->first->offset[AXIS_X];
     SCRATCH real *row = input_row(t, input, b->z, b->y);
-    gather_tile_row(job, t, input, row, b->z + s->first->offset[AXIS_Z],
-                    b->y + s->first->offset[AXIS_Y], x, x + s->first->count - 1);
+    gather_tile_rows(job, t, input, row, b->z + s->first->offset[AXIS_Z],
+                     b->y + s->first->offset[AXIS_Y], 1, x, x + s->first->count - 1);
     SCRATCH const real *origin = row - (i64)x * FORM.channels;
     const strand alone = {origin, 0, origin, origin + 1};
     s->planes = alone;

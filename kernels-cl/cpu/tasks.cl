@@ -14,7 +14,7 @@ INLINE int take_axis(const kernel_job *job, int axis, i64 extent, i64 *number, i
 }
 
 /* Runs a range of tiles. Which tiles a task has is fixed, so its reductions are repeatable. */
-INLINE void run_task(const kernel_job *job, tile *t, u32 task)
+INLINE_AS_IS void run_task(const kernel_job *job, tile *t, u32 task)
 {
     prepare_task(job, t);
     FOR_EACH (output, FIRST_REDUCTION, FORM.output_count)
@@ -56,11 +56,14 @@ NOINLINE void run_tasks(const kernel_job *given, SCRATCH real *scratch, GLOBAL u
 #elif !LAYOUT_IS_BAKED
     t.layout = *(GLOBAL const tile_layout *)job->table;
 #endif
-    t.scratch = scratch + (i64)item * LAYOUT(&t)->row_count * LAYOUT(&t)->pitch;
+    scratch +=
+        item * ((i64)LAYOUT(&t)->row_count * LAYOUT(&t)->pitch + ALIAS_BYTES / (i64)sizeof(real));
     const u32 task_count = (u32)job->arguments->task_count;
     u32 task;
-    while ((task = ATOMIC_INCREMENT(ticket)) < task_count)
+    while ((task = ATOMIC_INCREMENT(ticket)) < task_count) {
+        t.scratch = scratch + task * (5 * CACHE_LINE) % ALIAS_BYTES / sizeof(real);
         run_task(job, &t, task);
+    }
     if (task == task_count + item_count - 1)
         ATOMIC_CLEAR(ticket);
     STREAM_FENCE();

@@ -33,7 +33,7 @@ typedef struct tile {
 #if HAS_LOOPS && FORM_IS_BAKED
 #define SHARED_BY_INPUTS NOINLINE
 #else
-#define SHARED_BY_INPUTS INLINE
+#define SHARED_BY_INPUTS INLINE_AS_IS
 #endif
 
 /* Rows whose loops a stage runs together. */
@@ -49,9 +49,14 @@ typedef struct current_row {
     int index; /* in the bundle */
     int z, y;  /* in the tile */
     SCRATCH real *outputs[OUTPUT_COUNT];
-    /* An address in each input and output that will be wanted soon. */
+    /* An address in each input and output that will be wanted soon; 0 for an input that the
+     * row does not prefetch. */
     size_t upcoming_inputs[LARGER(INPUT_COUNT, 1)];
     size_t upcoming_outputs[OUTPUT_COUNT];
+#ifdef HOST
+    prebuilt_operands operands; /* as they were `shift` numbers back */
+    i64 shift;
+#endif
 } current_row;
 
 #define RING(t, input) (&LAYOUT(t)->rings[input])

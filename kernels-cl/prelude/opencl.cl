@@ -19,7 +19,16 @@ typedef long i64;
 #define KERNEL __kernel void
 #define KERNEL_FOR_GROUPS_OF(size, resident)                                                       \
     __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
-#ifdef RUSTICL /* which aborts on the SPIR-V that forced inlining gives it */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define TARGETS_CPU
+#endif
+#ifdef TARGETS_CPU
+/* LLVM optimises a function before it inlines it, so nested ones are optimised again at every
+ * level. Those that are INLINE_AS_IS wait for their caller, which saves a third of the time. */
+#define INLINE static inline __attribute__((always_inline, flatten))
+#define INLINE_AS_IS static inline __attribute__((optnone, flatten))
+#define NOINLINE static __attribute__((noinline, flatten))
+#elif defined(RUSTICL) /* which aborts on the SPIR-V that forced inlining gives it */
 #define INLINE static inline
 #elif defined(FOR_INTEL_GPU)
 /* Intel's compiler forgets a function's UNROLL at a call to one that it has yet to read, and
@@ -28,7 +37,10 @@ typedef long i64;
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
+#ifndef TARGETS_CPU
+#define INLINE_AS_IS INLINE
 #define NOINLINE static __attribute__((noinline))
+#endif
 #define UNROLL _Pragma("unroll")
 #define UNROLL_FIXED UNROLL
 #define DO_NOT_UNROLL _Pragma("unroll 1")
@@ -79,7 +91,7 @@ typedef long i64;
 /* A compiler that targets the CPU itself, as PoCL's does, has better ways than the standard ones.
  * PoCL's vload and vstore move a vector in several pieces. Inline assembly is not among them, since
  * PoCL 5.0 aborts on it when it is asked for a binary. */
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#ifdef TARGETS_CPU
 #define CONVERT_VECTOR(element, from) __builtin_convertvector(from, VECTOR(element))
 #define UNALIGNED(element, address)                                                                \
     ((GLOBAL struct __attribute__((packed, may_alias)) {                                           \

@@ -156,17 +156,10 @@ static stencl_status run_no_steps(stepper *s)
     return copy_all(s, s->turns[1], s->outputs);
 }
 
-/* divide_up() would overflow for the most steps. */
-static int64_t count_passes(const stepper *s)
-{
-    const int64_t fused = s->steps - s->single_steps;
-    return s->single_steps + fused / s->depth + (fused % s->depth != 0);
-}
-
 static stencl_status run_passes(stepper *s)
 {
     stencl_operator *op = s->op;
-    const int64_t passes = count_passes(s);
+    const int64_t passes = s->single_steps + divide_up(s->steps - s->single_steps, s->depth);
     TRY(take_memory(s, passes));
     /* In place, the first pass may not write the outputs. Then the last does not either. */
     const bool ends_in_spares = s->is_in_place && passes % 2 == 1;

@@ -30,7 +30,7 @@ static inline int64_t abs64(int64_t a)
 
 static inline int64_t divide_up(int64_t a, int64_t b)
 {
-    return (a + b - 1) / b;
+    return a / b + (a % b > 0);
 }
 
 static inline int64_t round_up(int64_t a, int64_t multiple)

@@ -93,7 +93,7 @@ static stencl_status visit_filter(const filter *wanted, int ndim, uint32_t resul
     options.result = ndim == 2 ? result & ~(uint32_t)STENCL_RESULT_EIGENVECTOR_2 : result;
     stencl_operator *op;
     TRY(wanted->create(NULL, ndim, &options, &op));
-    /* A pipeline does not split its stages, so the usual Sobel is there whole too. */
+    /* With some borders a pipeline cannot split a stage, so the usual Sobel is there whole too. */
     const bool is_usual = !options.weights && !options.unnormalized;
     const stencil *first = op->stencil.split && !is_usual ? op->stencil.split : &op->stencil;
     for (const stencil *st = first; st; st = st->split)

@@ -26,9 +26,9 @@ static const char *misfit; /* a filter that is beyond the limits of cpu/bytecode
 static void write_node(const node *n, int *rows, int *scalars)
 {
     if (n->op == OP_READ || n->op == OP_SUM) {
-        text_format(&functions, "call->rows[%d][x]", (*rows)++);
+        text_format(&functions, "given->rows[%d][x]", (*rows)++);
     } else if (n->op == OP_SCALAR) {
-        text_format(&functions, "call->scalars[%d]", (*scalars)++);
+        text_format(&functions, "given->scalars[%d]", (*scalars)++);
     } else if (n->op == OP_CONSTANT) {
         text_format(&functions, "(real)DOUBLE_FROM_BITS(0x%" PRIx64 "U)", n->constant_bits);
     } else {
@@ -42,11 +42,11 @@ static void write_node(const node *n, int *rows, int *scalars)
 static void write_function(const spec *s, const char *name, const loop *added)
 {
     text_format(&functions, "#if %s\n", isfinite(s->integer_gain) ? "1" : "!defined(INT16)");
-    text_format(
-        &functions,
-        "/* %s */\nINLINE void point_%d(const prebuilt_call *call, i64 x, real results[][LANES], "
-        "int lane)\n{\n",
-        name, added->number);
+    text_format(&functions,
+                "/* %s */\nINLINE void point_%d(const prebuilt_operands *given, i64 x, real "
+                "results[][LANES], "
+                "int lane)\n{\n",
+                name, added->number);
     int rows = 0;
     int scalars = 0;
     for (node_id id = 0; id < s->node_count; id++) {

@@ -29,6 +29,7 @@ prebuild = executable(
     '../stencil/ranges.c',
     '../stencil/slots.c',
     '../stencil/spec.c',
+    '../stencil/graft.c',
     '../stencil/split.c',
     '../stencil/stencil.c',
     'collect.c',

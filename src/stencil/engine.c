@@ -11,12 +11,21 @@ static const char *language_of(const device *target)
     return target->backend->prelude;
 }
 
+static bool has_prebuilt_loop(stage *own)
+{
+    if (!own->was_looked_up)
+        own->has_prebuilt_loop = find_prebuilt(&own->spec) != NULL;
+    own->was_looked_up = true;
+    return own->has_prebuilt_loop;
+}
+
 engine_traits engine_traits_for(const device *target, const group *g)
 {
     if (language_of(target))
-        return (engine_traits){g->has_loops ? CHAIN_VECTORS : 1, 0, false};
-    return (engine_traits){CHAIN_VECTORS, bytecode_register_rows(g),
-                           .wants_long_rows = g->count == 1 && find_prebuilt(group_spec(g, 0))};
+        return (engine_traits){.vectors_at_once = g->has_loops ? CHAIN_VECTORS : 1};
+    return (engine_traits){CHAIN_VECTORS, bytecode_register_rows(g), .interprets = true,
+                           .has_one_loop =
+                               g->count == 1 && has_prebuilt_loop(g->st->stages[g->first])};
 }
 
 static stencl_status add_text(stencl_context *context, hash key, text *source,

@@ -8,9 +8,10 @@
 
 /* What the row kernel's schedule has to know. */
 typedef struct engine_traits {
-    int vectors_at_once;  /* by which a row may be overhung */
-    int register_rows;    /* of scratch memory */
-    bool wants_long_rows; /* each takes long to start, and no registers have to stay in the cache */
+    int vectors_at_once; /* by which a row may be overhung */
+    int register_rows;   /* of scratch memory */
+    bool interprets;     /* a row then takes long to start, unless it follows another on y */
+    bool has_one_loop;   /* all the same, so no registers have to stay in the cache */
 } engine_traits;
 
 engine_traits engine_traits_for(const device *target, const group *g);

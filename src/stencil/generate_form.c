@@ -367,6 +367,8 @@ void generate_form(text *source, const group *g, const variant *chosen)
 
     text_format(source, "BAKED rows_form ROWS = {\n    /* block */ {%d, %d}, ",
                 chosen->rows.block[AXIS_Z], chosen->rows.block[AXIS_Y]);
+    FIELD(&chosen->rows, rows_ahead);
+    FIELD(&chosen->rows, gives_borders);
     FIELD(&chosen->rows, gathers_taps);
     FIELD(&chosen->rows, streams_directly);
     FIELD(&chosen->rows, summed_outputs);

@@ -54,6 +54,8 @@ bool group_reads_overhang(const group *g)
 static bool is_closed(const group *g)
 {
     const int last = g->first + g->count - 1;
+    if (g->st->stages[last]->makes_columns)
+        return false;
     for (int index = g->first; index < last; index++)
         if (g->st->stages[index]->stored_type != NO_TYPE ||
             g->st->stages[index]->arithmetic != g->st->stages[last]->arithmetic)
@@ -211,9 +213,10 @@ static int most_stages(const grouping *planned, const stencil *st, int first)
 static group group_from(const grouping *planned, const device *target, stencil *st, int first,
                         bool float64)
 {
-    for (int count = most_stages(planned, st, first);; count--) {
+    const int least = 1 + st->stages[first]->makes_columns;
+    for (int count = (int)max64(most_stages(planned, st, first), least);; count--) {
         group g = group_of(st, first, count, float64);
-        if (count == 1 || can_fuse(planned, &g))
+        if (count == least || can_fuse(planned, &g))
             g.schedule = schedule_for(target, planned, &g);
         if (g.schedule)
             return g;
@@ -231,11 +234,8 @@ void plan_groups(grouping *planned, const device *target, stencil *st, const job
     planned->is_large = grid_count(&work->points) >= LARGE_JOB_POINTS;
     planned->output_count = work->output_count + stencil_last_stage(st)->spec.reduction_count;
     planned->count = 0;
-    if (planner_fuses && st->split && target->info.type == STENCL_DEVICE_CPU) {
-        planned->groups[0] = group_of(st->split, 0, st->split->stage_count, float64);
-        planned->groups[planned->count++].schedule = &row_schedule;
-        return;
-    }
+    if (planner_fuses && st->split && target->info.type == STENCL_DEVICE_CPU)
+        st = st->split;
     for (int first = 0; first < st->stage_count; first += planned->groups[planned->count++].count)
         planned->groups[planned->count] = group_from(planned, target, st, first, float64);
 }

@@ -30,6 +30,7 @@ typedef struct grouping {
 /* Tests clear it to get the unfused run, which is the oracle for all others. */
 extern bool planner_fuses;
 
+/* On a CPU, the groups are of `st->split` if there is one. */
 void plan_groups(grouping *planned, const device *target, stencil *st, const job *work);
 
 /* The border that the group's arrays are read with, on one of the operator's axes. */

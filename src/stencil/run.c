@@ -92,11 +92,11 @@ static int free_fields(const runner *r, const group *g, int count)
 
 static void plan(runner *r, const device *target, stencil *st, const job *work)
 {
-    r->st = st;
     r->work = work;
     r->field_count = 0;
     r->widest_element = 0;
     plan_groups(&r->planned, target, st, work);
+    st = r->st = r->planned.groups[0].st;
     offsets held = CENTRE;
     for (const group *g = r->planned.groups; g < r->planned.groups + r->planned.count - 1; g++) {
         offsets unused[MAX_GROUP_STAGES];

@@ -111,7 +111,8 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     const bool mostly_stores = is_3d && s->output_count > 1 && !s->reads_corners;
     const bool holds_wide_planes = is_3d && s->reads_corners && chosen->float64;
     /* Only CUDA's compiler gains from so large a window, and is slow to extrapolate it. */
-    const bool shares_sums = is_3d && g->st->split && !variant_extrapolates(chosen) &&
+    const bool shares_sums = is_3d && group_stage(g, 0)->shares_columns &&
+                             !variant_extrapolates(chosen) &&
                              strcmp(target->info.backend, "cuda") == 0;
     const int depth = mostly_stores ? 1 : radius.on[AXIS_Z] > 3 && !is_3d ? 8 : 4;
     const int room = vendors[target->vendor].block_words / (chosen->float64 ? 2 : 1);

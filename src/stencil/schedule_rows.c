@@ -13,7 +13,10 @@ enum {
     LONG_ROW_BYTES = 16384, /* the same, for an engine that is slow to start a row */
     NARROWEST_TILE = 64,    /* in pixels */
     MAX_LANES = 16,         /* of an OpenCL vector */
-    PLAIN_BUNDLE_ROWS = 2,  /* without loops, they share only the cost of a step */
+    /* Rows without loops share only the cost of a step. Single ones keep memory evenly busy. */
+    CHAIN_BUNDLE_ROWS = 2,
+    INTERPRETED_BUNDLE_ROWS = 8,
+    AHEAD_ROWS = 2,
     TILE_HEIGHT = 32,
     TILE_DEPTH = 128,
     RING_BYTES = 384 << 10,       /* within any recent second-level cache */
@@ -49,11 +52,11 @@ static bool takes(const device *target, const group *g, const grouping *planned)
     /* Tiles are narrow on every axis but x, so a group that leaves out x had better go alone. */
     const bool has_rows =
         planned->order.along_rows == NONE || g->extent.on[planned->order.along_rows] > 0;
-    const int most = axes <= 2 && has_rows                            ? MAX_FUSED_RADIUS
-                     : g->has_loops                                   ? MAX_FUSED_RADIUS_3D
-                     : engine_traits_for(target, g).register_rows > 0 ? MAX_INTERPRETED_RADIUS_3D
-                                                                      : MAX_PLAIN_RADIUS_3D;
-    return g->count == 1 || (is_small && radius <= most);
+    const int most = axes <= 2 && has_rows                     ? MAX_FUSED_RADIUS
+                     : g->has_loops                            ? MAX_FUSED_RADIUS_3D
+                     : engine_traits_for(target, g).interprets ? MAX_INTERPRETED_RADIUS_3D
+                                                               : MAX_PLAIN_RADIUS_3D;
+    return g->count == 1 + group_stage(g, 0)->makes_columns || (is_small && radius <= most);
 }
 
 /* Of the ring that an input holds, for all who read it. */
@@ -143,7 +146,8 @@ static int64_t lay_out(const group *g, const engine_traits *engine, variant *cho
 
 static int64_t tile_bytes(const variant *chosen)
 {
-    return (int64_t)chosen->layout.row_count * chosen->layout.pitch * variant_real_size(chosen);
+    return (int64_t)chosen->layout.row_count * chosen->layout.pitch * variant_real_size(chosen) +
+           ALIAS_BYTES;
 }
 
 static bool taps_outgrow_ring(const group *g, const variant *chosen)
@@ -156,7 +160,8 @@ static bool taps_outgrow_ring(const group *g, const variant *chosen)
                MAX_TAP_RING_BYTES;
 }
 
-static bundle_form choose_bundle(const group *g, const variant *chosen, int index)
+static bundle_form choose_bundle(const group *g, const engine_traits *engine, const variant *chosen,
+                                 int index)
 {
     const kernel_form *form = &chosen->form;
     const stage_form *own = &form->stages[index];
@@ -170,7 +175,11 @@ static bundle_form choose_bundle(const group *g, const variant *chosen, int inde
         if (read->loop == LOOP_TAPS && has_height && !chosen->rows.gathers_taps)
             return (bundle_form){extent.on[AXIS_Y] > 0 ? AXIS_Y : AXIS_Z, TAP_ROWS};
     }
-    return (bundle_form){slow_axis, g->has_loops ? 1 : PLAIN_BUNDLE_ROWS};
+    if (g->has_loops)
+        return (bundle_form){slow_axis, 1};
+    if (engine->interprets && slow_axis == AXIS_Y)
+        return (bundle_form){AXIS_Y, INTERPRETED_BUNDLE_ROWS};
+    return (bundle_form){slow_axis, g->count > 2 ? CHAIN_BUNDLE_ROWS : 1};
 }
 
 static void choose_summed_outputs(const group *g, variant *chosen)
@@ -210,10 +219,10 @@ static bool can_stream_directly(const group *g, const variant *chosen)
 
 static int row_bytes(const group *g, const engine_traits *engine, bool is_3d)
 {
-    return is_3d                     ? ROW_BYTES
-           : g->has_loops            ? 2 * FLAT_ROW_BYTES
-           : engine->wants_long_rows ? LONG_ROW_BYTES
-                                     : FLAT_ROW_BYTES;
+    return is_3d                  ? ROW_BYTES
+           : g->has_loops         ? 2 * FLAT_ROW_BYTES
+           : engine->has_one_loop ? LONG_ROW_BYTES
+                                  : FLAT_ROW_BYTES;
 }
 
 static void choose_tile(const group *g, const engine_traits *engine, variant *chosen)
@@ -258,13 +267,18 @@ static void choose(const device *target, const group *g, const frame *arranged, 
     rows->gathers_taps = taps_outgrow_ring(g, chosen);
     rows->block[AXIS_Z] = rows->block[AXIS_Y] = 1;
     for (int index = 0; index < g->count; index++) {
-        const bundle_form own = choose_bundle(g, chosen, index);
+        const bundle_form own = choose_bundle(g, &engine, chosen, index);
         rows->bundles[index] = own;
         rows->block[own.axis] = (int)max64(rows->block[own.axis], own.rows);
     }
+    for (int output = 0; output < chosen->form.output_count; output++)
+        for (int axis = 0; axis < STENCIL_AXES; axis++)
+            rows->gives_borders |= chosen->form.outputs[output].border[axis] != 0;
     choose_summed_outputs(g, chosen);
     rows->streams_directly = can_stream_directly(g, chosen);
     choose_tile(g, &engine, chosen);
+    rows->rows_ahead =
+        (int)round_up(AHEAD_ROWS, rows->block[chosen->layout.height > 1 ? AXIS_Y : AXIS_Z]);
 }
 
 static bool outgrows_cache(const device *target, const frame *arranged)

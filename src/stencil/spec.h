@@ -50,7 +50,7 @@ static inline bool loop_is_long(const spec_loop *loop)
 
 typedef struct spec_input {
     field_id source;
-    int border_scalar; /* the scalar that is its constant border; NONE if it has no borders */
+    int border_scalar; /* the scalar that is its constant border; any, if it never has one */
     bool is_read;      /* it has OP_READ nodes */
     offsets radius;    /* of those */
     /* How far programs look, its loop included; and how far that matters, where some weights are 0.
@@ -109,7 +109,7 @@ typedef struct spec {
 
 static inline double input_border_value(const spec *s, const spec_input *input)
 {
-    return input->border_scalar == NONE ? 0 : s->scalars[input->border_scalar];
+    return s->scalars[input->border_scalar];
 }
 
 /* Each of these gives the index of what it adds. */

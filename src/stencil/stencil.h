@@ -15,6 +15,9 @@ typedef struct stage {
     /* It computes its margin beyond the array too, and that takes the place of its readers' border.
      * The first such stage of a chain pads its inputs for them all, and has no loops. */
     bool overhangs;
+    /* See split.h. */
+    bool shares_columns;
+    bool makes_columns; /* for the next stage */
 
     /* In a composed stencil. See compose.h. */
     int member;      /* the first stage of the operator that it came from */
@@ -23,6 +26,10 @@ typedef struct stage {
 
     int stored_type; /* of its outputs; NO_TYPE for that of its arithmetic */
     int arithmetic;  /* NO_TYPE for the job's */
+
+    /* Kept by the engine. See prebuilt.h. */
+    bool was_looked_up;
+    bool has_prebuilt_loop;
 } stage;
 
 /* Starts zeroed. Fill the first group of fields, add stages, and call stencil_finish(). */
@@ -45,7 +52,8 @@ typedef struct stencil {
     bool has_ends[STENCIL_AXES]; /* some stage has another border there */
     bool has_halo[MAX_FIELDS];   /* that component of its inputs matters off centre */
 
-    struct stencil *split; /* the same in two stages, or NULL; see split.h */
+    struct stencil *split; /* the same for a CPU, with some stages in two; or NULL */
+    bool is_split;
 
     /* What it has been lowered to, one for each mix of types. See lower.h. */
     struct stencil *lowered;

@@ -187,7 +187,7 @@ stencl_status tables_find(stencl_context *context, hash key, const group *g, con
     return STENCL_OK;
 }
 
-void tables_free(stencil *st)
+static void free_own_tables(stencil *st)
 {
     while (st->tables) {
         device_table *table = st->tables;
@@ -195,4 +195,11 @@ void tables_free(stencil *st)
         context_enter_and_free(table->context, &table->block);
         free(table);
     }
+}
+
+void tables_free(stencil *st)
+{
+    free_own_tables(st);
+    if (st->split)
+        free_own_tables(st->split);
 }

@@ -88,9 +88,7 @@ static void describe_input(variant *chosen, const group *g, int stage_index,
     input_form *described = &form->inputs[form->input_count];
     described->port = place.array;
     described->component = place.component;
-    described->border_scalar = input->border_scalar == NONE
-                                   ? NONE
-                                   : first_scalar_of(g, stage_index) + input->border_scalar;
+    described->border_scalar = first_scalar_of(g, stage_index) + input->border_scalar;
     const offsets radius = variant_offsets(chosen, input->radius);
     memcpy(described->radius, radius.on, sizeof radius.on);
     described->is_read = input->is_read;
@@ -173,10 +171,12 @@ static void connect_input(variant *chosen, const group *g, int input)
     output_form *fed = &form->outputs[read->feeder];
     fed->feeds = read->holder;
     const spec_input *own = variant_input(chosen, g, input);
-    if (field_overhangs(g->st, own->source))
+    /* Columns of an array are right beyond it, whatever its border. */
+    if (field_overhangs(g->st, own->source) ||
+        (read->stage == 1 && group_stage(g, 0)->makes_columns))
         return;
     const offsets extent = variant_offsets(chosen, own->extent);
-    for (int axis = 0; axis < STENCIL_AXES && read->border_scalar != NONE; axis++)
+    for (int axis = 0; axis < STENCIL_AXES; axis++)
         if (extent.on[axis] > 0 &&
             !border_carries_over(g, read->stage, chosen->operator_axis[axis]))
             fed->border[axis] = form->stages[read->stage].border[axis];

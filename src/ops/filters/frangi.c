@@ -96,7 +96,7 @@ typedef struct contest {
 
 static node_id read_field(spec *s, field_id field)
 {
-    return spec_read(s, spec_add_input(s, field, NONE), CENTRE);
+    return spec_read(s, spec_add_input(s, field, 0), CENTRE);
 }
 
 /* The first of equal measures wins, and any that is not finite makes both NaN. */

@@ -31,7 +31,7 @@ static stencl_status pass_on(stencil *st, node_id *derivatives)
     spec *s;
     TRY(stencil_add_stage(st, &s));
     for (int axis = 0; axis < st->axis_count; axis++)
-        derivatives[axis] = spec_read(s, spec_add_input(s, fields[axis], NONE), CENTRE);
+        derivatives[axis] = spec_read(s, spec_add_input(s, fields[axis], 0), CENTRE);
     return STENCL_OK;
 }
 
