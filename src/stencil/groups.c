@@ -25,6 +25,22 @@ stencl_border group_border(const group *g, int axis)
     return STENCL_BORDER_CLAMP;
 }
 
+/* Whether a later stage puts another border around something that was computed before this one. */
+static bool is_overwritten(const group *g, int index, int axis)
+{
+    for (int later = index + 1; later < g->count; later++) {
+        const spec *s = group_spec(g, later);
+        if (group_stage(g, later)->borders[axis] == group_stage(g, index)->borders[axis])
+            continue;
+        for (const spec_input *input = s->inputs; input < s->inputs + s->input_count; input++) {
+            const int maker = field_stage(input->source) - g->first;
+            if (input->extent.on[axis] > 0 && maker >= 0 && maker < index)
+                return true;
+        }
+    }
+    return false;
+}
+
 bool border_carries_over(const group *g, int index, int axis)
 {
     const stencl_border border = group_stage(g, index)->borders[axis];
@@ -35,7 +51,7 @@ bool border_carries_over(const group *g, int index, int axis)
             border == STENCL_BORDER_WRAP && group_stage(g, earlier)->borders[axis] == border;
         carries &= !s->uses_place && (s->extent.on[axis] == 0 || wraps_too);
     }
-    return carries;
+    return carries && !is_overwritten(g, index, axis);
 }
 
 bool group_reads_overhang(const group *g)

@@ -1,4 +1,4 @@
-foreach name : ['graphs', 'memory', 'mistakes', 'steps']
+foreach name : ['borders', 'graphs', 'memory', 'mistakes', 'steps']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
@@ -7,7 +7,7 @@ foreach name : ['graphs', 'memory', 'mistakes', 'steps']
     include_directories: '../custom',
   )
   test(name + '-host', program, env: {'STENCL_DEVICE': 'host'}, suite: 'pipeline', timeout: 600)
-  if has_opencl and name not in ['memory', 'mistakes']
+  if has_opencl and name not in ['borders', 'memory', 'mistakes']
     test(name, program, suite: 'pipeline', timeout: 1200)
   endif
 endforeach

@@ -1,0 +1,137 @@
+/* Stages keep their own borders, bit for bit, where a CPU splits them or they share a field. */
+#include "ops/operator.h"
+#include "sample.h"
+#include "stencil/groups.h"
+
+#include <stdlib.h>
+
+#define LINE(z, x) "(u[" z ",-1," x "] + u[" z ",0," x "] * 0.3 + u[" z ",1," x "])"
+#define SHEET(x) "(" LINE("-1", x) " - " LINE("0", x) " + " LINE("1", x) " + f[0,1," x "])"
+
+static const char SHARES_SUMS[] = "v = 0.1 * (" SHEET("-1") " + " SHEET("0") " - " SHEET("1") ");";
+
+typedef stencl_operator *maker(stencl_context *context, const stencl_options *options);
+
+static stencl_operator *stage_of(stencl_context *context, const char *source,
+                                 const stencl_options *options)
+{
+    stencl_operator *op;
+    assert_ok(stencl_point_function_create(
+        context, 3,
+        STENCL_POINT_FUNCTION(.inputs = "u, f", .outputs = "v", .radius = 1, .source = source),
+        options, &op));
+    return op;
+}
+
+static stencl_operator *own_stencil(stencl_context *context, const stencl_options *options)
+{
+    return stage_of(context, SHARES_SUMS, options);
+}
+
+static stencl_operator *after_a_blur(stencl_context *context, const stencl_options *options)
+{
+    stencl_operator *blur, *sobel, *op;
+    stencl_operator *own = own_stencil(context, options);
+    assert_ok(stencl_gaussian_create(context, 3, STENCL_OPTIONS(.sigma = 0.5), &blur));
+    assert_ok(stencl_sobel_create(context, 3, options, &sobel));
+    const stencl_stage stages[] = {STENCL_STAGE(blur, "u", "smooth"),
+                                   STENCL_STAGE(sobel, "smooth", "edges"),
+                                   STENCL_STAGE(own, "edges, f", "v")};
+    assert_ok(stencl_pipeline_create(
+        context,
+        STENCL_PIPELINE(.inputs = "u, f", .outputs = "v", .stages = stages, .stage_count = 3),
+        &op));
+    stencl_operator_release(blur);
+    stencl_operator_release(sobel);
+    stencl_operator_release(own);
+    return op;
+}
+
+/* `a` leads to a stage with the given border on x, and is read with a constant one later. */
+static stencl_operator *one_field_twice(stencl_context *context, const stencl_options *options)
+{
+    stencl_operator *down = stage_of(context, "v = u[-1,0,0] - u[1,0,0] + f;",
+                                     STENCL_OPTIONS(.border = STENCL_BORDER_CLAMP));
+    stencl_operator *across = stage_of(context, "v = u[0,0,-1] - u[0,0,1] + f;", options);
+    stencl_operator *last = stage_of(context, "v = u[0,0,-1] + f[0,0,1];",
+                                     STENCL_OPTIONS(.border = STENCL_BORDER_CONSTANT));
+    const stencl_stage stages[] = {STENCL_STAGE(down, "u, f", "a"), STENCL_STAGE(down, "a, f", "b"),
+                                   STENCL_STAGE(across, "b, f", "c"),
+                                   STENCL_STAGE(last, "c, a", "v")};
+    stencl_operator *op;
+    assert_ok(stencl_pipeline_create(
+        context,
+        STENCL_PIPELINE(.inputs = "u, f", .outputs = "v", .stages = stages, .stage_count = 4),
+        &op));
+    stencl_operator_release(down);
+    stencl_operator_release(across);
+    stencl_operator_release(last);
+    return op;
+}
+
+static stencl_array transposed(stencl_array array)
+{
+    int64_t stride = sizeof(float);
+    for (int axis = 0; axis < 3; stride *= array.shape[axis++])
+        array.strides[axis] = stride;
+    return array;
+}
+
+static void compare(stencl_context *context, maker *make, int steps, int pair, bool turns)
+{
+    const stencl_border across = (stencl_border)(1 + pair % 6);
+    const stencl_border others = (stencl_border)(1 + pair / 6);
+    const stencl_border borders[] = {others, others, across};
+    const bool has_constant = across == STENCL_BORDER_CONSTANT || others == STENCL_BORDER_CONSTANT;
+    const int64_t shape[] = {7, 41, 21};
+    stencl_array arrays[4];
+    for (int index = 0; index < 4; index++) {
+        arrays[index] = new_array(STENCL_FLOAT32, 0, 3, shape);
+        fill_randomly(&(dice){(uint64_t)index}, &arrays[index]);
+        arrays[index] = turns ? transposed(arrays[index]) : arrays[index];
+    }
+    for (int fuses = 0; fuses < 2; fuses++) {
+        planner_fuses = fuses;
+        stencl_operator *op =
+            make(context, STENCL_OPTIONS(.borders = borders, .border_value = 2 * has_constant));
+        assert_ok(stencl_run_steps(op, arrays, &arrays[2 + fuses], NULL, steps));
+        const stencil *lowered = (op->repeated ? op->repeated : op)->stencil.lowered;
+        if (fuses && make != one_field_twice && across != STENCL_BORDER_CONSTANT &&
+            across != STENCL_BORDER_EXTRAPOLATE)
+            assert_true((lowered ? lowered : &op->stencil)->split != NULL);
+        stencl_operator_release(op);
+    }
+    assert_same_values(&arrays[3], &arrays[2], "fused");
+    for (int index = 0; index < 4; index++)
+        free(arrays[index].data);
+}
+
+static void with_every_border(stencl_context *context, maker *make, int steps)
+{
+    for (int pair = 0; pair < 36; pair++)
+        for (int turns = 0; turns < 2; turns++)
+            compare(context, make, steps, pair, turns);
+}
+
+static void split_in_a_pipeline(void **state)
+{
+    with_every_border(*state, after_a_blur, 1);
+}
+
+static void split_in_steps(void **state)
+{
+    with_every_border(*state, own_stencil, 3);
+}
+
+static void a_field_with_two_readers(void **state)
+{
+    with_every_border(*state, one_field_twice, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {WITH_CONTEXT(split_in_a_pipeline),
+                                       WITH_CONTEXT(split_in_steps),
+                                       WITH_CONTEXT(a_field_with_two_readers)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
