@@ -123,7 +123,7 @@ _FIRST_ON_CPU = [
 _FIRST_ON_CUDA = Target([first_calls.name_of("poisson")], "ms", 3000, at_most=True)
 
 _OPENCL_CPU = [
-    *_shares(lap2=0.85, sob2=0.75, lap3=0.75, grad3=0.70, sob2u8=0.60, sob3=0.45),
+    *_shares(lap2=0.85, sob2=0.75, lap3=0.75, grad3=0.75, sob2u8=0.75, sob3=0.45),
     Target(CORE, "Halide", 1),
     Target(["sob2"], "OpenCV", 6),
     Target(["lap2", "sob2u8"], "OpenCV", 2),
@@ -150,6 +150,9 @@ _OPENCL_CPU = [
 ]
 
 _HOST = [
+    Target([*CORE, "lap3-u16", "sob2-u16", *GAUSSIAN], "opencl:cpu", 0.85),
+    Target(["lap3-point"], "opencl:cpu", 0.4),
+    Target(CORE, "Halide", 1),
     Target(VOLUMES, "SciPy", 20),
     Target(["sob2", "lap2"], "OpenCV", 1),
     Target(TENSORS, "opencl:cpu", 0.7),
