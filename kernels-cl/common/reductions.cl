@@ -18,7 +18,7 @@ INLINE real reduction_start(int reduction)
                                                                                 : (a))
 
 /* Gives work-item 0 the reduction over its group, whose size is a power of two. */
-INLINE tally reduce_group(int reduction, GROUP_POINTER tally *shared, tally mine)
+INLINE_BARRIERS tally reduce_group(int reduction, GROUP_POINTER tally *shared, tally mine)
 {
     GROUP_BARRIER();
     shared[INDEX_IN_GROUP] = mine;

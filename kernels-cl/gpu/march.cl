@@ -93,7 +93,7 @@ INLINE void store_plane(const kernel_job *job, marcher *m, int z,
 }
 
 /* `meets_ends` unless every window lies within the array on z. */
-INLINE void take_turn(const kernel_job *job, marcher *m, int z, bool meets_ends)
+INLINE_BARRIERS void take_turn(const kernel_job *job, marcher *m, int z, bool meets_ends)
 {
     real results[BLOCK_Y][BLOCK_X][OUTPUT_COUNT];
     GROUP_BARRIER();

@@ -31,7 +31,7 @@ INLINE void load_panel(const kernel_job *job, const tile *t, int input, panel wa
 }
 
 /* Loads the tile and `reach` columns on each side, and gives this thread's line in it. */
-INLINE line load_near(const kernel_job *job, const tile *t, int input, int reach)
+INLINE_BARRIERS line load_near(const kernel_job *job, const tile *t, int input, int reach)
 {
     const panel near = {{0, 0, -reach}, 1, 2 * reach + 1, 0};
     GROUP_BARRIER();
@@ -41,7 +41,8 @@ INLINE line load_near(const kernel_job *job, const tile *t, int input, int reach
 }
 
 /* The far pairs come PANEL_PAIRS at a time, with a panel for each side. One panel has the rest. */
-INLINE void sum_rows_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
+INLINE_BARRIERS void sum_rows_in_panels(const kernel_job *job, const tile *t, int input,
+                                        input_sums *known)
 {
     enum { SIDE = TILE_PITCH / 2, NEAR = (TILE_PITCH - TILE_COLUMNS) / 2 };
     if (HAS_SUM(input, SUM_CURVE)) {
@@ -73,7 +74,8 @@ INLINE void sum_rows_in_panels(const kernel_job *job, const tile *t, int input, 
     }
 }
 
-INLINE void sum_taps_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
+INLINE_BARRIERS void sum_taps_in_panels(const kernel_job *job, const tile *t, int input,
+                                        input_sums *known)
 {
     GLOBAL const panel *next =
         (GLOBAL const panel *)(job->table + loop_word(job, input, LOOP_PANELS));
@@ -93,7 +95,8 @@ INLINE void sum_taps_in_panels(const kernel_job *job, const tile *t, int input, 
     }
 }
 
-INLINE void sum_in_panels(const kernel_job *job, const tile *t, int input, input_sums *known)
+INLINE_BARRIERS void sum_in_panels(const kernel_job *job, const tile *t, int input,
+                                   input_sums *known)
 {
     if (HAS_WHOLE_WINDOW(input)) {
         const line l = load_near(job, t, input, INPUT(input).window);

@@ -97,7 +97,7 @@ INLINE void finish_points(const kernel_job *job, const tile *t, int row, int col
 
 /* Passes the last stage's sums through local memory, so that its points are computed and stored by
  * columns. A long point function is then a loop, and its code stays in the cache. */
-INLINE void finish_tile(const kernel_job *job, const tile *t, input_sums *inputs)
+INLINE_BARRIERS void finish_tile(const kernel_job *job, const tile *t, input_sums *inputs)
 {
     GROUP_BARRIER();
     pass_parts(t, inputs, t->row, t->column, true);

@@ -21,8 +21,8 @@ INLINE void add_to_totals(running_total *totals, const real *results, int count)
 }
 
 /* Every work-item of a group calls this with its own totals. */
-INLINE void store_partials(const kernel_job *job, GROUP_POINTER tally *shared,
-                           const running_total *totals)
+INLINE_BARRIERS void store_partials(const kernel_job *job, GROUP_POINTER tally *shared,
+                                    const running_total *totals)
 {
     FOR_EACH (output, FIRST_REDUCTION, FORM.output_count) {
         const tally total =

@@ -16,6 +16,7 @@ typedef long long i64;
 #define KERNEL_FOR_GROUPS_OF(size, resident)                                                       \
     KERNEL __launch_bounds__(size, (size) < 32 ? 0 : (resident) / (size))
 #define INLINE static __device__ __forceinline__
+#define INLINE_BARRIERS INLINE
 #define NOINLINE static __device__ __noinline__
 #define UNROLL _Pragma("unroll")
 #define UNROLL_FIXED UNROLL

@@ -45,6 +45,7 @@ typedef int64_t i64;
 #define KERNEL static void
 #define INLINE static inline
 #define INLINE_AS_IS INLINE
+#define INLINE_BARRIERS INLINE
 #define NOINLINE static __attribute__((noinline))
 #define UNROLL
 #define DO_NOT_UNROLL

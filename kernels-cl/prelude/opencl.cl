@@ -30,12 +30,17 @@ typedef long i64;
 #define NOINLINE static __attribute__((noinline, flatten))
 #elif defined(RUSTICL) /* which aborts on the SPIR-V that forced inlining gives it */
 #define INLINE static inline
+/* And llvmpipe crashes on a barrier in a function that is left as one. */
+#define INLINE_BARRIERS static inline __attribute__((always_inline))
 #elif defined(FOR_INTEL_GPU)
 /* Intel's compiler forgets a function's UNROLL at a call to one that it has yet to read, and
  * windows then stay in memory. `used` keeps functions in the order of the source. */
 #define INLINE static inline __attribute__((always_inline, used))
 #else
 #define INLINE static inline __attribute__((always_inline))
+#endif
+#ifndef RUSTICL
+#define INLINE_BARRIERS INLINE
 #endif
 #ifndef TARGETS_CPU
 #define INLINE_AS_IS INLINE

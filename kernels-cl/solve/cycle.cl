@@ -138,7 +138,7 @@ INLINE GLOBAL const cycle_step *steps_of(const team *t)
 }
 
 /* The sum is that of the last step. */
-INLINE void run_cycle(const team *t)
+INLINE_BARRIERS void run_cycle(const team *t)
 {
     real totals[] = {0};
     for (u32 index = t->given->first; index < t->given->end; index++) {

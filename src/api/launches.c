@@ -41,7 +41,7 @@ stencl_status stencl_operator_launches(stencl_operator *op, const stencl_array *
     TRY(operator_bind(op, inputs, outputs, &unused, false, &work));
     stencil *st;
     TRY(context_lock(op->context));
-    const stencl_status lowered = stencil_lower(&op->stencil, &work, &st);
+    const stencl_status lowered = stencil_lower(&op->context->device, &op->stencil, &work, &st);
     context_unlock(op->context);
     TRY(lowered);
     grouping planned;

@@ -189,7 +189,8 @@ static stencl_status is_one_launch(stepper *s, int count, const job *work, bool 
     TRY(operator_repeated(s->op, count, s->outputs[0].dtype, false, &repeated));
     stencil *st;
     TRY(context_lock(s->op->context));
-    const stencl_status lowered = stencil_lower(&repeated->stencil, work, &st);
+    const stencl_status lowered =
+        stencil_lower(&s->op->context->device, &repeated->stencil, work, &st);
     context_unlock(s->op->context);
     TRY(lowered);
     grouping planned;

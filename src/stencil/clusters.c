@@ -7,11 +7,13 @@ enum {
     MAX_MERGED_SUMS = 6,
     MAX_MERGED_INPUTS = 8,
     MAX_MERGED_NODES = 512,
+    /* Wider rows of two inputs are too many for the launch that joins a GPU's last two axes. */
+    MAX_MERGED_GPU_RADIUS = 12,
 };
 
 /* What some stages come to together. */
 typedef struct summary {
-    int inputs, outputs, scalars, sums, nodes;
+    int inputs, outputs, scalars, sums, nodes, stages_with_loops;
     offsets extent;
     stencl_border borders[STENCIL_AXES];
     bool reads_off_centre;
@@ -22,6 +24,7 @@ typedef struct summary {
 
 typedef struct sorter {
     const stencil *st;
+    bool for_cpu;
     stage_notes *notes;
 } sorter;
 
@@ -55,6 +58,7 @@ static void add_stage(const sorter *so, summary *sum, int index, int cluster)
     sum->outputs += index < so->st->stage_count - 1 ? s->output_count : 0;
     sum->scalars += s->scalar_count;
     sum->nodes += s->node_count;
+    sum->stages_with_loops += s->has_loops;
     sum->needs_blocks |= s->uses_place || s->reduction_count > 0;
     for (int axis = 0; axis < STENCIL_AXES; axis++) {
         if (s->extent.on[axis] == 0)
@@ -65,9 +69,12 @@ static void add_stage(const sorter *so, summary *sum, int index, int cluster)
     widen(&sum->extent, s->extent);
 }
 
-static bool loops_agree(const summary *sum)
+static bool loops_agree(const sorter *so, const summary *sum)
 {
     const int axes = (sum->extent.on[0] > 0) + (sum->extent.on[1] > 0) + (sum->extent.on[2] > 0);
+    const int radius = sum->extent.on[0] + sum->extent.on[1] + sum->extent.on[2];
+    if (!so->for_cpu && sum->stages_with_loops > 1 && radius > MAX_MERGED_GPU_RADIUS)
+        return false;
     return sum->sums == 0 || (!sum->reads_off_centre && !sum->needs_blocks &&
                               (sum->has_taps ? sum->inputs == 1 : axes == 1));
 }
@@ -103,7 +110,7 @@ static bool can_join(const sorter *so, int joiner, int cluster)
     add_stage(so, &sum, joiner, cluster);
     const bool is_last = joiner == so->st->stage_count - 1;
     const int ports = sum.inputs + (is_last ? so->st->stages[joiner]->spec.output_count : 1);
-    return !sum.is_at_odds && loops_agree(&sum) && sum.inputs <= MAX_MERGED_INPUTS &&
+    return !sum.is_at_odds && loops_agree(so, &sum) && sum.inputs <= MAX_MERGED_INPUTS &&
            ports <= MAX_PORTS && sum.outputs <= MAX_FIELDS && sum.scalars <= MAX_SCALARS &&
            sum.sums <= MAX_MERGED_SUMS && sum.nodes <= MAX_MERGED_NODES &&
            (own->stored_type == NO_TYPE || !has_other_readers(so, cluster, joiner));
@@ -122,9 +129,9 @@ static int latest_source(const sorter *so, int index)
     return latest;
 }
 
-int find_clusters(const stencil *st, stage_notes *notes)
+int find_clusters(const stencil *st, bool for_cpu, stage_notes *notes)
 {
-    const sorter so = {st, notes};
+    const sorter so = {st, for_cpu, notes};
     int count = 0;
     for (int index = 0; index < st->stage_count; index++) {
         if (notes[index].needed_outputs == 0)

@@ -14,6 +14,6 @@ typedef struct stage_notes {
 
 /* Sets `cluster` for each stage that is needed, and gives their number. A cluster reads only those
  * before it. */
-int find_clusters(const stencil *st, stage_notes *notes);
+int find_clusters(const stencil *st, bool for_cpu, stage_notes *notes);
 
 #endif

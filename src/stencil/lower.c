@@ -146,7 +146,7 @@ static stencl_status build(lowerer *l)
     memcpy(made->axes, st->axes, sizeof st->axes);
     find_types(l);
     TRY(find_what_is_needed(l));
-    const int count = find_clusters(st, l->notes);
+    const int count = find_clusters(st, made->is_for_cpu, l->notes);
     spec *s = NULL;
     for (int cluster = 0; cluster < count; cluster++)
         TRY(stencil_add_stage(made, &s));
@@ -182,14 +182,15 @@ int stencil_result_type(const stencil *st, const job *work, int output)
     }
 }
 
-stencl_status stencil_lower(stencil *st, const job *work, stencil **lowered)
+stencl_status stencil_lower(const device *target, stencil *st, const job *work, stencil **lowered)
 {
     *lowered = st;
     if (!st->is_composed)
         return STENCL_OK;
     const uint64_t wide_fields = find_wide_fields(work);
+    const bool for_cpu = target->info.type == STENCL_DEVICE_CPU;
     for (*lowered = st->lowered; *lowered; *lowered = (*lowered)->lowered)
-        if ((*lowered)->wide_fields == wide_fields)
+        if ((*lowered)->wide_fields == wide_fields && (*lowered)->is_for_cpu == for_cpu)
             return STENCL_OK;
 
     stencil *made = calloc(1, sizeof *made);
@@ -197,6 +198,7 @@ stencl_status stencil_lower(stencil *st, const job *work, stencil **lowered)
     stencl_status status = made && l ? STENCL_OK : FAIL_MEMORY("a pipeline");
     if (made && l) {
         l->wide_fields = made->wide_fields = wide_fields;
+        made->is_for_cpu = for_cpu;
         l->st = st;
         l->made = made;
         status = build(l);

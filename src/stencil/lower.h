@@ -9,7 +9,7 @@
 
 /* Gives `st` itself unless it is composed. The result lasts as long as `st`. Needs the context
  * entered. */
-stencl_status stencil_lower(stencil *st, const job *work, stencil **lowered);
+stencl_status stencil_lower(const device *target, stencil *st, const job *work, stencil **lowered);
 
 /* The default type of one of its outputs, for the inputs of a job. */
 int stencil_result_type(const stencil *st, const job *work, int output);

@@ -124,7 +124,7 @@ stencl_status stencil_temporaries(const stencl_context *context, stencil *st, co
                                   temporary_needs *needs)
 {
     runner r;
-    TRY(stencil_lower(st, work, &st));
+    TRY(stencil_lower(&context->device, st, work, &st));
     plan(&r, &context->device, st, work);
     *needs =
         (temporary_needs){r.field_count * r.widest_element, stencil_temporary_limit(context, st)};
@@ -325,7 +325,7 @@ static stencl_status plan_and_run(stencl_context *context, stencil *st, const jo
 /* A kernel tells its own limit only once it is built, which is before any output is written. */
 stencl_status stencil_run(stencl_context *context, stencil *st, const job *work)
 {
-    TRY(stencil_lower(st, work, &st));
+    TRY(stencil_lower(&context->device, st, work, &st));
     stencl_status status;
     int limit;
     do {

@@ -17,7 +17,7 @@ enum {
     MAX_FLAT_WORDS = 76,
     MAX_DEEP_WORDS = 128,
     MAX_TURN_NODES = 1200,
-    MAX_UNROLLED_NODES = 2000,
+    MAX_UNROLLED_NODES = 2000, /* of a flat tile, which has few registers to spare */
     MAX_EXCHANGE_BYTES = 40 << 10,
     SHORTEST_AXIS = 2,      /* in the radii of a whole group */
     LONGEST_AXIS = 1 << 29, /* positions are ints */
@@ -132,7 +132,7 @@ static costed_shape shape_for(const device *target, const group *g, const int *a
     }
     made.held_words *= g->float64 ? 2 : 1;
     made.shape.turns_at_once =
-        TURNS_AT_ONCE * made.turn_nodes <= MAX_UNROLLED_NODES ? TURNS_AT_ONCE : 1;
+        is_deep || TURNS_AT_ONCE * made.turn_nodes <= MAX_UNROLLED_NODES ? TURNS_AT_ONCE : 1;
     made.shape.loads_ahead = is_deep || branches ? 1 : made.shape.turns_at_once;
     return made;
 }

@@ -9,7 +9,7 @@
 enum {
     /* Short enough that one row's loads, arithmetic and stores overlap the next one's. */
     ROW_BYTES = 2048,
-    FLAT_ROW_BYTES = 3072,  /* in 2D, whose whole ring still fits the first-level cache */
+    FLAT_ROW_BYTES = 6144,  /* in 2D, where a ring is only a few rows */
     LONG_ROW_BYTES = 16384, /* the same, for an engine that is slow to start a row */
     NARROWEST_TILE = 64,    /* in pixels */
     MAX_LANES = 16,         /* of an OpenCL vector */
@@ -28,7 +28,7 @@ enum {
     /* Fusing saves a trip through memory, and costs the earlier stages their margins. */
     MAX_FUSED_RADIUS = 48,
     MAX_FUSED_RADIUS_3D = 12,
-    MAX_PLAIN_RADIUS_3D = 6,       /* without loops */
+    MAX_PLAIN_RADIUS_3D = 4,       /* without loops */
     MAX_INTERPRETED_RADIUS_3D = 2, /* the same in bytecode, which memory hardly holds up */
     ITEMS_PER_CORE = 4,
     TASKS_PER_CORE = 64,
@@ -46,9 +46,13 @@ static bool takes(const device *target, const group *g, const grouping *planned)
         axes += g->extent.on[own] > 0;
         radius = (int)max64(radius, g->extent.on[own]);
     }
-    bool is_small = true;
-    for (int index = 0; index < g->count; index++)
-        is_small &= group_spec(g, index)->node_count <= MAX_WHOLE_NODES;
+    bool pays = true;
+    for (int index = 0; index < g->count; index++) {
+        const spec *s = group_spec(g, index);
+        /* In a volume, loops take blocks of rows that leave a box's neighbours out of the cache. */
+        pays &= s->node_count <= MAX_WHOLE_NODES &&
+                !(axes == STENCIL_AXES && g->has_loops && index > 0 && s->reads_corners);
+    }
     /* Tiles are narrow on every axis but x, so a group that leaves out x had better go alone. */
     const bool has_rows =
         planned->order.along_rows == NONE || g->extent.on[planned->order.along_rows] > 0;
@@ -56,7 +60,7 @@ static bool takes(const device *target, const group *g, const grouping *planned)
                      : g->has_loops                            ? MAX_FUSED_RADIUS_3D
                      : engine_traits_for(target, g).interprets ? MAX_INTERPRETED_RADIUS_3D
                                                                : MAX_PLAIN_RADIUS_3D;
-    return g->count == 1 + group_stage(g, 0)->makes_columns || (is_small && radius <= most);
+    return g->count == 1 + group_stage(g, 0)->makes_columns || (pays && radius <= most);
 }
 
 /* Of the ring that an input holds, for all who read it. */
@@ -219,10 +223,12 @@ static bool can_stream_directly(const group *g, const variant *chosen)
 
 static int row_bytes(const group *g, const engine_traits *engine, bool is_3d)
 {
-    return is_3d                  ? ROW_BYTES
-           : g->has_loops         ? 2 * FLAT_ROW_BYTES
-           : engine->has_one_loop ? LONG_ROW_BYTES
-                                  : FLAT_ROW_BYTES;
+    if (is_3d)
+        return ROW_BYTES;
+    if (g->has_loops || !engine->interprets)
+        return FLAT_ROW_BYTES;
+    /* Bytecode's registers are rows too, and have to stay in the first-level cache. */
+    return engine->has_one_loop ? LONG_ROW_BYTES : FLAT_ROW_BYTES / 2;
 }
 
 static void choose_tile(const group *g, const engine_traits *engine, variant *chosen)
@@ -232,13 +238,11 @@ static void choose_tile(const group *g, const engine_traits *engine, variant *ch
         variant_offsets(chosen, g->extent).on[AXIS_Y] > 0 && !chosen->rows.gathers_taps;
     const int pixel_bytes = variant_real_size(chosen) * chosen->form.channels;
     layout->width = (int)round_up(row_bytes(g, engine, is_3d) / pixel_bytes, NARROWEST_TILE);
-    /* A margin in y costs a fused stage more than its loads, so those tiles stay high. Without
-     * loops, short rows too cost more than missing the second-level cache. */
-    const bool is_plain_chain =
-        !g->has_loops && variant_offsets(chosen, g->margins[0]).on[AXIS_Y] > 0;
-    layout->height = !is_3d ? 1 : is_plain_chain ? 2 * TILE_HEIGHT : TILE_HEIGHT;
-    const int lowest =
-        is_plain_chain || (g->count > 1 && g->has_loops) ? layout->height : 2 * MAX_BUNDLE_ROWS;
+    /* A margin in y costs a fused stage more than its loads, so those tiles stay high. */
+    const bool stays_high =
+        g->count > 1 && (g->has_loops || variant_offsets(chosen, g->margins[0]).on[AXIS_Y] > 0);
+    layout->height = is_3d ? TILE_HEIGHT : 1;
+    const int lowest = stays_high ? layout->height : 2 * MAX_BUNDLE_ROWS;
     const int narrowest = g->count > 1 ? 4 * NARROWEST_TILE : NARROWEST_TILE;
     for (;;) {
         const bool is_cached = lay_out(g, engine, chosen) <= RING_BYTES;

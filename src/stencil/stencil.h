@@ -58,6 +58,7 @@ typedef struct stencil {
     /* What it has been lowered to, one for each mix of types. See lower.h. */
     struct stencil *lowered;
     bool is_lowered;
+    bool is_for_cpu;
     uint64_t wide_fields; /* that this one of them is for */
 
     bool has_run;
