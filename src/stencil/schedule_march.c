@@ -172,6 +172,18 @@ static bool has_only_plain_stages(const group *g)
     return true;
 }
 
+/* A tile either goes on around an end of the array, or lines its blocks up with it. */
+static bool wraps_in_part(const group *g, int own)
+{
+    if (own == NONE || group_border(g, own) != STENCL_BORDER_WRAP)
+        return false;
+    for (int index = 0; index < g->count; index++)
+        if (group_spec(g, index)->extent.on[own] > 0 &&
+            group_stage(g, index)->borders[own] != STENCL_BORDER_WRAP)
+            return true;
+    return false;
+}
+
 static bool takes(const device *target, const group *g, const grouping *planned)
 {
     /* A lone filter keeps to the programs that all sigmas share. */
@@ -188,7 +200,7 @@ static bool takes(const device *target, const group *g, const grouping *planned)
     const int items = shape->items.on[AXIS_Y] * shape->items.on[AXIS_X];
     const int64_t exchange_bytes = 2 * (int64_t)shape->cell_count * items * (g->float64 ? 8 : 4);
     const int points = shape->block.on[AXIS_Y] * shape->block.on[AXIS_X] * items;
-    if (axes[AXIS_X] == NONE ||
+    if (axes[AXIS_X] == NONE || wraps_in_part(g, axes[AXIS_X]) || wraps_in_part(g, axes[AXIS_Y]) ||
         (axes[AXIS_Y] != NONE && (g->has_loops || shape->radius[AXIS_Y] > MAX_DEEP_RADIUS)))
         return false;
     return shape->radius[AXIS_X] <= shape->block.on[AXIS_X] &&

@@ -214,6 +214,10 @@ hash variant_key(const variant *chosen, const group *g)
              offsetof(variant, form.ports) + (size_t)form->port_count * sizeof(port_form));
     hash_add(&key, form->inputs, (size_t)form->input_count * sizeof(input_form));
     hash_add(&key, form->outputs, (size_t)form->output_count * sizeof(output_form));
+    if (chosen->root == ROOT_ROWS)
+        hash_add(&key, &chosen->rows, sizeof chosen->rows);
+    if (chosen->root == ROOT_MARCH)
+        hash_add(&key, &chosen->march, sizeof chosen->march);
     return key;
 }
 

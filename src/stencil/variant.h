@@ -56,7 +56,7 @@ typedef struct march_shape {
     march_form form;
 } march_shape;
 
-/* Ints alone, since its bytes up to `form`, and those that the form uses, are the program's key. */
+/* Ints alone, since the bytes that a root uses are the program's key. */
 typedef struct variant {
     kernel_root root;
     int float64;
@@ -66,14 +66,14 @@ typedef struct variant {
     int operator_axis[STENCIL_AXES]; /* that each frame axis is, or NONE for a batch */
     int fitted_types[MAX_FIELDS];    /* that outputs are rounded and saturated to, or NO_TYPE */
     int lanes;                       /* of the row kernel's vectors */
-    rows_form rows;
-    block_shape loose;  /* moved an element at a time */
-    block_shape packed; /* moved a packet at a time */
+    block_shape loose;               /* moved an element at a time */
+    block_shape packed;              /* moved a packet at a time */
     slide_shape slides;
-    march_shape march;
     int group_items;    /* where the kernel has that baked */
     int resident_items; /* that a compute unit should have registers for, or 0 */
     kernel_form form;
+    rows_form rows;
+    march_shape march;
     tile_layout layout; /* follows from the rest and from the loops' lengths */
 } variant;
 

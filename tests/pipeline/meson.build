@@ -7,7 +7,7 @@ foreach name : ['borders', 'graphs', 'memory', 'mistakes', 'steps']
     include_directories: '../custom',
   )
   test(name + '-host', program, env: {'STENCL_DEVICE': 'host'}, suite: 'pipeline', timeout: 600)
-  if has_opencl and name not in ['borders', 'memory', 'mistakes']
+  if has_opencl and name not in ['memory', 'mistakes']
     test(name, program, suite: 'pipeline', timeout: 1200)
   endif
 endforeach

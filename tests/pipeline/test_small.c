@@ -85,7 +85,7 @@ static int cpu_setup(void **state)
     if (context_setup(state) != 0)
         return -1;
     device *chosen = &((stencl_context *)*state)->device;
-    if (chosen->backend != &cuda_backend) /* whose language has no row kernel */
+    if (chosen->simulator)
         chosen->info.type = STENCL_DEVICE_CPU;
     return 0;
 }
