@@ -9,10 +9,10 @@
 enum {
     /* Short enough that one row's loads, arithmetic and stores overlap the next one's. */
     ROW_BYTES = 2048,
-    FLAT_ROW_BYTES = 6144,  /* in 2D, where a ring is only a few rows */
-    LONG_ROW_BYTES = 16384, /* the same, for an engine that is slow to start a row */
-    NARROWEST_TILE = 64,    /* in pixels */
-    MAX_LANES = 16,         /* of an OpenCL vector */
+    FLAT_ROW_BYTES = 6144, /* in 2D, where a ring is only a few rows */
+    LONG_ROW_BYTES = 8192, /* the same, for an engine that is slow to start a row */
+    NARROWEST_TILE = 64,   /* in pixels */
+    MAX_LANES = 16,        /* of an OpenCL vector */
     /* Rows without loops share only the cost of a step. Single ones keep memory evenly busy. */
     CHAIN_BUNDLE_ROWS = 2,
     INTERPRETED_BUNDLE_ROWS = 8,

@@ -21,6 +21,11 @@ kernel_arguments = ['-fno-math-errno', '-fno-trapping-math']
 # checks in them, though, optimising takes far longer than it saves.
 kernel_optimization = get_option('b_sanitize') == 'none' ? 'optimization=3' : 'optimization=0'
 foreach set : instruction_sets
+  optimization = kernel_optimization
+  # An x86 without AVX2 calls the C library for each fused multiply-add, so more code gains little.
+  if optimization == 'optimization=3' and set[0] == 'baseline' and instruction_sets.length() > 1
+    optimization = 'optimization=2'
+  endif
   foreach bits : [16, 32, 64]
     name = 'host_kernels_@0@_@1@'.format(set[0], bits)
     lanes = set[1] * 8 / bits
@@ -38,7 +43,7 @@ foreach set : instruction_sets
       include_directories: library_includes,
       gnu_symbol_visibility: 'hidden',
       pic: true,
-      override_options: kernel_optimization,
+      override_options: optimization,
     ).extract_all_objects(recursive: false)
   endforeach
 endforeach
