@@ -29,7 +29,7 @@ enum {
     MAX_FUSED_RADIUS = 48,
     MAX_FUSED_RADIUS_3D = 12,
     MAX_PLAIN_RADIUS_3D = 4,       /* without loops */
-    MAX_INTERPRETED_RADIUS_3D = 2, /* the same in bytecode, which memory hardly holds up */
+    MAX_INTERPRETED_RADIUS_3D = 1, /* the same in bytecode, which memory does not hold up */
     ITEMS_PER_CORE = 4,
     TASKS_PER_CORE = 64,
     POINTS_PER_ITEM = 1 << 15, /* fewer do not repay waking a thread */

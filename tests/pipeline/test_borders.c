@@ -78,10 +78,9 @@ static stencl_array transposed(stencl_array array)
     return array;
 }
 
-static void compare(stencl_context *context, maker *make, int steps, int pair, bool turns)
+static void compare(stencl_context *context, maker *make, int steps, stencl_border across,
+                    stencl_border others, bool turns)
 {
-    const stencl_border across = (stencl_border)(1 + pair % 6);
-    const stencl_border others = (stencl_border)(1 + pair / 6);
     const stencl_border borders[] = {others, others, across};
     const bool has_constant = across == STENCL_BORDER_CONSTANT || others == STENCL_BORDER_CONSTANT;
     const int64_t shape[] = {7, 41, 301};
@@ -109,11 +108,15 @@ static void compare(stencl_context *context, maker *make, int steps, int pair, b
 
 static void with_every_border(stencl_context *context, maker *make, int steps)
 {
-    if (context->device.backend->prelude)
-        skip(); /* each would be a compile */
+    /* Each is a compile. */
+    if (context->device.backend->prelude) {
+        compare(context, make, steps, STENCL_BORDER_REFLECT101, STENCL_BORDER_CONSTANT, false);
+        return;
+    }
     for (int pair = 0; pair < 36; pair++)
         for (int turns = 0; turns < 2; turns++)
-            compare(context, make, steps, pair, turns);
+            compare(context, make, steps, (stencl_border)(1 + pair % 6),
+                    (stencl_border)(1 + pair / 6), turns);
 }
 
 static void split_in_a_pipeline(void **state)
@@ -144,7 +147,7 @@ static stencl_operator *after_a_wrap(stencl_context *context, const stencl_optio
 
 static void an_end_after_a_wrap(void **state)
 {
-    compare(*state, after_a_wrap, 1, STENCL_BORDER_SYMMETRIC - 1, false);
+    compare(*state, after_a_wrap, 1, STENCL_BORDER_SYMMETRIC, STENCL_BORDER_CLAMP, false);
 }
 
 int main(void)

@@ -17,7 +17,9 @@ static stencl_status new_session(const device *chosen, opencl_session **session)
     (*session)->borrows_pages = chosen->borrows_pages;
     (*session)->options = opencl_build_options(chosen);
     /* NVIDIA's driver reports failed work from every later wait, and charges for each event. */
-    (*session)->needs_events = !strstr(chosen->info.platform, "NVIDIA");
+    const bool is_nvidia = strstr(chosen->info.platform, "NVIDIA") != NULL;
+    (*session)->needs_events = !is_nvidia;
+    (*session)->prefers_null = is_nvidia;
     return STENCL_OK;
 }
 

@@ -13,6 +13,7 @@ typedef struct opencl_session {
     cl_event fences[FENCE_COUNT];
     uint64_t largest_buffer;
     bool on_host;
+    bool prefers_null; /* to a buffer that is not used, since each slows a launch */
     bool borrows_pages;
     const char *options; /* for the compiler */
     uint64_t releases;   /* of buffers, after each of which a new one may have an old handle */
