@@ -19,10 +19,15 @@ typedef struct prebuilt_spec {
 extern const prebuilt_spec prebuilt_specs[];
 extern const int prebuilt_spec_count;
 
+/* A loop is handed its scalars in the order of its nodes, so their own places do not matter. */
 static inline hash hash_of_nodes(const spec *s, int count)
 {
     hash key = {0};
-    hash_add(&key, s->nodes, (size_t)count * sizeof *s->nodes);
+    for (node_id id = 0; id < count; id++) {
+        node own = s->nodes[id];
+        own.index = own.op == OP_SCALAR ? 0 : own.index;
+        hash_add(&key, &own, sizeof own);
+    }
     return key;
 }
 

@@ -38,6 +38,17 @@ enum {
     MAX_CACHE_BYTES = 32 << 20,
 };
 
+/* Whether one of a pipeline's stages looks along an axis that a later one does too. In a volume,
+ * its margin then costs more than the trip through memory. */
+static bool joins_filters(const group *g)
+{
+    for (int index = 0; index < g->count && (g->st->is_lowered || g->st->is_split); index++)
+        for (int own = 0; own < STENCIL_AXES; own++)
+            if (g->margins[index].on[own] > 0 && group_spec(g, index)->extent.on[own] > 0)
+                return true;
+    return false;
+}
+
 static bool takes(const device *target, const group *g, const grouping *planned)
 {
     int axes = 0;
@@ -46,13 +57,9 @@ static bool takes(const device *target, const group *g, const grouping *planned)
         axes += g->extent.on[own] > 0;
         radius = (int)max64(radius, g->extent.on[own]);
     }
-    bool pays = true;
-    for (int index = 0; index < g->count; index++) {
-        const spec *s = group_spec(g, index);
-        /* In a volume, loops take blocks of rows that leave a box's neighbours out of the cache. */
-        pays &= s->node_count <= MAX_WHOLE_NODES &&
-                !(axes == STENCIL_AXES && g->has_loops && index > 0 && s->reads_corners);
-    }
+    bool pays = axes < STENCIL_AXES || !g->has_loops || !joins_filters(g);
+    for (int index = 0; index < g->count; index++)
+        pays &= group_spec(g, index)->node_count <= MAX_WHOLE_NODES;
     /* Tiles are narrow on every axis but x, so a group that leaves out x had better go alone. */
     const bool has_rows =
         planned->order.along_rows == NONE || g->extent.on[planned->order.along_rows] > 0;
