@@ -85,8 +85,8 @@ INLINE_AS_IS int gather_tile_rows(const kernel_job *job, const tile *t, int inpu
 #define IS_GATHERED(input)                                                                         \
     (INPUT(input).port != NONE && INPUT(input).holder == (input) && !ROWS.gathers_taps)
 
-/* From the tile's corner in an array to the row that comes a step or more after row `y`
- * of plane `z`, where rows go `margin` beyond the tile. It may be out of bounds, as a hint may. */
+/* From the tile's corner in an array to the row that comes a step or more after row `y` of plane
+ * `z`, where rows go `margin` beyond the tile. It may be out of bounds, as a hint may. */
 INLINE size_t upcoming_offset(const kernel_job *job, const tile *t, int port, int z, int y,
                               int margin)
 {

@@ -90,7 +90,7 @@ typedef struct launch {
     int kernel;
     int buffer_count;
     const memory *buffers[MAX_KERNEL_BUFFERS]; /* none is NULL, which clvk refuses */
-    unsigned unused_buffers;                   /* a bit for each that only stands in */
+    bool is_unused[MAX_KERNEL_BUFFERS];        /* that one only stands in */
     const void *arguments;
     size_t argument_size;
     size_t group_shape[3];

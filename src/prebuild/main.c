@@ -43,9 +43,8 @@ static void write_function(const spec *s, const char *name, const loop *added)
 {
     text_format(&functions, "#if %s\n", isfinite(s->integer_gain) ? "1" : "!defined(INT16)");
     text_format(&functions,
-                "/* %s */\nINLINE void point_%d(const prebuilt_operands *given, i64 x, real "
-                "results[][LANES], "
-                "int lane)\n{\n",
+                "/* %s */\nINLINE void point_%d(const prebuilt_operands *given, i64 x, "
+                "real results[][LANES], int lane)\n{\n",
                 name, added->number);
     int rows = 0;
     int scalars = 0;

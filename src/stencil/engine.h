@@ -11,7 +11,7 @@ typedef struct engine_traits {
     int vectors_at_once; /* by which a row may be overhung */
     int register_rows;   /* of scratch memory */
     bool interprets;     /* a row then takes long to start, unless it follows another on y */
-    bool has_one_loop;   /* all the same, so no registers have to stay in the cache */
+    bool has_one_loop;   /* which is prebuilt, so no registers have to stay in the cache */
 } engine_traits;
 
 engine_traits engine_traits_for(const device *target, const group *g);

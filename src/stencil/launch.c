@@ -76,11 +76,10 @@ static stencl_status launch_planned(launcher *l, const frame *arranged, const pl
                             &extra[BUFFER_SCRATCH]));
         TRY(find_ticket(l->context, &extra[BUFFER_TICKET]));
     }
-    const unsigned used =
-        (l->table ? 1U << BUFFER_TABLE : 0) |
-        (form->reduction_count > 0 ? 1U << BUFFER_PARTIALS : 0) |
-        (planned->scratch_bytes > 0 ? 1U << BUFFER_SCRATCH | 1U << BUFFER_TICKET : 0);
-    work.unused_buffers = ~used << arranged->port_count;
+    bool *is_unused = &work.is_unused[arranged->port_count];
+    is_unused[BUFFER_TABLE] = !l->table;
+    is_unused[BUFFER_PARTIALS] = form->reduction_count == 0;
+    is_unused[BUFFER_SCRATCH] = is_unused[BUFFER_TICKET] = planned->scratch_bytes == 0;
     if (form->reduction_count == 0)
         return launch_kernel(l, &work, planned->kernel, planned->group_size, planned->group_count);
 

@@ -39,15 +39,18 @@ static void take_tiles(stencl_context *context)
     context_leave(context);
 }
 
-static chain open_chain(stencl_context *context, stencl_border border, stencl_dtype between)
+static chain open_chain(stencl_context *context, stencl_border border, stencl_dtype between,
+                        uint32_t axes)
 {
     chain c = {.input = new_array(STENCL_FLOAT32, 0, STENCL_SHAPE(DEPTH, SIDE, SIDE))};
     fill_randomly(&(dice){1}, &c.input);
     take_tiles(context);
-    assert_ok(stencl_gaussian_create(context, 3, STENCL_OPTIONS(.sigma = 1, .border = border),
-                                     &c.stages[0]));
-    assert_ok(stencl_laplacian_create(context, 3, STENCL_OPTIONS(.border = border), &c.stages[1]));
-    assert_ok(stencl_sobel_create(context, 3, STENCL_OPTIONS(.border = border), &c.stages[2]));
+    assert_ok(stencl_gaussian_create(
+        context, 3, STENCL_OPTIONS(.sigma = 1, .border = border, .axes = axes), &c.stages[0]));
+    assert_ok(stencl_laplacian_create(context, 3, STENCL_OPTIONS(.border = border, .axes = axes),
+                                      &c.stages[1]));
+    assert_ok(stencl_sobel_create(context, 3, STENCL_OPTIONS(.border = border, .axes = axes),
+                                  &c.stages[2]));
     const stencl_stage stages[] = {STENCL_STAGE(c.stages[0], "u", "a", .dtype = between),
                                    STENCL_STAGE(c.stages[1], "a", "b", .dtype = between),
                                    STENCL_STAGE(c.stages[2], "b", "c")};
@@ -105,10 +108,10 @@ static void a_stream_keeps_its_bound(void **state)
     for (int k = 0; k < 6; k++) {
         const stencl_dtype between = k % 2 ? STENCL_INT16 : STENCL_FLOAT32;
         stencl_context *alone = open_host();
-        chain separate = open_chain(alone, borders[k / 2], between);
+        chain separate = open_chain(alone, borders[k / 2], between, 0);
         run_separately(&separate, between);
         stencl_context *context = open_host();
-        chain c = open_chain(context, borders[k / 2], between);
+        chain c = open_chain(context, borders[k / 2], between, 0);
         c.wanted = separate.wanted;
         separate.wanted.data = NULL;
 
@@ -135,11 +138,14 @@ static void a_stream_keeps_its_bound(void **state)
 /* The context keeps its temporaries, so they still count after the run. */
 static void fused_stages_store_no_array(void **state)
 {
-    chain c = open_chain(*state, STENCL_BORDER_CLAMP, 0);
+    chain c = open_chain(*state, STENCL_BORDER_CLAMP, 0, STENCL_AXIS(1) | STENCL_AXIS(2));
     c.wanted = new_array(STENCL_FLOAT32, 0, 3, c.input.shape);
     const size_t before = bytes_in_use();
     assert_ok(stencl_run(c.whole, &c.input, &c.wanted, NULL));
     const size_t taken = bytes_in_use() - before;
+    int launches;
+    assert_ok(stencl_operator_launches(c.whole, &c.input, &c.wanted, &launches, NULL, 0));
+    assert_int_equal(launches, 1);
     close_chain(&c);
     if (before < (size_t)DEPTH * PLANE_BYTES)
         skip();

@@ -182,7 +182,7 @@ static stencl_status bind_buffers(const opencl_session *session, cl_kernel kerne
     const cl_uint known = bound->releases == session->releases ? bound->count : 0;
     bound->count = 0; /* until all are set */
     for (cl_uint index = 0; index < (cl_uint)work->buffer_count; index++) {
-        const bool is_left_out = session->prefers_null && (work->unused_buffers >> index & 1);
+        const bool is_left_out = session->prefers_null && work->is_unused[index];
         cl_mem buffer = is_left_out ? NULL : work->buffers[index]->handle;
         if (index >= known || bound->buffers[index] != buffer)
             TRY(OPENCL_CALL(clSetKernelArg, kernel, index, sizeof(cl_mem), &buffer));
